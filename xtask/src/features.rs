@@ -1,0 +1,19 @@
+//! Checks the builds that `--workspace` hides, because it merges every crate's features.
+
+use anyhow::{Context, Result, ensure};
+
+use crate::workspace::Workspace;
+
+const UMBRELLA: &str = "schemarouter";
+
+pub(crate) fn check(workspace: &Workspace) -> Result<()> {
+    let umbrella = workspace.member(UMBRELLA).context("the umbrella crate is missing")?;
+    let features = umbrella.features.keys().map(String::as_str).filter(|name| *name != "default");
+    for feature in std::iter::once("").chain(features) {
+        println!("== {UMBRELLA} with features [{feature}]");
+        let arguments = ["check", "-p", UMBRELLA, "--no-default-features", "--features", feature];
+        let status = workspace.cargo(arguments).arg("--quiet").status()?;
+        ensure!(status.success(), "{UMBRELLA} does not build with features [{feature}] alone");
+    }
+    Ok(())
+}
