@@ -1,0 +1,201 @@
+//! The contract of one endpoint.
+
+use std::{collections::BTreeMap, fmt};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{AuthRequirement, Blocker, FieldAmendment, ParameterSpec, Schema, text};
+
+/// Everything that affects a call to one endpoint, or that a model reads about it.
+///
+/// Its serialised form is what gets fingerprinted and locked. A field added later must be left
+/// out of that form while it has its default, so that existing fingerprints stay.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct EndpointSpec {
+    /// The part of the route after the tool's name, unique in the tool.
+    pub name: String,
+    /// The source's own name for it, which a remote procedure call sends.
+    pub source_name: String,
+    /// What a call does to the world.
+    pub effect: Effect,
+    /// One line about it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub summary: String,
+    /// More about it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    /// Other names for it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<String>,
+    /// The groups that the source puts it in.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    /// Whether the source discourages its use.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub deprecated: bool,
+    /// Its method and path, for an HTTP endpoint.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub http: Option<HttpRoute>,
+    /// The declared servers, with variables filled in and relative URLs left relative.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub servers: Vec<String>,
+    /// Alternatives, each a set of credentials that are needed together.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub auth: Vec<Vec<AuthRequirement>>,
+    /// Every argument, the members of a flattened body included.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parameters: Vec<ParameterSpec>,
+    /// The body that `Body` or `BodyField` parameters make up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub body: Option<BodySpec>,
+    /// The results that a successful call can have.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outputs: Vec<OutputSpec>,
+    /// What trusted code says about output fields, by field id.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub fields: BTreeMap<String, FieldAmendment>,
+    /// What the source claims about it. Shown to readers; grants nothing.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub annotations: Map<String, Value>,
+    /// Protocol settings, which only the adapter reads.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub wire: Map<String, Value>,
+    /// Why it cannot be called.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blocked: Option<Blocker>,
+}
+
+impl EndpointSpec {
+    /// An endpoint with no arguments, named after its source's name for it.
+    pub fn new(source_name: impl Into<String>, effect: Effect) -> Self {
+        let source_name = source_name.into();
+        Self { name: text::endpoint_name(&source_name), source_name, effect, ..Self::default() }
+    }
+
+    /// The parameter that callers know as `name`.
+    pub fn parameter(&self, name: &str) -> Option<&ParameterSpec> {
+        self.parameters.iter().find(|parameter| parameter.name == name)
+    }
+
+    /// What stops every call: the endpoint's own blocker, or a required parameter's.
+    pub fn blocker(&self) -> Option<&Blocker> {
+        let required = self.parameters.iter().filter(|parameter| parameter.required);
+        self.blocked.iter().chain(required.flat_map(|parameter| &parameter.blocked)).next()
+    }
+
+    /// The schemas of its arguments and body.
+    pub fn input_schemas(&self) -> impl Iterator<Item = &Value> {
+        let parameters = self.parameters.iter().map(|parameter| &*parameter.schema);
+        parameters.chain(self.body.iter().map(|body| &*body.schema))
+    }
+
+    /// The schemas of its results.
+    pub fn output_schemas(&self) -> impl Iterator<Item = &Value> {
+        self.outputs.iter().filter_map(|output| output.schema.as_deref())
+    }
+
+    /// Every schema that it holds.
+    pub fn schemas(&self) -> impl Iterator<Item = &Value> {
+        let amended = self.fields.values().filter_map(|field| field.schema.as_deref());
+        self.input_schemas().chain(self.output_schemas()).chain(amended)
+    }
+
+    /// The form that is fingerprinted: lists that come from a document's key order are sorted.
+    #[must_use]
+    pub fn canonical(&self) -> Self {
+        let mut spec = self.clone();
+        spec.parameters.sort_by(|a, b| a.name.cmp(&b.name));
+        spec.outputs.sort_by(|a, b| (&a.status, &a.media_type).cmp(&(&b.status, &b.media_type)));
+        spec.auth.iter_mut().for_each(|together| together.sort());
+        spec
+    }
+}
+
+/// What a call does to the world. It stays exhaustive, so that a new effect forces a decision.
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    /// It changes nothing.
+    ReadOnly,
+    /// It creates or changes something.
+    Mutating,
+    /// It removes something.
+    Destructive,
+    /// Nothing trustworthy says what it does.
+    #[default]
+    Unclassified,
+}
+
+impl fmt::Display for Effect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// The method and path template of an HTTP endpoint.
+#[derive(Clone, Debug, Eq, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct HttpRoute {
+    /// The method as it is sent.
+    pub method: String,
+    /// The path as the document writes it, with `{variables}`.
+    pub path: String,
+}
+
+impl HttpRoute {
+    /// A method and a path template.
+    pub fn new(method: impl Into<String>, path: impl Into<String>) -> Self {
+        Self { method: method.into(), path: path.into() }
+    }
+}
+
+/// A request body: one `Body` argument, or an object of `BodyField` arguments by wire name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BodySpec {
+    /// The type that it is sent with.
+    pub media_type: String,
+    /// What the whole body must satisfy.
+    pub schema: Schema,
+    /// Whether it is sent even when the caller gives none of its members.
+    pub required: bool,
+    /// Whether its members are separate arguments.
+    pub flattened: bool,
+    /// Further serialisation settings, which only the adapter reads.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub wire: Map<String, Value>,
+}
+
+impl BodySpec {
+    /// An optional body that is given as one argument.
+    pub fn new(media_type: impl Into<String>, schema: impl Into<Schema>) -> Self {
+        let (media_type, schema) = (media_type.into(), schema.into());
+        Self { media_type, schema, required: false, flattened: false, wire: Map::new() }
+    }
+}
+
+/// One result that a successful call can have.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct OutputSpec {
+    /// `200`, `2XX` or `default`; absent where the protocol has no status.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<String>,
+    /// A media type or range; absent for any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub media_type: Option<String>,
+    /// What the result must satisfy; absent where the source declares nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schema: Option<Schema>,
+}
+
+impl OutputSpec {
+    /// The result of any status and media type.
+    pub fn new(schema: impl Into<Schema>) -> Self {
+        Self { schema: Some(schema.into()), ..Self::default() }
+    }
+}

@@ -1,0 +1,59 @@
+//! One normalised schema.
+
+use std::{ops::Deref, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+/// A JSON Schema 2020-12 that is cheap to clone. The default accepts anything.
+///
+/// Every `$ref` is `#/$defs/NAME` and names an entry of the tool's
+/// [`Definitions`](crate::Definitions). A name needs no escaping in a pointer or a fragment.
+#[derive(Clone, Debug, Eq, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Schema(Arc<Value>);
+
+impl Schema {
+    /// What precedes a definition's name in a `$ref`.
+    pub const REF_PREFIX: &str = "#/$defs/";
+
+    /// A schema that is only a reference to a definition.
+    pub fn reference(name: &str) -> Self {
+        json!({"$ref": format!("{}{name}", Self::REF_PREFIX)}).into()
+    }
+
+    /// The definition that the `$ref` of this very schema object names.
+    pub fn referenced_name(schema: &Value) -> Option<&str> {
+        schema.get("$ref")?.as_str()?.strip_prefix(Self::REF_PREFIX)
+    }
+
+    /// The JSON, copied first if it is shared.
+    pub fn make_mut(&mut self) -> &mut Value {
+        Arc::make_mut(&mut self.0)
+    }
+
+    /// The JSON, copied only if it is shared.
+    pub fn into_value(self) -> Value {
+        Arc::unwrap_or_clone(self.0)
+    }
+}
+
+impl Default for Schema {
+    fn default() -> Self {
+        json!({}).into()
+    }
+}
+
+impl From<Value> for Schema {
+    fn from(value: Value) -> Self {
+        Self(Arc::new(value))
+    }
+}
+
+impl Deref for Schema {
+    type Target = Value;
+
+    fn deref(&self) -> &Value {
+        &self.0
+    }
+}
