@@ -1,0 +1,58 @@
+//! A query's text, taken apart.
+
+use sr_model::text::shorten;
+
+use super::document::{distinct, phrases};
+use crate::language::{Action, Role, Term, Vocabulary, Word, clauses, named_values};
+
+const MAX_CHARS: usize = 2000;
+
+/// A request, whole and in clauses.
+pub(super) struct Request {
+    pub(super) whole: Part,
+    /// Empty unless there are several.
+    pub(super) clauses: Vec<Part>,
+    /// The terms of what looks like a value to pass, more than a word to match.
+    pub(super) values: Vec<Term>,
+    /// Matches only if the whole text is an endpoint's name.
+    pub(super) verbatim: Term,
+}
+
+/// A stretch of a request that is scored by itself.
+pub(super) struct Part {
+    pub(super) text: String,
+    pub(super) words: Vec<Word>,
+    pub(super) phrases: Vec<Term>,
+    pub(super) action: Option<Action>,
+}
+
+impl Request {
+    pub(super) fn new(text: &str) -> Self {
+        let text = shorten(text.trim(), MAX_CHARS);
+        let vocabulary = &mut Vocabulary::default();
+        let clauses = Some(clauses(&text, vocabulary)).filter(|clauses| clauses.len() > 1);
+        let values = named_values(&text).flat_map(|value| vocabulary.keywords(value));
+        Self {
+            values: values.map(|word| word.term).collect(),
+            clauses: clauses.into_iter().flatten().map(|c| Part::new(c, vocabulary)).collect(),
+            verbatim: Term::verbatim(&text),
+            whole: Part::new(text.into_owned(), vocabulary),
+        }
+    }
+
+    /// The whole, then each clause.
+    pub(super) fn parts(&self) -> impl Iterator<Item = &Part> {
+        [&self.whole].into_iter().chain(&self.clauses)
+    }
+}
+
+impl Part {
+    fn new(text: String, vocabulary: &mut Vocabulary) -> Self {
+        let mut words = vocabulary.words(&text);
+        let action = Action::asked_by(&words);
+        if words.iter().any(|word| word.role != Role::Stop) {
+            words.retain(|word| word.role != Role::Stop);
+        }
+        Self { text, action, phrases: phrases([&words]), words: distinct(words) }
+    }
+}

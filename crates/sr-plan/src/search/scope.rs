@@ -1,0 +1,93 @@
+//! The part of the catalogue that one caller sees.
+
+use super::{
+    Query, Visibility,
+    catalog::{Catalog, Profile},
+    document::{Document, Weight},
+};
+use crate::language::Term;
+
+/// The only way to the catalogue, so that nothing hidden can reach a count, a score or a hit.
+pub(super) struct Scope<'a> {
+    catalog: &'a Catalog,
+    /// By id; empty when all is visible.
+    visibility: Vec<Visibility>,
+    visible: usize,
+}
+
+/// A term in one visible endpoint.
+#[derive(Clone, Copy)]
+pub(super) struct Occurrence {
+    pub(super) id: u32,
+    pub(super) frequency: f32,
+    pub(super) name_share: f32,
+}
+
+impl<'a> Scope<'a> {
+    pub(super) fn new(catalog: &'a Catalog, query: &Query<'_>) -> Self {
+        let endpoints = catalog.documents.iter().map(|document| &document.endpoint);
+        let visibility =
+            query.filter.map_or_else(Vec::new, |filter| endpoints.map(filter).collect());
+        let hidden = visibility.iter().filter(|seen| **seen == Visibility::Hidden).count();
+        Self { catalog, visibility, visible: catalog.documents.len() - hidden }
+    }
+
+    /// How many endpoints are visible.
+    pub(super) fn visible(&self) -> usize {
+        self.visible
+    }
+
+    /// A profile for each id, hidden ones included. Those never get a score for it to act on.
+    pub(super) fn profiles(&self) -> &'a [Profile] {
+        &self.catalog.profiles
+    }
+
+    pub(super) fn shows(&self, id: usize) -> bool {
+        self.visibility.get(id) != Some(&Visibility::Hidden)
+    }
+
+    pub(super) fn shows_fields(&self, id: usize) -> bool {
+        self.visibility.get(id).is_none_or(|seen| *seen == Visibility::Full)
+    }
+
+    pub(super) fn document(&self, id: usize) -> Option<&'a Document> {
+        self.catalog.documents.get(id).filter(|_| self.shows(id)).map(|document| &**document)
+    }
+
+    /// The visible endpoints of the tool that `id` belongs to.
+    pub(super) fn siblings(&self, id: usize) -> impl Iterator<Item = (usize, &'a Document)> {
+        let ids = self.document(id).map_or(0..0, |Document { endpoint, .. }| {
+            let first = id - endpoint.index();
+            first..first + endpoint.tool().endpoints().len()
+        });
+        ids.filter_map(|id| Some((id, self.document(id)?)))
+    }
+
+    /// Where `term` occurs, by rising id.
+    pub(super) fn occurrences(&self, term: Term) -> impl Iterator<Item = Occurrence> {
+        let postings = self.catalog.postings.get(&term).map_or(&[][..], Vec::as_slice);
+        postings.iter().filter_map(|(id, weight)| self.occurrence(*id, weight))
+    }
+
+    /// How `term` occurs in one endpoint.
+    pub(super) fn occurrence_in(&self, id: usize, term: Term) -> Option<Occurrence> {
+        let terms = &self.document(id)?.terms;
+        let (_, weight) = terms.get(terms.binary_search_by_key(&term, |(term, _)| *term).ok()?)?;
+        self.occurrence(u32::try_from(id).ok()?, weight)
+    }
+
+    /// The ids of the endpoints that have a pair of neighbouring terms.
+    pub(super) fn having_phrase(&self, phrase: Term) -> impl Iterator<Item = usize> + Clone {
+        let ids = self.catalog.phrases.get(&phrase).map_or(&[][..], Vec::as_slice);
+        ids.iter().map(|id| *id as usize).filter(|id| self.shows(*id))
+    }
+
+    fn occurrence(&self, id: u32, weight: &Weight) -> Option<Occurrence> {
+        let frequency = match self.visibility.get(id as usize) {
+            None | Some(Visibility::Full) => weight.text + weight.fields,
+            Some(Visibility::WithoutFields) => weight.text,
+            Some(Visibility::Hidden) => 0.0,
+        };
+        (frequency > 0.0).then_some(Occurrence { id, frequency, name_share: weight.name_share })
+    }
+}
