@@ -1,0 +1,181 @@
+//! JSON text to values, noting what `serde_json` passes over: repeated keys and rounded integers.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+
+use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+use serde_json::{Number, Value};
+
+use super::assembly::{Assembly, MAX_NOTES};
+use super::outline::{Child, Outline};
+use crate::pointer;
+
+/// 2^63. An integer that fits neither `i64` nor `u64` is read as a float of at least this size.
+const SMALLEST_ROUNDED: f64 = 9_223_372_036_854_775_808.0;
+
+/// A JSON value, and what was lost in reading it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct ParsedJson {
+    /// The value. Of a repeated key, the last entry counts.
+    pub value: Value,
+    /// Pointers to the first integers that need more than 64 bits. `value` holds them rounded.
+    pub oversized_integers: Vec<String>,
+    /// Pointers to the first keys that occur more than once in their object.
+    pub duplicate_keys: Vec<String>,
+}
+
+/// Parses arguments or a reply: JSON only, in UTF-8 with or without a byte order mark.
+///
+/// # Errors
+/// Malformed JSON, or nesting beyond 128 levels. The caller knows which error code that deserves.
+pub fn parse_json(bytes: &[u8]) -> Result<ParsedJson, serde_json::Error> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    parse(str::from_utf8(bytes).map_err(serde::de::Error::custom)?)
+}
+
+pub(super) fn parse(text: &str) -> Result<ParsedJson, serde_json::Error> {
+    let mut reader = Reader::default();
+    let mut deserializer = serde_json::Deserializer::from_str(text);
+    let value = (&mut reader).deserialize(&mut deserializer)?;
+    deserializer.end()?;
+    let mut oversized_integers = Vec::new();
+    if reader.saw_large_float {
+        find_oversized(&JsonText(text), text.trim(), "", &mut oversized_integers);
+    }
+    Ok(ParsedJson { value, oversized_integers, duplicate_keys: reader.assembly.into_duplicates() })
+}
+
+/// Only the text tells `1e20`, which promises no exactness, from `100000000000000000000`.
+fn find_oversized<'t>(text: &JsonText<'t>, raw: &'t str, at: &str, found: &mut Vec<String>) {
+    let digits = raw.strip_prefix('-').unwrap_or(raw);
+    if digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        if raw.parse::<i64>().is_err() && raw.parse::<u64>().is_err() {
+            found.push(at.to_owned());
+        }
+        return;
+    }
+    for child in text.children(raw) {
+        if found.len() < MAX_NOTES {
+            find_oversized(text, child.node, &pointer::child(at, &child.key), found);
+        }
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    assembly: Assembly,
+    saw_large_float: bool,
+}
+
+impl<'de> DeserializeSeed<'de> for &mut Reader {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Reader {
+    type Value = Value;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a JSON value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Value, E> {
+        self.saw_large_float |= value.abs() >= SMALLEST_ROUNDED;
+        Ok(Number::from_f64(value).map_or(Value::Null, Value::Number))
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        let mut array = self.assembly.open();
+        while let Some(item) = items.next_element_seed(&mut *self)? {
+            self.assembly.push_item(&mut array, item);
+        }
+        Ok(self.assembly.close_array(array))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Value, A::Error> {
+        let mut object = self.assembly.open();
+        while let Some(key) = members.next_key()? {
+            let value = members.next_value_seed(&mut *self)?;
+            self.assembly.push_member(&mut object, key, value);
+        }
+        Ok(Value::Object(self.assembly.close_object(object)))
+    }
+}
+
+/// Well-formed JSON text. A node is the slice of it that holds one value.
+pub(super) struct JsonText<'t>(pub(super) &'t str);
+
+impl<'t> Outline<'t> for JsonText<'t> {
+    type Node = &'t str;
+
+    fn root(&self) -> &'t str {
+        self.0.trim()
+    }
+
+    fn children(&self, node: &'t str) -> Vec<Child<'t, &'t str>> {
+        if node.starts_with('{') {
+            let members = serde_json::Deserializer::from_str(node).deserialize_map(RawMembers);
+            let member = |(label, value): (&'t RawValue, &'t RawValue)| {
+                let key = Cow::Owned(serde_json::from_str(label.get()).ok()?);
+                Some(Child { key, label: label.get(), node: value.get() })
+            };
+            members.unwrap_or_default().into_iter().filter_map(member).collect()
+        } else if node.starts_with('[') {
+            let items: Vec<&RawValue> = serde_json::from_str(node).unwrap_or_default();
+            let item = |(index, value): (usize, &'t RawValue)| Child {
+                key: index.to_string().into(),
+                label: value.get(),
+                node: value.get(),
+            };
+            items.into_iter().enumerate().map(item).collect()
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn span(&self, node: &'t str) -> Range<usize> {
+        let start = node.as_ptr().addr() - self.0.as_ptr().addr();
+        start..start + if node.starts_with(['{', '[']) { 1 } else { node.len() }
+    }
+}
+
+/// Reads an object's keys and values as slices of the text.
+struct RawMembers;
+
+impl<'de> Visitor<'de> for RawMembers {
+    type Value = Vec<(&'de RawValue, &'de RawValue)>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a JSON object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self::Value, A::Error> {
+        std::iter::from_fn(|| members.next_entry().transpose()).collect()
+    }
+}

@@ -1,0 +1,218 @@
+//! Bytes to values, within limits.
+
+mod assembly;
+mod json;
+mod outline;
+mod scalar;
+mod tape;
+mod yaml;
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use serde_json::Value;
+use sr_model::{Error, ErrorCode, Finding, FindingCode, Limits, Result};
+
+use self::json::JsonText;
+pub use self::json::{ParsedJson, parse_json};
+use self::outline::Lines;
+use self::tape::{Position, Tape};
+use self::yaml::YamlText;
+
+/// How deep `serde_json` goes.
+const JSON_NESTING: usize = 127;
+
+/// One parsed JSON or YAML 1.2 document, which can say where its values are written.
+pub struct Document {
+    source: Source,
+    root: Value,
+    /// Present when the text is YAML.
+    tape: Option<Tape>,
+    duplicate_keys: Vec<String>,
+}
+
+impl Document {
+    /// Parses JSON or YAML, told apart by content. `name` appears in messages, so it holds no secret.
+    ///
+    /// # Errors
+    /// `invalid_document` or `limit_exceeded`, with a span where there is one.
+    pub fn parse(name: &str, bytes: &[u8], limits: &Limits) -> Result<Self> {
+        within(bytes.len(), limits.max_document_bytes, "the size in bytes", "max_document_bytes")
+            .map_err(|error| error.context(name))?;
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        let source = Source { name: name.to_owned(), text: text.into(), lines: OnceLock::new() };
+        if let Some(at) = memchr::memchr(0, source.text.as_bytes()) {
+            return Err(source
+                .place(invalid("a NUL character; the document must be UTF-8 text"), at..at + 1));
+        }
+        if is_malformed {
+            let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
+            return Err(
+                source.place(invalid("not valid UTF-8; save the document as UTF-8"), at..at)
+            );
+        }
+        let Some(opened) = source.text.trim_start().strip_prefix(['{', '[']) else {
+            return Self::from_yaml(source, limits);
+        };
+        match json::parse(&source.text) {
+            Ok(ParsedJson { value, duplicate_keys, .. }) => {
+                Ok(Self { source, root: value, tape: None, duplicate_keys })
+            }
+            // YAML would accept much broken JSON and misread it, taking a comment for part of a key.
+            Err(error) if opened.trim_start().starts_with(['"', '/', '{', '[']) => {
+                Err(source.json_error(&error))
+            }
+            Err(_) => Self::from_yaml(source, limits),
+        }
+    }
+
+    /// Wraps a value that has no text, such as one that arrived inside a message.
+    #[must_use]
+    pub fn from_value(name: &str, root: Value) -> Self {
+        let source = Source { name: name.to_owned(), text: "".into(), lines: OnceLock::new() };
+        Self { source, root, tape: None, duplicate_keys: Vec::new() }
+    }
+
+    fn from_yaml(source: Source, limits: &Limits) -> Result<Self> {
+        let built =
+            Tape::record(&source.text, limits).and_then(|tape| Ok((yaml::build(&tape)?, tape)));
+        match built {
+            Ok(((root, duplicate_keys), tape)) => {
+                Ok(Self { source, root, tape: Some(tape), duplicate_keys })
+            }
+            Err(Fault { error, position }) => {
+                let at = position.offset(&source.text, source.lines());
+                Err(source.place(error, at..at))
+            }
+        }
+    }
+
+    /// The name that the document was given.
+    #[must_use]
+    pub fn name(&self) -> &str {
+        &self.source.name
+    }
+
+    /// The text that spans refer to: UTF-8, without a byte order mark.
+    #[must_use]
+    pub fn text(&self) -> &str {
+        &self.source.text
+    }
+
+    /// The value. An empty YAML document is `null`.
+    #[must_use]
+    pub fn root(&self) -> &Value {
+        &self.root
+    }
+
+    /// The value alone.
+    #[must_use]
+    pub fn into_root(self) -> Value {
+        self.root
+    }
+
+    /// One `duplicate_key` finding for each of the first hundred repeated keys.
+    #[must_use]
+    pub fn findings(&self) -> Vec<Finding> {
+        let message = "this key occurs more than once; the last one counts";
+        let finding = |at| Finding::new(FindingCode::DUPLICATE_KEY, at, message);
+        self.duplicate_keys.iter().map(finding).collect()
+    }
+
+    /// The bytes of the key or item at a JSON Pointer, or of its nearest ancestor in the text.
+    #[must_use]
+    pub fn span(&self, pointer: &str) -> Range<usize> {
+        self.spans(&[pointer]).pop().unwrap_or_default()
+    }
+
+    /// The line of [`Document::span`], from 1, unless the document has no text.
+    #[must_use]
+    pub fn line(&self, pointer: &str) -> Option<usize> {
+        self.lines(&[pointer]).pop()
+    }
+
+    /// Makes an error point at a place in this document, and puts the name and line in its message.
+    #[must_use]
+    pub fn error_at(&self, pointer: &str, error: Error) -> Error {
+        self.source.place(error, self.span(pointer))
+    }
+
+    /// The line of each pointer, found in one pass; none if the document has no text.
+    pub(crate) fn lines(&self, pointers: &[&str]) -> Vec<usize> {
+        self.spans(pointers).iter().map(|span| self.source.lines().line_at(span.start)).collect()
+    }
+
+    fn spans(&self, pointers: &[&str]) -> Vec<Range<usize>> {
+        let text = self.text();
+        match &self.tape {
+            _ if text.is_empty() => Vec::new(),
+            Some(tape) => {
+                outline::spans(&YamlText { text, tape, lines: self.source.lines() }, pointers)
+            }
+            None => outline::spans(&JsonText(text), pointers),
+        }
+    }
+}
+
+/// Leaves out the content, which may be megabytes long or hold secrets.
+impl std::fmt::Debug for Document {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Document").field("name", &self.name()).finish_non_exhaustive()
+    }
+}
+
+struct Source {
+    name: String,
+    text: Arc<str>,
+    lines: OnceLock<Lines>,
+}
+
+impl Source {
+    fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| Lines::of(&self.text))
+    }
+
+    fn place(&self, error: Error, span: Range<usize>) -> Error {
+        if self.text.is_empty() {
+            return error.context(&self.name);
+        }
+        let line = self.lines().line_at(span.start);
+        let error = error.context(format_args!("{}, line {line}", self.name));
+        error.with_span(&self.name, Arc::clone(&self.text), span)
+    }
+
+    fn json_error(&self, error: &serde_json::Error) -> Error {
+        let described = error.to_string();
+        let cause = described.split(" at line ").next().unwrap_or_default();
+        let line_start = self.lines().start(error.line()).unwrap_or_default();
+        let at = self.text.floor_char_boundary(line_start + error.column().saturating_sub(1));
+        let error = match cause {
+            "recursion limit exceeded" => too_deep("JSON", JSON_NESTING),
+            _ if self.text.get(at..).is_some_and(|rest| rest.starts_with('/')) => {
+                invalid("not valid JSON: comments are not allowed")
+            }
+            _ => invalid(format!("not valid JSON: {cause}")),
+        };
+        self.place(error, at..at)
+    }
+}
+
+/// An error at a place in a YAML text.
+struct Fault {
+    error: Error,
+    position: Position,
+}
+
+fn invalid(message: impl Into<String>) -> Error {
+    Error::new(ErrorCode::InvalidDocument, message)
+}
+
+fn too_deep(syntax: &str, levels: usize) -> Error {
+    let message = format!("{syntax} nesting exceeds {levels} levels, which no setting raises");
+    Error::new(ErrorCode::LimitExceeded, message)
+}
+
+/// Refuses an amount beyond its limit.
+pub(crate) fn within(amount: usize, limit: usize, what: &str, setting: &str) -> Result<()> {
+    if amount > limit { Err(Error::limit(what, limit, setting)) } else { Ok(()) }
+}
