@@ -67,6 +67,20 @@ impl Programs {
         Ok(command)
     }
 
+    /// A command that runs one of the scripts in `xtask/peers`.
+    pub(crate) fn script(&self, name: &str) -> Result<Command> {
+        let script = self.pins.join(name);
+        let mut command;
+        if script.extension() == Some("py".as_ref()) {
+            command = self.command(self.bin(Manager::Pip).join("python"))?;
+            command.arg("-B").arg(script);
+        } else {
+            command = self.command("node")?;
+            command.arg(script).env("NODE_PATH", self.home.join("npm/node_modules"));
+        }
+        Ok(command)
+    }
+
     /// The folder of a manager's executables.
     pub(crate) fn bin(&self, manager: Manager) -> PathBuf {
         self.home.join(manager.folder()).join(match manager {

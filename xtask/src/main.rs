@@ -3,12 +3,16 @@
 mod adversarial;
 mod features;
 mod install;
+mod interop;
 mod layers;
 mod process;
 mod workspace;
 
+use std::process::ExitCode;
+
 use anyhow::Result;
 use clap::Parser;
+use clap::builder::PossibleValuesParser;
 
 use crate::workspace::Workspace;
 
@@ -27,15 +31,33 @@ enum Task {
     Features,
     /// Install the pinned peers and lint tools, and print the folder that holds them.
     Install,
+    /// Drive the binary against real servers and clients on loopback.
+    ///
+    /// SCHEMAROUTER names a binary to use in place of building one. SCHEMAROUTER_PEERS names the
+    /// folder that keeps the installed peers.
+    Interop {
+        /// Run these peers only.
+        #[arg(value_name = "PEER", value_parser = PossibleValuesParser::new(interop::names()))]
+        only: Vec<String>,
+    },
+    /// The client that the MCP conformance suite starts for each of its scenarios.
+    #[command(hide = true)]
+    ConformanceClient { url: String },
 }
 
-fn main() -> Result<()> {
-    let task = Task::parse();
-    let workspace = Workspace::find()?;
+fn main() -> ExitCode {
+    let Err(error) = run(Task::parse()) else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}
+
+fn run(task: Task) -> Result<()> {
     match task {
-        Task::Layers => layers::check(&workspace),
-        Task::Adversarial { only } => adversarial::run(&workspace, only.as_deref()),
-        Task::Features => features::check(&workspace),
-        Task::Install => install::everything(&workspace),
+        Task::Layers => layers::check(&Workspace::find()?),
+        Task::Adversarial { only } => adversarial::run(&Workspace::find()?, only.as_deref()),
+        Task::Features => features::check(&Workspace::find()?),
+        Task::Install => install::everything(&Workspace::find()?),
+        Task::Interop { only } => interop::run(&Workspace::find()?, &only),
+        Task::ConformanceClient { url } => interop::act_as_conformance_client(&url),
     }
 }

@@ -1,15 +1,89 @@
-//! Running other programs.
+//! Running other programs: to their end, or as servers on loopback.
 
-use std::process::{Command, Stdio};
+use std::fs::{self, File};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::NamedTempFile;
 
-/// Runs a command to its end and returns its stdout; a failure carries its stderr.
+/// How long a peer may take to start, or to finish one step.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// A child whose output goes to files, so it never blocks on a pipe. Dropping it kills it.
+pub(crate) struct Process {
+    name: String,
+    child: Child,
+    stdout: NamedTempFile,
+    stderr: NamedTempFile,
+}
+
+impl Process {
+    pub(crate) fn spawn(command: &mut Command) -> Result<Self> {
+        let name = command.get_program().display().to_string();
+        let (stdout, stderr) = (NamedTempFile::new()?, NamedTempFile::new()?);
+        command.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
+        let child = command.spawn().with_context(|| format!("cannot start `{name}`"))?;
+        Ok(Self { name, child, stdout, stderr })
+    }
+
+    /// Starts a server and waits until it accepts connections on that loopback port.
+    pub(crate) fn serve(command: &mut Command, port: u16) -> Result<Self> {
+        let mut server = Self::spawn(command)?;
+        server.poll(|child| match child.try_wait()? {
+            Some(status) => bail!("it ended with {status}"),
+            None => Ok(TcpStream::connect((Ipv4Addr::LOCALHOST, port)).ok()),
+        })?;
+        Ok(server)
+    }
+
+    pub(crate) fn wait(&mut self) -> Result<ExitStatus> {
+        self.poll(|child| Ok(child.try_wait()?))
+    }
+
+    pub(crate) fn stdout(&self) -> Result<String> {
+        Ok(fs::read_to_string(&self.stdout)?)
+    }
+
+    /// Everything that it has printed so far, for a failure's message.
+    pub(crate) fn log(&self) -> String {
+        [&self.stdout, &self.stderr]
+            .map(|file| fs::read_to_string(file).unwrap_or_default())
+            .concat()
+    }
+
+    fn poll<T>(&mut self, mut ready: impl FnMut(&mut Child) -> Result<Option<T>>) -> Result<T> {
+        let start = Instant::now();
+        let reason = loop {
+            match ready(&mut self.child) {
+                Ok(Some(value)) => return Ok(value),
+                Ok(None) if start.elapsed() < PATIENCE => sleep(Duration::from_millis(10)),
+                Ok(None) => break format!("it took more than {PATIENCE:?}"),
+                Err(error) => break error.to_string(),
+            }
+        };
+        bail!("gave up on `{}`: {reason}\n{}", self.name, self.log())
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// Runs a command to its end, however long it takes, and returns its stdout.
 pub(crate) fn output(command: &mut Command) -> Result<String> {
-    let program = command.get_program().display().to_string();
-    let output = command.stdin(Stdio::null()).output();
-    let output = output.with_context(|| format!("cannot start `{program}`; is it installed?"))?;
-    let stderr = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "`{program}` ended with {}:\n{stderr}", output.status);
-    Ok(String::from_utf8(output.stdout)?)
+    let mut process = Process::spawn(command)?;
+    let status = process.child.wait()?;
+    ensure!(status.success(), "`{}` ended with {status}:\n{}", process.name, process.log());
+    process.stdout()
+}
+
+/// A loopback port that was free a moment ago.
+pub(crate) fn free_port() -> Result<u16> {
+    Ok(TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port())
 }

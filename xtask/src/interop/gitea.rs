@@ -1,0 +1,130 @@
+//! Gitea: a real service with a real Swagger 2.0 document.
+
+use std::fs;
+use std::os::unix::fs::chown;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::lab::{Lab, has, origin, same};
+use crate::install::Manager;
+use crate::process::{self, Process, free_port};
+
+pub(super) const OWNER: &str = "interop";
+pub(super) const LIST_ISSUES: &str = "gitea.issueListIssues";
+pub(super) const CREATE_ISSUE: &str = "gitea.issueCreateIssue";
+
+/// Gitea will not run as root, so root runs it as this user.
+const NOBODY: u32 = 65534;
+
+pub(super) fn run(lab: &Lab) -> Result<()> {
+    let gitea = Gitea::start(lab)?;
+    gitea.create_repository(lab, "garden")?;
+    let reader = lab.cli(&gitea.configuration(json!([])))?;
+    let writer = lab.cli(&gitea.configuration(json!([{"allow": CREATE_ISSUE}])))?;
+    let issue = json!({"owner": OWNER, "repo": "garden", "title": "Prune the roses & 장미"});
+
+    lab.check("imports its own document", || reader.imports(400));
+    lab.check("search finds the issue list", || {
+        reader.finds("list a repository's issues", LIST_ISSUES)
+    });
+    lab.check("issues come back with the selected fields only", || {
+        let arguments = json!({"owner": OWNER, "repo": "garden", "state": "open"});
+        let issues = reader.call(LIST_ISSUES, arguments, &["number", "title", "user.login"])?;
+        same(&issues, json!([{"number": 1, "title": FIRST_ISSUE, "user.login": OWNER}]))
+    });
+    lab.check("a missing repository is a rejected call", || {
+        let arguments = json!({"owner": OWNER, "repo": "missing"});
+        let failure = reader.fails(LIST_ISSUES, arguments, "upstream_error", "rejected")?;
+        has(&failure, "/error/upstream/status", 404)
+    });
+    lab.check("creating an issue is refused by default", || {
+        reader.fails(CREATE_ISSUE, issue.clone(), "policy_denied", "not_sent")?;
+        same(&gitea.titles(lab, "garden")?, json!([{"title": FIRST_ISSUE}]))
+    });
+    lab.check("an allow rule lets it through", || {
+        let created = writer.call(CREATE_ISSUE, issue.clone(), &["number", "title"])?;
+        same(&created, json!({"number": 2, "title": "Prune the roses & 장미"}))
+    });
+    Ok(())
+}
+
+pub(super) const FIRST_ISSUE: &str = "Water the plants";
+
+/// A fresh, offline Gitea with one user.
+pub(super) struct Gitea {
+    _server: Process,
+    _home: TempDir,
+    origin: String,
+    token: String,
+}
+
+impl Gitea {
+    pub(super) fn start(lab: &Lab) -> Result<Self> {
+        let (home, port) = (tempfile::tempdir()?, free_port()?);
+        let gitea = |arguments: &str| command(home.path(), arguments);
+        // A copy, because another user may be unable to enter the folder of installed peers.
+        fs::copy(lab.programs.bin(Manager::Conda).join("gitea"), home.path().join("gitea"))?;
+        let settings = home.path().join("app.ini");
+        let template = include_str!("../../peers/gitea.ini");
+        fs::write(&settings, template.replace("$PORT", &port.to_string()))?;
+        if is_root() {
+            chown(&home, Some(NOBODY), Some(NOBODY))?;
+            chown(&settings, Some(NOBODY), Some(NOBODY))?;
+        }
+
+        process::output(&mut gitea("migrate"))?;
+        let create = "admin user create --random-password --must-change-password=false";
+        let email = format!("{OWNER}@example.com");
+        process::output(gitea(create).args(["--username", OWNER, "--email", &email]))?;
+        let issue_token = "admin user generate-access-token --raw --scopes all";
+        let token = process::output(gitea(issue_token).args(["--username", OWNER]))?;
+
+        let server = Process::serve(&mut gitea("web"), port)?;
+        Ok(Self { _server: server, _home: home, origin: origin(port), token: token.trim().into() })
+    }
+
+    pub(super) fn configuration(&self, policy: Value) -> Value {
+        json!({
+            "sources": {"gitea": {
+                "url": format!("{}/swagger.v1.json", self.origin),
+                "trusted_headers": {"Authorization": format!("token {}", self.token)},
+                // Gitea sends nulls that its document does not declare.
+                "responses": "selected",
+            }},
+            "policy": policy,
+        })
+    }
+
+    /// Creates a repository that has one issue.
+    pub(super) fn create_repository(&self, lab: &Lab, name: &str) -> Result<()> {
+        let admin = lab.cli(&self.configuration(json!([{"allow": "*"}])))?;
+        admin.call("gitea.createCurrentUserRepo", json!({"name": name}), &["id"])?;
+        let issue = json!({"owner": OWNER, "repo": name, "title": FIRST_ISSUE});
+        admin.call(CREATE_ISSUE, issue, &["id"]).map(drop)
+    }
+
+    /// The titles of a repository's issues, newest first.
+    pub(super) fn titles(&self, lab: &Lab, repository: &str) -> Result<Value> {
+        let reader = lab.cli(&self.configuration(json!([])))?;
+        reader.call(LIST_ISSUES, json!({"owner": OWNER, "repo": repository}), &["title"])
+    }
+}
+
+fn command(home: &Path, arguments: &str) -> Command {
+    let mut gitea = Command::new(home.join("gitea"));
+    gitea.arg("--work-path").arg(home).arg("--config").arg(home.join("app.ini"));
+    gitea.args(arguments.split(' ')).current_dir(home).env("HOME", home);
+    if is_root() {
+        gitea.uid(NOBODY).gid(NOBODY).env("USER", "nobody");
+    }
+    gitea
+}
+
+fn is_root() -> bool {
+    rustix::process::geteuid().is_root()
+}

@@ -1,0 +1,78 @@
+//! The built binary against other people's servers and clients.
+//!
+//! To add a peer, pin it in `xtask/peers`, write a module with a `run(&Lab)` and list it in `PEERS`.
+
+mod cli;
+mod conformance;
+mod fastmcp;
+mod gitea;
+mod json_rpc;
+mod lab;
+mod optimade;
+mod prism;
+mod reference_servers;
+mod sdk_clients;
+
+use std::path::PathBuf;
+use std::{env, path};
+
+use anyhow::{Context, Result, ensure};
+
+pub(crate) use self::conformance::client::act as act_as_conformance_client;
+use self::lab::Lab;
+use crate::install::Manager::{self, Conda, Npm, Pip};
+use crate::workspace::Workspace;
+
+/// Names the binary under test.
+const BINARY_VARIABLE: &str = "SCHEMAROUTER";
+
+struct Peer {
+    name: &'static str,
+    needs: &'static [Manager],
+    run: fn(&Lab) -> Result<()>,
+}
+
+const PEERS: &[Peer] = &[
+    Peer { name: "gitea", needs: &[Conda], run: gitea::run },
+    Peer { name: "prism", needs: &[Npm], run: prism::run },
+    Peer { name: "everything", needs: &[Npm], run: reference_servers::everything },
+    Peer { name: "filesystem", needs: &[Npm], run: reference_servers::filesystem },
+    Peer { name: "fastmcp", needs: &[Pip], run: fastmcp::run },
+    Peer { name: "json-rpc", needs: &[Pip], run: json_rpc::run },
+    Peer { name: "optimade", needs: &[Pip], run: optimade::run },
+    Peer { name: "conformance-client", needs: &[Npm], run: conformance::client::run },
+    Peer { name: "conformance-server", needs: &[Npm, Pip], run: conformance::server::run },
+    Peer { name: "sdk-clients", needs: &[Conda, Npm, Pip], run: sdk_clients::run },
+];
+
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    PEERS.iter().map(|peer| peer.name)
+}
+
+pub(crate) fn run(workspace: &Workspace, only: &[String]) -> Result<()> {
+    let binary = binary(workspace)?;
+    let chosen = |peer: &&Peer| only.is_empty() || only.iter().any(|name| name == peer.name);
+    let mut failed = Vec::new();
+    for peer in PEERS.iter().filter(chosen) {
+        let lab = Lab::new(peer.name, workspace, &binary)?;
+        for manager in peer.needs {
+            lab.programs.install(*manager)?;
+        }
+        if let Err(error) = (peer.run)(&lab) {
+            lab.check("set-up", || Err(error));
+        }
+        if !lab.passed() {
+            failed.push(peer.name);
+        }
+    }
+    ensure!(failed.is_empty(), "checks failed against: {}", failed.join(", "));
+    Ok(())
+}
+
+fn binary(workspace: &Workspace) -> Result<PathBuf> {
+    if let Some(given) = env::var_os(BINARY_VARIABLE) {
+        return Ok(path::absolute(given)?);
+    }
+    let mut built = workspace.build(&["build", "--package", "sr-cli", "--bin", "schemarouter"])?;
+    Ok(built.pop().context("cargo built no binary")?.0)
+}
