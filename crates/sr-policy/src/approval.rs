@@ -1,0 +1,185 @@
+//! Asking somebody about one exact call.
+
+use std::fmt;
+
+use futures::future::{self, BoxFuture};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use sr_model::{Effect, Endpoint, Error, ErrorCode, Fingerprint, RequestPreview, Result};
+use sr_schema::ValidCall;
+
+use crate::{Decision, Principal};
+
+/// Answers for the calls that need approval. Failing means no.
+///
+/// A closure `Fn(&ApprovalRequest) -> Approval` is one; [`AsyncApprover`] wraps an async closure.
+pub trait Approver: Send + Sync {
+    /// Answers for one call. An earlier answer never covers a later call.
+    fn approve<'a>(&'a self, request: &'a ApprovalRequest) -> BoxFuture<'a, Result<Approval>>;
+}
+
+impl<F: Fn(&ApprovalRequest) -> Approval + Send + Sync> Approver for F {
+    fn approve<'a>(&'a self, request: &'a ApprovalRequest) -> BoxFuture<'a, Result<Approval>> {
+        Box::pin(future::ok(self(request)))
+    }
+}
+
+/// Makes an [`Approver`] of a closure that returns a future.
+#[derive(Clone, Copy, Debug)]
+pub struct AsyncApprover<F>(pub F);
+
+impl<F, A> Approver for AsyncApprover<F>
+where
+    F: Fn(ApprovalRequest) -> A + Send + Sync,
+    A: Future<Output = Result<Approval>> + Send + 'static,
+{
+    fn approve<'a>(&'a self, request: &'a ApprovalRequest) -> BoxFuture<'a, Result<Approval>> {
+        Box::pin((self.0)(request.clone()))
+    }
+}
+
+/// An [`Approver`]'s answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Approval {
+    /// This one call may run.
+    Granted,
+    /// The call fails with `approval_denied`.
+    Refused,
+    /// The call waits under this id. It fails with `approval_required` and an `approval_id`.
+    Pending(String),
+    /// Nobody can be asked. The call fails with `approval_required`.
+    Unanswered,
+}
+
+impl Approval {
+    pub(crate) fn into_result(self, route: &str, decision: &Decision) -> Result<()> {
+        let required = || {
+            Error::new(ErrorCode::ApprovalRequired, format!("`{route}` needs approval: {decision}"))
+        };
+        match self {
+            Self::Granted => Ok(()),
+            Self::Refused => {
+                let message = format!("approval for `{route}` was refused");
+                Err(Error::new(ErrorCode::ApprovalDenied, message))
+            }
+            Self::Pending(id) => Err(required()
+                .with_help(format!("once a person has granted `{id}`, make the same call again"))
+                .with_detail("approval_id", id)),
+            Self::Unanswered => Err(required().with_help("nobody who could approve it was there")),
+        }
+    }
+}
+
+/// Which allowed calls need approval, besides those that an `ask` rule names.
+/// It never lets a denied call run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ApprovalMode {
+    /// No others.
+    #[default]
+    Rules,
+    /// Every call that is not read-only.
+    Writes,
+    /// Every call.
+    All,
+}
+
+impl ApprovalMode {
+    pub(crate) fn covers(self, effect: Effect) -> bool {
+        match self {
+            Self::Rules => false,
+            Self::Writes => effect != Effect::ReadOnly,
+            Self::All => true,
+        }
+    }
+}
+
+/// The exact call that an [`Approver`] is asked about.
+#[derive(Clone)]
+pub struct ApprovalRequest {
+    endpoint: Endpoint,
+    arguments: Map<String, Value>,
+    principal: Option<Principal>,
+    decision: Decision,
+    binding: Fingerprint,
+    preview: RequestPreview,
+    digest: Fingerprint,
+}
+
+impl ApprovalRequest {
+    pub(crate) fn new(
+        call: &ValidCall,
+        principal: Option<&Principal>,
+        decision: &Decision,
+        binding: Fingerprint,
+        preview: RequestPreview,
+    ) -> Self {
+        let endpoint = call.endpoint().clone();
+        // The preview is left out: it may hold a request id or a multipart boundary.
+        let exact =
+            json!([endpoint.route(), call.arguments(), principal, endpoint.fingerprint(), binding]);
+        Self {
+            arguments: crate::caller_arguments(call),
+            principal: principal.cloned(),
+            decision: decision.clone(),
+            digest: Fingerprint::of("approval", &exact),
+            endpoint,
+            binding,
+            preview,
+        }
+    }
+
+    /// The route that would be called.
+    pub fn route(&self) -> &str {
+        self.endpoint.route()
+    }
+
+    /// Its contract, with its effect and fingerprint.
+    pub fn endpoint(&self) -> &Endpoint {
+        &self.endpoint
+    }
+
+    /// The caller's arguments, without the pinned ones.
+    pub fn arguments(&self) -> &Map<String, Value> {
+        &self.arguments
+    }
+
+    /// Who the call is made for.
+    pub fn principal(&self) -> Option<&Principal> {
+        self.principal.as_ref()
+    }
+
+    /// Why approval is needed.
+    pub fn decision(&self) -> &Decision {
+        &self.decision
+    }
+
+    /// The identity of the approved destination and credentials.
+    pub fn binding(&self) -> Fingerprint {
+        self.binding
+    }
+
+    /// The request that would be sent: pinned values are in it, credentials are masked.
+    pub fn preview(&self) -> &RequestPreview {
+        &self.preview
+    }
+
+    /// The same for two calls exactly when their route, arguments (pinned ones too), principal,
+    /// contract and binding are, also in another process.
+    pub fn digest(&self) -> Fingerprint {
+        self.digest
+    }
+
+    pub(crate) fn failed(&self, cause: &Error) -> Error {
+        let message = format!("asking for approval of `{}` failed: {cause}", self.route());
+        Error::new(ErrorCode::ApprovalDenied, message)
+    }
+}
+
+impl fmt::Debug for ApprovalRequest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ApprovalRequest({}, {})", self.route(), self.digest)
+    }
+}

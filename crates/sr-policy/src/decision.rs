@@ -1,0 +1,114 @@
+//! A verdict and its grounds.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use sr_model::{Effect, Endpoint, Error, ErrorCode};
+
+use crate::{Rule, Verdict};
+
+/// What policy says about a call, and why. It holds no argument and nothing about the principal.
+///
+/// It displays as a sentence, and serialises as `{"verdict", "basis", "rule", "reason"}`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Decision {
+    verdict: Verdict,
+    basis: Basis,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rule: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reason: Option<Arc<str>>,
+}
+
+/// What a [`Decision`] rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Basis {
+    /// No rule applies, so only a read-only endpoint runs.
+    Default,
+    /// A rule applies.
+    Rule,
+    /// A rule cannot be evaluated.
+    Unevaluable,
+    /// The call is allowed, but the approval mode covers it.
+    ApprovalMode,
+    /// Access rules do not show the route to the principal.
+    Concealed,
+    /// An argument is pinned to something that the principal lacks.
+    Pin,
+}
+
+impl Decision {
+    pub(crate) fn new(verdict: Verdict, basis: Basis) -> Self {
+        Self { verdict, basis, rule: None, reason: None }
+    }
+
+    pub(crate) fn by_rule(self, number: usize, rule: &Rule) -> Self {
+        Self { rule: Some(number), reason: rule.reason.clone(), ..self }
+    }
+
+    /// A denial that is made before any rule is weighed.
+    pub fn denial(basis: Basis) -> Self {
+        Self::new(Verdict::Deny, basis)
+    }
+
+    /// Whether the call runs, waits for approval or is refused.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    /// Whether the call is refused.
+    pub fn is_denial(&self) -> bool {
+        self.verdict == Verdict::Deny
+    }
+
+    /// What the verdict rests on.
+    pub fn basis(&self) -> Basis {
+        self.basis
+    }
+
+    /// The rule that decides, numbered from one.
+    pub fn rule(&self) -> Option<usize> {
+        self.rule
+    }
+
+    /// The error for a denial. It quotes no glob, since a glob can name a concealed route.
+    pub(crate) fn refusal(&self, endpoint: &Endpoint) -> Error {
+        let (route, effect) = (endpoint.route(), endpoint.effect);
+        let message = format!("`{route}` is {effect} and may not run: {self}");
+        let error = Error::new(ErrorCode::PolicyDenied, message);
+        match (self.basis, effect) {
+            (Basis::Default, Effect::Unclassified) => error.with_help(format!(
+                "if it only reads, list it under its source's `read_only`; \
+                 otherwise add `- allow: {route}` or `- ask: {route}` under `policy`"
+            )),
+            (Basis::Default, _) => error
+                .with_help(format!("add `- allow: {route}` or `- ask: {route}` under `policy`")),
+            (Basis::Unevaluable, _) => error.with_help(
+                "the rule tests a value of another type, a path with `..`, \
+                 or a principal or attribute that is missing",
+            ),
+            _ => error,
+        }
+    }
+}
+
+impl fmt::Display for Decision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rule = self.rule.unwrap_or_default();
+        match (self.basis, self.verdict) {
+            (Basis::Default, Verdict::Allow) => write!(f, "read-only endpoints need no rule"),
+            (Basis::Default, _) => write!(f, "no policy rule allows it"),
+            (Basis::Rule, Verdict::Allow) => write!(f, "policy rule {rule} allows it"),
+            (Basis::Rule, Verdict::Ask) => write!(f, "policy rule {rule} asks for approval"),
+            (Basis::Rule, Verdict::Deny) => write!(f, "policy rule {rule} denies it"),
+            (Basis::Unevaluable, _) => write!(f, "policy rule {rule} cannot be evaluated"),
+            (Basis::ApprovalMode, _) => write!(f, "the `approval` setting asks for approval"),
+            (Basis::Concealed, _) => write!(f, "no access rule shows it to this principal"),
+            (Basis::Pin, _) => write!(f, "the principal lacks an attribute that a pin needs"),
+        }?;
+        self.reason.as_ref().map_or(Ok(()), |reason| write!(f, " ({reason})"))
+    }
+}
