@@ -1,0 +1,78 @@
+//! A source that can be read, read again, and bound.
+
+use serde::{Deserialize, Serialize};
+use sr_model::{Compiled, Finding, Fingerprint, Result, ToolSpec};
+
+use crate::{Binding, BoxFuture, ToolOptions};
+
+/// One source of a tool, with the credentials and transport that trusted code gave it.
+pub trait Adapter: Send + Sync {
+    /// The name that starts each of its routes.
+    fn name(&self) -> &str;
+
+    /// Where the contract comes from. It holds no credential, and differs between sources.
+    fn identity(&self) -> Fingerprint;
+
+    /// What the router applies to the contract and to calls.
+    fn options(&self) -> &ToolOptions;
+
+    /// Reads and compiles the source, unless `cached` shows that it has not changed.
+    fn import<'a>(&'a self, cached: Option<&'a CacheValidators>) -> BoxFuture<'a, Result<Import>>;
+
+    /// Approves this source's destination and credentials for a contract. Nothing is sent.
+    ///
+    /// The contract is one that [`Adapter::import`] gave, perhaps amended or read from a lock file.
+    fn bind(&self, tool: &ToolSpec) -> Result<Binding>;
+}
+
+/// What reading a source gave.
+#[derive(Clone, Debug)]
+pub enum Import {
+    /// The source was compiled.
+    Fresh(Imported),
+    /// The upstream confirmed the cache validators.
+    Unchanged,
+}
+
+impl From<Compiled> for Import {
+    fn from(compiled: Compiled) -> Self {
+        Self::Fresh(compiled.into())
+    }
+}
+
+/// A freshly compiled source.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Imported {
+    /// The contract.
+    pub tool: ToolSpec,
+    /// The compatibility report.
+    pub findings: Vec<Finding>,
+    /// What makes the next import conditional.
+    pub validators: Option<CacheValidators>,
+}
+
+impl From<Compiled> for Imported {
+    fn from(compiled: Compiled) -> Self {
+        Self { tool: compiled.tool, findings: compiled.findings, validators: None }
+    }
+}
+
+/// A document's `ETag` and `Last-Modified`, which count only for the source that sent them.
+#[derive(Clone, Debug, Eq, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CacheValidators {
+    /// The [`Adapter::identity`] of that source.
+    pub source: Fingerprint,
+    /// The `ETag` header.
+    pub etag: Option<String>,
+    /// The `Last-Modified` header.
+    pub last_modified: Option<String>,
+}
+
+impl CacheValidators {
+    /// The validators that `source` sent.
+    pub fn new(source: Fingerprint, etag: Option<String>, last_modified: Option<String>) -> Self {
+        Self { source, etag, last_modified }
+    }
+}

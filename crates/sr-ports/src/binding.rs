@@ -1,0 +1,75 @@
+//! An approved way to send a contract's calls.
+
+use std::{fmt, sync::Arc};
+
+use sr_model::{Endpoint, Fingerprint, RawOutput, RequestPreview, Result, ToolSpec};
+use sr_policy::Authorized;
+use sr_schema::ValidCall;
+
+use crate::BoxFuture;
+
+/// An approved destination with its credentials, issued for one contract.
+#[derive(Clone)]
+pub struct Binding {
+    tool: ToolSpec,
+    identity: Fingerprint,
+    invoker: Arc<dyn Invoker>,
+}
+
+impl Binding {
+    /// Binds `tool` to `invoker`. `identity` tells destinations apart and holds no secret.
+    pub fn new(tool: &ToolSpec, identity: Fingerprint, invoker: Arc<dyn Invoker>) -> Self {
+        Self { tool: tool.clone(), identity, invoker }
+    }
+
+    /// The contract that it was issued for. It is stale for any other.
+    pub fn tool(&self) -> &ToolSpec {
+        &self.tool
+    }
+
+    /// The identity of the destination and credentials.
+    pub fn identity(&self) -> Fingerprint {
+        self.identity
+    }
+
+    /// What sends the calls.
+    pub fn invoker(&self) -> &Arc<dyn Invoker> {
+        &self.invoker
+    }
+}
+
+impl fmt::Debug for Binding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Binding({}, {})", self.tool.name(), self.identity)
+    }
+}
+
+/// Sends calls to one destination.
+///
+/// Everything that it returns is free of secrets. It makes one attempt and never retries: it marks
+/// an error [`transient`](sr_model::Error::transient) when the router may, and gives each error
+/// the [`Outcome`](sr_model::Outcome) of the call.
+pub trait Invoker: Send + Sync {
+    /// Makes one attempt.
+    fn invoke<'a>(&'a self, call: &'a Authorized) -> BoxFuture<'a, Result<RawOutput>>;
+
+    /// Fails with `unbound` if this endpoint has no approved destination.
+    fn ready(&self, _endpoint: &Endpoint) -> Result<()> {
+        Ok(())
+    }
+
+    /// What [`Invoker::invoke`] would send.
+    fn preview(&self, call: &ValidCall) -> Result<RequestPreview> {
+        Ok(RequestPreview::new("call", call.endpoint().route(), call.arguments().clone().into()))
+    }
+
+    /// Whether an attempt leaves this process, and so counts as a remote one.
+    fn is_remote(&self) -> bool {
+        true
+    }
+
+    /// Ends its connections and child processes.
+    fn close(&self) -> BoxFuture<'_, ()> {
+        Box::pin(async {})
+    }
+}

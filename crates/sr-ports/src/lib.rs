@@ -1,0 +1,31 @@
+//! The traits through which the router reaches the world: adapters, invokers, sinks, stores and
+//! models. This crate knows none of their implementations.
+//!
+//! An [`Invoker`] sends only an [`Authorized`](sr_policy::Authorized) call, so an adapter cannot be
+//! reached around validation and policy.
+//!
+//! ```
+//! use sr_model::{RawOutput, Result};
+//! use sr_policy::Authorized;
+//! use sr_ports::{BoxFuture, Invoker};
+//!
+//! struct Echo;
+//!
+//! impl Invoker for Echo {
+//!     fn invoke<'a>(&'a self, call: &'a Authorized) -> BoxFuture<'a, Result<RawOutput>> {
+//!         Box::pin(async { Ok(RawOutput::new(call.call().arguments().clone().into())) })
+//!     }
+//! }
+//! ```
+
+mod adapter;
+mod binding;
+pub mod events;
+pub mod models;
+pub mod options;
+pub mod stores;
+
+pub use adapter::{Adapter, CacheValidators, Import, Imported};
+pub use binding::{Binding, Invoker};
+pub use futures::future::BoxFuture;
+pub use options::ToolOptions;
