@@ -1,0 +1,165 @@
+//! Removes secrets from what an upstream sends back.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::fmt;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use bytes::Bytes;
+use http::{HeaderMap, HeaderValue};
+use regex::bytes::{Captures, Regex, RegexBuilder};
+use serde::de::IgnoredAny;
+use serde_json::Value;
+use sr_model::Error;
+
+use crate::Secret;
+use crate::spelling::{self, MIN_SECRET_CHARS};
+
+/// What stands in for a secret. A bare word keeps its meaning in JSON, YAML, URLs and headers.
+pub const MASK: &str = "REDACTED";
+
+/// Replaces known secrets of eight characters or more with [`MASK`]. Cheap to clone.
+///
+/// It also finds a token without its scheme, the password inside `Basic` credentials, and the
+/// JSON-escaped, percent-encoded and base64 spellings of each.
+#[derive(Clone, Default)]
+pub struct Masker {
+    groups: Vec<Arc<Group>>,
+}
+
+impl Masker {
+    /// A masker that knows `secrets` too.
+    #[must_use]
+    pub fn with<'a>(mut self, secrets: impl IntoIterator<Item = &'a Secret>) -> Self {
+        let mut texts: Vec<_> =
+            secrets.into_iter().flat_map(|s| spelling::revealing_texts(s.expose())).collect();
+        // Longest first, so that a secret that starts with another one goes whole.
+        texts.sort_by(|a, b| (Reverse(a.len()), a).cmp(&(Reverse(b.len()), b)));
+        texts.dedup();
+        if !texts.is_empty() {
+            let texts = texts.into_iter().map(Secret::from).collect();
+            self.groups.push(Arc::new(Group { texts, regex: OnceLock::new() }));
+        }
+        self
+    }
+
+    /// A masker that knows the secrets of both.
+    #[must_use]
+    pub fn and(mut self, other: &Masker) -> Self {
+        self.groups.extend(other.groups.iter().cloned());
+        self
+    }
+
+    /// Masks text.
+    pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        if !self.occurs_in(text.as_bytes()) {
+            return Cow::Borrowed(text);
+        }
+        Cow::Owned(String::from_utf8_lossy(&self.replace(text.as_bytes())).into_owned())
+    }
+
+    /// Masks a message body. JSON stays valid, and a body without a secret is not copied.
+    pub fn body(&self, body: Bytes) -> Bytes {
+        if !self.occurs_in(&body) {
+            return body;
+        }
+        let unmarked = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
+        match (&*JSON_SCALAR, serde_json::from_slice::<IgnoredAny>(unmarked)) {
+            (Ok(scalar), Ok(_)) => {
+                let mask = |found: &Captures<'_>| self.json_scalar(found.get_match().as_bytes());
+                scalar.replace_all(&body, mask).into_owned().into()
+            }
+            _ => self.replace(&body).into(),
+        }
+    }
+
+    /// Masks the strings, keys and numbers of a parsed value.
+    pub fn json(&self, value: &mut Value) {
+        let mut pending = if self.groups.is_empty() { Vec::new() } else { vec![value] };
+        while let Some(value) = pending.pop() {
+            match value {
+                Value::Null | Value::Bool(_) => {}
+                Value::Number(number) => {
+                    if self.occurs_in(number.to_string().as_bytes()) {
+                        *value = MASK.into();
+                    }
+                }
+                Value::String(text) => {
+                    if let Cow::Owned(masked) = self.text(text) {
+                        *text = masked;
+                    }
+                }
+                Value::Array(items) => pending.extend(items),
+                Value::Object(members) => {
+                    if members.keys().any(|key| self.occurs_in(key.as_bytes())) {
+                        let renamed = std::mem::take(members).into_iter();
+                        *members = renamed.map(|(k, v)| (self.text(&k).into_owned(), v)).collect();
+                    }
+                    pending.extend(members.values_mut());
+                }
+            }
+        }
+    }
+
+    /// Masks header values.
+    pub fn headers(&self, headers: &mut HeaderMap) {
+        for value in headers.values_mut().filter(|value| self.occurs_in(value.as_bytes())) {
+            *value = HeaderValue::from_bytes(&self.replace(value.as_bytes()))
+                .unwrap_or(HeaderValue::from_static(MASK));
+        }
+    }
+
+    /// Masks an error's message and help.
+    pub fn error(&self, error: Error) -> Error {
+        error.map_text(|text| self.text(text).into_owned())
+    }
+
+    fn occurs_in(&self, bytes: &[u8]) -> bool {
+        bytes.len() >= MIN_SECRET_CHARS
+            && self.groups.iter().any(|group| group.regex().is_none_or(|r| r.is_match(bytes)))
+    }
+
+    fn replace(&self, bytes: &[u8]) -> Vec<u8> {
+        self.groups.iter().fold(bytes.to_vec(), |bytes, group| match group.regex() {
+            Some(regex) => regex.replace_all(&bytes, MASK.as_bytes()).into_owned(),
+            None => MASK.into(),
+        })
+    }
+
+    /// Masks one string or number by its value, so that no escape sequence is cut in two.
+    fn json_scalar(&self, token: &[u8]) -> Vec<u8> {
+        if !self.occurs_in(token) {
+            return token.to_vec();
+        }
+        let text = serde_json::from_slice::<String>(token);
+        let masked = text.as_deref().map_or(MASK.into(), |text| self.text(text));
+        Value::from(masked).to_string().into_bytes()
+    }
+}
+
+impl fmt::Debug for Masker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Masker(..)")
+    }
+}
+
+static JSON_SCALAR: LazyLock<Result<Regex, regex::Error>> =
+    LazyLock::new(|| Regex::new(r#"(?s-u)"(?:[^"\\]|\\.)*"|-?[0-9][0-9.eE+-]*"#));
+
+/// Secrets that are searched for in one pass. The automaton is built when first needed.
+struct Group {
+    texts: Vec<Secret>,
+    regex: OnceLock<Option<Regex>>,
+}
+
+impl Group {
+    /// `None` if the automaton cannot be built; everything then counts as secret.
+    fn regex(&self) -> Option<&Regex> {
+        let build = || {
+            let patterns: Vec<_> =
+                self.texts.iter().map(|text| spelling::pattern(text.expose())).collect();
+            RegexBuilder::new(&patterns.join("|")).size_limit(usize::MAX).build().ok()
+        };
+        self.regex.get_or_init(build).as_ref()
+    }
+}

@@ -1,0 +1,95 @@
+use serde_json::json;
+use sr_demo::{Mock, Reply};
+use sr_model::{ErrorCode, Outcome, Result};
+use sr_transport::{HeaderValue, Method, Redirects, Request, Response};
+
+use crate::support::{TOKEN, auth, client, url};
+
+async fn send(method: Method, home: &Mock, redirects: Redirects) -> Result<Response> {
+    let key = json!({"in": "query", "name": "key", "value": TOKEN});
+    let credentials = auth(json!({"bearer": TOKEN, "api_key": key}));
+    let request = Request::new(method, &url(home, "/x"))
+        .header("x-private", HeaderValue::from_static("1"))
+        .credentials(&credentials);
+    client().send(request.redirects(redirects)).await
+}
+
+#[tokio::test]
+async fn a_call_follows_no_redirect_and_reports_its_location() {
+    let (home, other) = (Mock::start().unwrap(), Mock::start().unwrap());
+    for location in ["/y".to_owned(), other.url("/y")] {
+        home.on("/x", Reply::redirect(format!("{location}?key={TOKEN}")).with_status(307));
+        let error = send(Method::GET, &home, Redirects::None).await.unwrap().error();
+        assert_eq!((error.code(), error.outcome()), (ErrorCode::UpstreamError, Outcome::Unknown));
+        assert!(error.message().ends_with(&format!("{location}?key=REDACTED")), "{error}");
+        assert_eq!(home.take_requests().len(), 1);
+    }
+    assert_eq!(other.connections(), 0);
+}
+
+#[tokio::test]
+async fn a_write_and_other_statuses_never_follow() {
+    let home = Mock::start().unwrap();
+    for (method, status) in [(Method::POST, 307), (Method::GET, 201), (Method::GET, 300)] {
+        home.on("/x", Reply::redirect("/y").with_status(status));
+        assert_eq!(send(method, &home, Redirects::AnyOrigin(5)).await.unwrap().status(), status);
+        assert_eq!(home.take_requests().len(), 1);
+    }
+}
+
+#[tokio::test]
+async fn a_document_stays_on_its_origin() {
+    let (home, other) = (Mock::start().unwrap(), Mock::start().unwrap());
+    for location in [
+        other.url(&format!("/{TOKEN}")),
+        format!("//{}/y", other.address()),
+        format!("https://{}/y", home.address()),
+        format!("http://localhost:{}/y", home.address().port()),
+        format!("http://{}@{}/y", home.address(), other.address()),
+        format!("http://user@{}/y", home.address()),
+        "file:///y".to_owned(),
+    ] {
+        home.on("/x", Reply::redirect(&location));
+        let error = send(Method::GET, &home, Redirects::SameOrigin(5)).await.unwrap_err();
+        assert_eq!(error.code(), ErrorCode::NetworkDenied, "{location}");
+        assert!(!format!("{error:?}").contains(TOKEN));
+        assert_eq!(home.take_requests().len(), 1);
+    }
+    assert_eq!(other.connections(), 0);
+}
+
+#[tokio::test]
+async fn a_redirect_loop_ends_at_its_limit() {
+    let home = Mock::serving(|_| Reply::redirect("/x")).unwrap();
+    let error = send(Method::GET, &home, Redirects::SameOrigin(3)).await.unwrap_err();
+    assert_eq!((error.code(), home.requests().len()), (ErrorCode::LimitExceeded, 4));
+    assert!(home.requests().iter().all(|request| request.header("authorization").is_some()));
+}
+
+#[tokio::test]
+async fn a_download_leaves_its_credentials_behind_for_good() {
+    let (home, other) = (Mock::start().unwrap(), Mock::start().unwrap());
+    home.on("/x", Reply::redirect(other.url("/y"))).on("/z", Reply::text("done"));
+    other.on("/y", Reply::redirect(home.url("/z")));
+    assert_eq!(send(Method::GET, &home, Redirects::AnyOrigin(2)).await.unwrap().body(), "done");
+    for request in [other.requests(), home.requests_to("/z")].concat() {
+        assert!(!format!("{request:?}").contains(TOKEN) && request.header("x-private").is_none());
+    }
+}
+
+#[tokio::test]
+async fn a_target_cannot_change_the_origin() {
+    let (home, other) = (Mock::start().unwrap(), Mock::start().unwrap());
+    let origin = url(&home, "/").origin().clone();
+    for (method, target) in [
+        (Method::GET, format!("@{}/", other.address())),
+        (Method::GET, String::new()),
+        (Method::GET, "/x#fragment".into()),
+        (Method::GET, "/x HTTP/1.1\r\nHost: a".into()),
+        (Method::CONNECT, "/".into()),
+    ] {
+        let error = client().send(Request::at(method, &origin, target)).await.unwrap_err();
+        assert_eq!(error.code(), ErrorCode::InvalidArguments);
+    }
+    assert_eq!(home.connections() + other.connections(), 0);
+}

@@ -1,0 +1,42 @@
+use serde_json::json;
+use sr_demo::{Mock, Reply};
+use sr_model::ErrorCode;
+use sr_transport::{ProxySettings, Request};
+
+use crate::support::{builder, url};
+
+#[tokio::test]
+async fn plain_requests_are_forwarded_with_the_proxy_login() {
+    let echo =
+        |request: &sr_demo::Request| Reply::text(request.header("proxy-authorization").unwrap());
+    let (proxy, upstream) = (Mock::serving(echo).unwrap(), Mock::start().unwrap());
+    let settings = ProxySettings::url(format!("http://al:long-password@{}", proxy.address()));
+    let client = builder().proxy(settings).build().unwrap();
+
+    let reply = client.send(Request::get(&url(&upstream, "/x?a=1"))).await.unwrap();
+    let [request] = proxy.requests().try_into().unwrap();
+    assert_eq!(request.target, upstream.url("/x?a=1"));
+    assert_eq!(request.header("proxy-authorization"), Some("Basic YWw6bG9uZy1wYXNzd29yZA=="));
+    assert_eq!(reply.body(), "REDACTED");
+    assert_eq!(upstream.connections(), 0);
+}
+
+#[tokio::test]
+async fn an_exempt_host_is_reached_directly_and_never_sees_the_login() {
+    let (proxy, upstream) = (Mock::start().unwrap(), Mock::start().unwrap());
+    let settings = ProxySettings::url(format!("http://al:pw@{}", proxy.address()));
+    let client = builder().proxy(settings.no_proxy("127.0.0.1")).build().unwrap();
+    client.send(Request::get(&url(&upstream, "/x"))).await.unwrap();
+    assert_eq!(upstream.requests()[0].header("proxy-authorization"), None);
+    assert_eq!(proxy.connections(), 0);
+}
+
+#[test]
+fn an_unusable_proxy_is_refused_rather_than_bypassed() {
+    for setting in
+        [json!({"url": "ftp://localhost"}), json!({"url": ""}), json!({"no_proxy": ["a"]})]
+    {
+        let built = builder().proxy(serde_json::from_value(setting).unwrap()).build();
+        assert_eq!(built.unwrap_err().code(), ErrorCode::InvalidConfig);
+    }
+}
