@@ -1,0 +1,122 @@
+//! Sends an authorised call through a codec to its approved destination.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use sr_model::wire::{WireRequest, WireResponse};
+use sr_model::{Endpoint, Error, ErrorCode, Outcome, RawOutput, RequestPreview, Result, ToolSpec};
+use sr_policy::Authorized;
+use sr_ports::{Binding, BoxFuture, Invoker};
+use sr_schema::ValidCall;
+use sr_transport::{HeaderName, HeaderValue, Method, Request, Response};
+
+use crate::destination::{Approval, Destination};
+use crate::{Codec, Context, advice, guard, paging, preview};
+
+pub(crate) struct HttpInvoker<C> {
+    cx: Context,
+    codec: C,
+    /// By the servers that an endpoint declares. Most documents have one list.
+    destinations: HashMap<Vec<String>, Result<Destination>>,
+    warning: Option<String>,
+}
+
+impl<C: Codec> HttpInvoker<C> {
+    pub(crate) fn bind(cx: &Context, tool: &ToolSpec, approval: &Approval, codec: C) -> Binding {
+        let mut destinations = HashMap::new();
+        for endpoint in tool.endpoints() {
+            if !destinations.contains_key(&endpoint.servers) {
+                destinations
+                    .insert(endpoint.servers.clone(), approval.destination(&endpoint.servers));
+            }
+        }
+        let exposed = approval.url().filter(|_| !cx.keyring().is_empty());
+        let warning = exposed.and_then(advice::plain_http_warning);
+        let invoker = Arc::new(Self { cx: cx.clone(), codec, destinations, warning });
+        Binding::new(tool, cx.binding_identity(&approval.to_string()), invoker)
+    }
+
+    fn destination(&self, endpoint: &Endpoint) -> Result<&Destination> {
+        match self.destinations.get(&endpoint.servers) {
+            Some(destination) => destination.as_ref().map_err(Error::clone),
+            None => {
+                let message = format!("`{}` was bound for other servers", endpoint.route());
+                Err(Error::new(ErrorCode::StaleContract, message))
+            }
+        }
+    }
+
+    /// Everything that can refuse a call before it is sent, for dry runs and calls alike.
+    fn prepare(&self, call: &ValidCall) -> Result<(&Destination, WireRequest, Request<'_>)> {
+        let destination = self.destination(call.endpoint())?;
+        let wire = self.codec.encode(call)?;
+        guard::check_encoded(call, &wire, self.cx.keyring(), destination.query())?;
+        let method = Method::from_bytes(wire.method.as_bytes())
+            .map_err(|_| unsendable(format!("{:?} is not an HTTP method", wire.method)))?;
+        let mut request = Request::at(method, destination.origin(), destination.target(&wire)?)
+            .body(wire.body.clone().unwrap_or_default())
+            .timeout(self.cx.timeout())
+            .max_bytes(self.cx.limits().max_response_bytes);
+        for (name, value) in &wire.headers {
+            let header = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
+            let (name, value) =
+                header.filter(|_| !value.contains(char::is_control)).ok_or_else(|| {
+                    unsendable(format!("the header {name:?} holds a forbidden character"))
+                })?;
+            request = request.header(name, value);
+        }
+        Ok((destination, wire, request))
+    }
+
+    async fn send(&self, authorized: &Authorized) -> Result<RawOutput> {
+        let call = authorized.call();
+        let credentials = self.cx.credentials(authorized.principal())?;
+        let (_, wire, request) = self.prepare(call)?;
+        let reply = self.cx.client().send(request.credentials(credentials)).await?;
+        if !reply.status().is_success() {
+            return Err(advice::explained(reply.error(), call.endpoint(), credentials));
+        }
+        let mut output = self.codec.decode(call, &wire, to_wire(&reply)).map_err(|error| {
+            match error.outcome() {
+                Outcome::NotSent => error.with_outcome(Outcome::Applied),
+                _ => error,
+            }
+        })?;
+        // The reply was masked as bytes, in which text in a wide encoding shows no secret.
+        if output.opaque || output.data.is_string() {
+            credentials.masker().json(&mut output.data);
+        }
+        output.headers.extend(paging::paging_headers(reply.headers()));
+        output.warnings.extend(self.warning.clone());
+        Ok(output)
+    }
+}
+
+impl<C: Codec> Invoker for HttpInvoker<C> {
+    fn invoke<'a>(&'a self, call: &'a Authorized) -> BoxFuture<'a, Result<RawOutput>> {
+        Box::pin(self.send(call))
+    }
+
+    fn ready(&self, endpoint: &Endpoint) -> Result<()> {
+        self.destination(endpoint).map(drop)
+    }
+
+    fn preview(&self, call: &ValidCall) -> Result<RequestPreview> {
+        let (destination, wire, _) = self.prepare(call)?;
+        preview::of(&self.cx, destination, &wire)
+    }
+}
+
+/// Cookies are credentials, so not even a codec sees them.
+fn to_wire(reply: &Response) -> WireResponse {
+    let headers =
+        reply.headers().iter().filter(|(name, _)| !name.as_str().starts_with("set-cookie"));
+    let headers = headers.map(|(name, value)| {
+        (name.as_str().to_owned(), String::from_utf8_lossy(value.as_bytes()).into_owned())
+    });
+    WireResponse::new(reply.status().as_u16(), headers.collect(), reply.body().clone())
+}
+
+fn unsendable(message: String) -> Error {
+    Error::new(ErrorCode::InvalidArguments, message)
+}

@@ -1,0 +1,120 @@
+//! A source's credentials for calls, and whose they are.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sr_model::{Error, ErrorCode, Result};
+use sr_policy::Principal;
+use sr_transport::{Auth, Credentials, Masker, TrustedHeaders, canonical_header};
+
+use crate::SourceSettings;
+use crate::settings::invalid_config;
+
+/// The credentials that calls use on behalf of one subject, or of everyone with one role.
+///
+/// They replace the source's `auth`, and add to its `trusted_headers`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PrincipalCredentials {
+    subject: Option<String>,
+    role: Option<String>,
+    auth: Auth,
+    trusted_headers: TrustedHeaders,
+}
+
+impl PrincipalCredentials {
+    /// For the principal with this subject.
+    pub fn subject(subject: impl Into<String>, auth: Auth) -> Self {
+        Self { subject: Some(subject.into()), auth, ..Self::default() }
+    }
+
+    /// For principals with this role.
+    pub fn role(role: impl Into<String>, auth: Auth) -> Self {
+        Self { role: Some(role.into()), auth, ..Self::default() }
+    }
+
+    /// Sends these headers too.
+    #[must_use]
+    pub fn trusted_headers(self, trusted_headers: TrustedHeaders) -> Self {
+        Self { trusted_headers, ..self }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Keyring {
+    /// The source's own: for every call, or only for discovery once there are holders.
+    own: Credentials,
+    holders: Vec<Holder>,
+    /// Every header name that any of the credentials use, in canonical form.
+    pub(crate) header_names: BTreeSet<String>,
+    pub(crate) query_names: BTreeSet<String>,
+}
+
+#[derive(Debug)]
+struct Holder {
+    subject: Option<String>,
+    role: Option<String>,
+    credentials: Credentials,
+}
+
+impl Keyring {
+    pub(crate) fn new(settings: &SourceSettings, masker: &Masker) -> Result<Self> {
+        let own = Credentials::new(&settings.trusted_headers, &settings.auth)?.masking(masker);
+        let holder = |entry: &PrincipalCredentials| {
+            if entry.subject.is_none() && entry.role.is_none() {
+                return Err(invalid_config("an entry needs a `subject` or a `role`"));
+            }
+            let headers = settings.trusted_headers.overlaid(&entry.trusted_headers);
+            let credentials = Credentials::new(&headers, &entry.auth)?.masking(&own.masker());
+            Ok(Holder { subject: entry.subject.clone(), role: entry.role.clone(), credentials })
+        };
+        let holders: Result<Vec<_>> =
+            settings.credentials_by_principal.iter().map(holder).collect();
+        let holders = holders.map_err(|error| error.context("`credentials_by_principal`"))?;
+        let all = || holders.iter().map(|holder| &holder.credentials).chain([&own]);
+        let header_names =
+            all().flat_map(Credentials::header_names).map(canonical_header).collect();
+        let query_names = all().flat_map(Credentials::query_names).map(String::from).collect();
+        Ok(Self { own, holders, header_names, query_names })
+    }
+
+    pub(crate) fn own(&self) -> &Credentials {
+        &self.own
+    }
+
+    /// A principal that matches no entry gets nothing, not even the source's own credentials.
+    pub(crate) fn choose(&self, principal: Option<&Principal>) -> Result<&Credentials> {
+        if self.holders.is_empty() {
+            return Ok(&self.own);
+        }
+        let holder = principal.and_then(|who| self.holders.iter().find(|holder| holder.is(who)));
+        holder.map(|holder| &holder.credentials).ok_or_else(|| {
+            Error::new(ErrorCode::PolicyDenied, "the source has no credentials for this caller")
+                .with_help("add the caller's subject or role to `credentials_by_principal`")
+        })
+    }
+
+    /// Every set of credentials that a call may use.
+    pub(crate) fn for_calls(&self) -> impl Iterator<Item = &Credentials> {
+        let own = self.holders.is_empty().then_some(&self.own);
+        self.holders.iter().map(|holder| &holder.credentials).chain(own)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.for_calls().all(Credentials::is_empty)
+    }
+
+    /// Who sends what kind of credential, without any value.
+    pub(crate) fn outline(&self) -> Value {
+        let holders: Vec<_> = self.holders.iter().map(|h| json!([h.subject, h.role])).collect();
+        json!([self.header_names, self.query_names, holders])
+    }
+}
+
+impl Holder {
+    fn is(&self, principal: &Principal) -> bool {
+        self.subject.as_ref().is_none_or(|subject| subject == principal.subject())
+            && self.role.as_ref().is_none_or(|role| principal.has_role(role))
+    }
+}

@@ -1,0 +1,56 @@
+//! What one kind of source adds.
+
+use serde_json::Value;
+use sr_model::{Compiled, Error, ErrorCode, Result, ToolSpec};
+use sr_ports::{Binding, BoxFuture, CacheValidators, Import};
+use sr_resolve::Document;
+
+use crate::{Context, SourceSettings};
+
+/// One kind of source. A value of it belongs to one [`Source`](crate::Source), so it may keep
+/// state such as a connection.
+pub trait Protocol: Send + Sync + 'static {
+    /// Its name in the `kind` setting, and the kind of the contracts that it compiles.
+    fn kind(&self) -> &str;
+
+    /// Whether it serves a source whose `kind` setting is this.
+    fn serves(&self, kind: &str) -> bool {
+        kind == self.kind()
+    }
+
+    /// Whether the location alone shows that the source is of this kind, as a command does.
+    fn claims(&self, _settings: &SourceSettings) -> bool {
+        false
+    }
+
+    /// Whether a document with this root is of this kind.
+    fn recognises(&self, root: &Value) -> bool;
+
+    /// Reads and compiles the source. Override it where there is more to do than load a document.
+    fn import<'a>(
+        &'a self,
+        cx: &'a Context,
+        cached: Option<&'a CacheValidators>,
+    ) -> BoxFuture<'a, Result<Import>> {
+        Box::pin(cx.import_document(self, cached))
+    }
+
+    /// Compiles the source's document, usually through [`Context::compile_bundle`].
+    fn compile<'a>(
+        &'a self,
+        cx: &'a Context,
+        document: Document,
+    ) -> BoxFuture<'a, Result<Compiled>>;
+
+    /// Binds a contract, usually through [`Context::bind_http`]. There may have been no import.
+    fn bind(&self, cx: &Context, tool: &ToolSpec) -> Result<Binding>;
+}
+
+pub(crate) fn unrecognised(document: &Document, kinds: &str) -> Error {
+    let help = match document.text().trim_start().starts_with('<') {
+        true => "this is a web page; name the JSON or YAML document that it displays",
+        false => "name the API's own description, or set `kind` to say what this is",
+    };
+    let message = format!("{}: not a document of a known kind ({kinds})", document.name());
+    Error::new(ErrorCode::InvalidDocument, message).with_help(help)
+}

@@ -1,0 +1,132 @@
+//! What trusted code or configuration says about one source.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Deserializer, de};
+use sr_model::{Error, ErrorCode, LimitSettings, Limits, Profile, Result, ToolSpec, Url};
+use sr_ports::ToolOptions;
+use sr_transport::{
+    Auth, HostPattern, Network, ProxySettings, SchemaHeaders, Secret, TlsSettings, TrustedHeaders,
+};
+
+use crate::PrincipalCredentials;
+
+/// The settings of a source, named as its keys in the configuration file.
+///
+/// Exactly one of `url`, `file` and `command` says where it is.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SourceSettings {
+    /// The name that starts each of its routes.
+    #[serde(skip)]
+    pub name: String,
+    /// The URL of its document or server.
+    pub url: Option<Url>,
+    /// The path of its document.
+    pub file: Option<PathBuf>,
+    /// The program that serves it, and that program's arguments.
+    pub command: Option<Vec<Secret>>,
+    /// The program's environment.
+    pub env: BTreeMap<String, Secret>,
+    /// The program's working folder.
+    pub cwd: Option<PathBuf>,
+    /// Its protocol, such as `openapi`; detected when absent.
+    pub kind: Option<String>,
+    /// The approved destination of calls. It replaces every server that the document declares.
+    pub base_url: Option<Url>,
+    /// Headers for reading documents.
+    pub schema_headers: SchemaHeaders,
+    /// Headers for calls.
+    pub trusted_headers: TrustedHeaders,
+    /// How calls authenticate.
+    pub auth: Auth,
+    /// When there are any, a call uses the first that matches its principal, or is refused.
+    pub credentials_by_principal: Vec<PrincipalCredentials>,
+    /// Whether documents on the same origin, or in the same folder tree, may be referred to.
+    pub external_refs: bool,
+    /// Bounds on documents and replies.
+    pub limits: LimitSettings,
+    /// The deadline of each request; 30 seconds when absent.
+    #[serde(rename = "timeout_seconds", deserialize_with = "seconds")]
+    pub timeout: Option<Duration>,
+    /// The class of addresses that it may reach.
+    pub network: Network,
+    /// When given, the only hosts that it may reach.
+    pub allowed_hosts: Option<Vec<HostPattern>>,
+    /// A further authority, and a client certificate.
+    pub tls: TlsSettings,
+    /// Its proxy.
+    pub proxy: ProxySettings,
+    /// How to send nested values where the specification defines no way.
+    pub nested_params: NestedParams,
+    /// Whether parameters marked `allowReserved` may be sent.
+    pub allow_reserved: bool,
+    /// Further values to mask, such as what was substituted into a credential.
+    #[serde(skip)]
+    pub secrets: Vec<Secret>,
+    /// What the router applies, whatever the protocol.
+    #[serde(skip)]
+    pub options: ToolOptions,
+}
+
+impl SourceSettings {
+    /// Reads relative paths from `folder`, as a configuration file means them.
+    #[must_use]
+    pub fn relative_to(mut self, folder: &Path) -> Self {
+        for path in [&mut self.file, &mut self.cwd].into_iter().flatten() {
+            *path = folder.join(&path);
+        }
+        self.tls = self.tls.relative_to(folder);
+        self
+    }
+
+    /// What is fetched by URL gets the strict profile, and what is local the large one.
+    pub(crate) fn resolved_limits(&self) -> Limits {
+        self.limits.resolve(if self.url.is_some() { Profile::Strict } else { Profile::Large })
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        ToolSpec::check_name(&self.name)?;
+        let places = [self.url.is_some(), self.file.is_some(), self.command.is_some()];
+        if places.into_iter().filter(|&given| given).count() != 1 {
+            return Err(invalid_config(
+                "a source needs exactly one of `url`, `file` and `command`",
+            ));
+        }
+        match &self.command {
+            Some(command) if command.is_empty() => {
+                Err(invalid_config("`command` names no program"))
+            }
+            None if !self.env.is_empty() || self.cwd.is_some() => {
+                Err(invalid_config("`env` and `cwd` need a `command`"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// How to send a nested value in a query or form.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum NestedParams {
+    /// Refuse the call.
+    #[default]
+    Refuse,
+    /// As `a[b][0]=c`.
+    Brackets,
+}
+
+fn seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
+    match Duration::try_from_secs_f64(f64::deserialize(deserializer)?) {
+        Ok(timeout) if !timeout.is_zero() => Ok(Some(timeout)),
+        _ => Err(de::Error::custom("expected a positive number of seconds")),
+    }
+}
+
+pub(crate) fn invalid_config(message: impl Into<String>) -> Error {
+    Error::new(ErrorCode::InvalidConfig, message)
+}
