@@ -1,0 +1,232 @@
+//! Fields as a view over an endpoint's output schemas.
+
+use std::collections::VecDeque;
+
+use serde_json::{Value, json};
+use sr_model::{
+    Endpoint, Error, ErrorCode, FieldSpec, Result,
+    text::{closest, shorten},
+};
+
+use crate::{
+    Hidden,
+    engine::address,
+    id::{self, Reading, Segment},
+    place::Place,
+};
+
+/// Recursive schemas have more paths than can be listed.
+const MOST_LISTED: usize = 10_000;
+const LONGEST_ID: usize = 1024;
+/// Members tried for one id. Only names that hold dots make more than one for each step.
+const MOST_ATTEMPTS: usize = 1024;
+const MOST_NESTED_ARRAYS: usize = 4;
+const FIELDS_COMPARED: usize = 500;
+
+/// The selectable fields of an endpoint, found on demand from its declared and amended schemas.
+#[derive(Clone, Debug)]
+pub struct Fields<'a> {
+    endpoint: &'a Endpoint,
+    hidden: Hidden,
+    /// For each field that an amendment adds, a schema of a record that has it.
+    added: Vec<Value>,
+}
+
+/// A field with the schemas that declare it.
+struct Found<'a> {
+    path: Vec<Segment>,
+    schemas: Vec<&'a Value>,
+}
+
+impl<'a> Fields<'a> {
+    /// All of an endpoint's fields.
+    pub fn new(endpoint: &'a Endpoint) -> Self {
+        let added = endpoint.fields.iter().filter(|(id, _)| id.len() <= LONGEST_ID);
+        let added = added.filter_map(|(id, field)| Some(record_with(id, field.schema.as_deref()?)));
+        Self { endpoint, hidden: Hidden::default(), added: added.collect() }
+    }
+
+    /// Makes the `hidden` fields look as if they did not exist.
+    #[must_use]
+    pub fn hiding(mut self, hidden: &Hidden) -> Self {
+        self.hidden = hidden.clone();
+        self
+    }
+
+    /// At most `limit` fields, shallowest first. A recursive schema is listed once along a path.
+    pub fn list(&self, limit: usize) -> Vec<FieldSpec> {
+        self.specs(self.breadth_first(Vec::new(), self.record().0, limit))
+    }
+
+    /// Like [`Fields::list`], for the fields inside the field `id`.
+    pub fn under(&self, id: &str, limit: usize) -> Result<Vec<FieldSpec>> {
+        let Found { path, schemas } = self.find(id)?;
+        let place = Place::new(self.endpoint.definitions(), schemas);
+        Ok(self.specs(self.breadth_first(path, place, limit)))
+    }
+
+    /// The field `id`, however deep it lies. Any other id is an `unknown_field` error.
+    pub fn get(&self, id: &str) -> Result<FieldSpec> {
+        Ok(self.spec(self.find(id)?, self.record().1))
+    }
+
+    /// Whether there is a field `id`, however deep it lies.
+    pub fn contains(&self, id: &str) -> bool {
+        self.look_up(id).is_some()
+    }
+
+    /// The way to the field `id` from a record of the result.
+    pub(crate) fn path(&self, id: &str) -> Result<Vec<Segment>> {
+        Ok(self.find(id)?.path)
+    }
+
+    /// The place whose members are the top-level fields, and whether a root array leads to it.
+    fn record(&self) -> (Place<'_>, bool) {
+        let declared = success_schemas(self.endpoint).chain(&self.added);
+        let mut root = Place::new(self.endpoint.definitions(), declared);
+        let items = root.items();
+        let is_list = !items.is_empty();
+        root.branches.extend(items.branches);
+        (root, is_list)
+    }
+
+    fn look_up(&self, id: &str) -> Option<Found<'_>> {
+        if id.len() > LONGEST_ID || self.hidden.hides(id) {
+            return None;
+        }
+        let mut pending = vec![(self.record().0, Vec::new(), id)];
+        for _ in 0..MOST_ATTEMPTS {
+            let (place, parents, id) = pending.pop()?;
+            for Reading { key, arrays, rest } in id::readings(id) {
+                let schemas = place.member(key);
+                if schemas.is_empty() {
+                    continue;
+                }
+                let mut path = [&parents[..], &[Segment::Key(key.to_owned())]].concat();
+                if let Some(rest) = rest {
+                    path.extend(std::iter::repeat_n(Segment::Items, arrays));
+                    let inner = (0..arrays).fold(place.to(schemas), |place, _| place.items());
+                    pending.push((inner, path, rest));
+                } else if arrays == 0 {
+                    return Some(Found { path, schemas });
+                }
+            }
+        }
+        None
+    }
+
+    fn find(&self, id: &str) -> Result<Found<'_>> {
+        self.look_up(id).ok_or_else(|| {
+            let known = self.breadth_first(Vec::new(), self.record().0, FIELDS_COMPARED);
+            let known: Vec<_> = known.iter().map(|found| id::of(&found.path)).collect();
+            let help = match closest(id, known.iter().map(String::as_str)) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None if known.is_empty() => "it declares no fields, so select none".to_owned(),
+                None => "`describe` lists its fields".to_owned(),
+            };
+            let (route, id) = (self.endpoint.route(), shorten(id, 200));
+            let message = format!("`{route}` has no field `{}`", id.escape_debug());
+            Error::new(ErrorCode::UnknownField, message).with_help(help)
+        })
+    }
+
+    fn breadth_first<'s>(
+        &self,
+        path: Vec<Segment>,
+        start: Place<'s>,
+        limit: usize,
+    ) -> Vec<Found<'s>> {
+        let mut found = Vec::new();
+        let mut pending = VecDeque::from([(path, start.branches.clone(), Vec::new())]);
+        while let Some((mut parents, schemas, mut above)) = pending.pop_front() {
+            let mut place = start.to(schemas);
+            for _ in 0..=MOST_NESTED_ARRAYS {
+                place.branches.retain(|branch| !above.contains(&address(branch)));
+                let holders =
+                    place.branches.iter().filter(|branch| branch.get("properties").is_some());
+                above.extend(holders.map(|branch| address(branch)));
+                for (name, schemas) in place.members() {
+                    if found.len() >= limit.min(MOST_LISTED) {
+                        return found;
+                    }
+                    let path = [&parents[..], &[Segment::Key(name.to_owned())]].concat();
+                    if self.hidden.is_empty() || !self.hidden.hides(&id::of(&path)) {
+                        pending.push_back((path.clone(), schemas.clone(), above.clone()));
+                        found.push(Found { path, schemas });
+                    }
+                }
+                place = place.items();
+                if place.is_empty() || parents.is_empty() {
+                    break;
+                }
+                parents.push(Segment::Items);
+            }
+        }
+        found
+    }
+
+    fn specs(&self, found: Vec<Found<'_>>) -> Vec<FieldSpec> {
+        let is_list = self.record().1;
+        found.into_iter().map(|found| self.spec(found, is_list)).collect()
+    }
+
+    fn spec(&self, Found { path, schemas }: Found<'_>, is_list: bool) -> FieldSpec {
+        let definitions = self.endpoint.definitions();
+        let place = Place::new(definitions, schemas.iter().copied());
+        let types: Vec<_> = place.types().into_iter().collect();
+        let steps = is_list.then_some(&Segment::Items).into_iter().chain(&path);
+
+        let mut field = FieldSpec::default();
+        field.id = id::of(&path);
+        field.path = steps
+            .map(|step| if let Segment::Key(key) = step { key } else { "*" }.to_owned())
+            .collect();
+        field.json_type = (!types.is_empty()).then(|| types.join("|"));
+        field.schema = self.hidden.conceal(definitions, any_of(schemas), &field.id).into();
+        field.description = place.text(&["description"]).unwrap_or_default().to_owned();
+        field.unit = place.text(&["unit", "x-unit", "x-optimade-unit"]).map(str::to_owned);
+        field.identifier = field.path.last().is_some_and(|name| is_identifier(name));
+        if let Some(amended) = self.endpoint.fields.get(&field.id).cloned() {
+            field.description = amended.description.unwrap_or(field.description);
+            // A converted value is no longer in the unit that its source declares.
+            field.unit = amended.unit.or(field.unit.filter(|_| amended.normalize.is_none()));
+            field.semantic_id = amended.semantic_id;
+            field.aliases = amended.aliases;
+            field.qualifiers = amended.qualifiers;
+            field.source_type = amended.source_type;
+            field.license = amended.license;
+        }
+        field
+    }
+}
+
+/// The schemas of successful results. Beside a declared success, `default` describes errors.
+pub(crate) fn success_schemas(endpoint: &Endpoint) -> impl Iterator<Item = &Value> {
+    let is_default = |output: &sr_model::OutputSpec| output.status.as_deref() == Some("default");
+    let only_default = endpoint.outputs.iter().all(is_default);
+    let outputs = endpoint.outputs.iter().filter(move |output| only_default || !is_default(output));
+    outputs.filter_map(|output| output.schema.as_deref())
+}
+
+/// A schema that accepts what any of `schemas` does.
+pub(crate) fn any_of(mut schemas: Vec<&Value>) -> Value {
+    schemas.dedup();
+    match schemas.as_slice() {
+        [only] => (*only).clone(),
+        several => json!({"anyOf": several}),
+    }
+}
+
+/// The schema of a record whose field `id` has `schema`.
+fn record_with(id: &str, schema: &Value) -> Value {
+    id.rsplit('.').fold(schema.clone(), |inner, step| {
+        let key = step.trim_end_matches("[]");
+        let arrays = 0..(step.len() - key.len()) / 2;
+        let member = arrays.fold(inner, |items, _| json!({"type": "array", "items": items}));
+        json!({"type": "object", "properties": {key: member}})
+    })
+}
+
+fn is_identifier(name: &str) -> bool {
+    matches!(name, "id" | "uuid" | "key") || name.ends_with("_id")
+}

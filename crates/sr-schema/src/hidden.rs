@@ -1,0 +1,152 @@
+//! Fields that must not be seen in results, schemas or error text.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use sr_model::{Definitions, Endpoint};
+
+use crate::{
+    conceal::Concealer,
+    fields::{any_of, success_schemas},
+    id,
+};
+
+const WITHHELD: &str = "[withheld]";
+/// A shorter value would be found in unrelated text.
+const SHORTEST_TRACED_VALUE: usize = 4;
+
+/// A set of field ids, each hidden with all that lies inside it. It is cheap to clone.
+#[derive(Clone, Debug, Default, Eq, PartialEq)]
+pub struct Hidden(Option<Arc<[String]>>);
+
+impl Hidden {
+    /// Hides the fields with these ids.
+    pub fn new(ids: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let ids: Vec<_> = ids.into_iter().map(Into::into).collect();
+        Self((!ids.is_empty()).then(|| ids.into()))
+    }
+
+    /// Hides what either set hides.
+    #[must_use]
+    pub fn union(&self, other: &Self) -> Self {
+        if other.is_empty() { self.clone() } else { Self::new(self.ids().chain(other.ids())) }
+    }
+
+    /// Whether nothing is hidden.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// Whether the field `id` is hidden, or lies inside one that is.
+    pub fn hides(&self, id: &str) -> bool {
+        self.ids().any(|hidden| id::is_within(id, hidden))
+    }
+
+    /// A self-contained schema of the endpoint's successful results, without the hidden fields.
+    pub fn output_schema(&self, endpoint: &Endpoint) -> Option<Value> {
+        let schemas: Vec<_> = success_schemas(endpoint).collect();
+        let definitions = endpoint.definitions();
+        let whole = (!schemas.is_empty()).then(|| any_of(schemas))?;
+        Some(definitions.standalone(self.conceal(definitions, whole, "")))
+    }
+
+    /// Removes every trace of the hidden fields from a value of unknown shape, such as an
+    /// upstream's error, and says whether there was any.
+    ///
+    /// A member with a hidden field's name goes, at any depth. A text that mentions such a name
+    /// or repeats a removed value is withheld whole, since nothing tells where a value in it ends.
+    pub fn scrub(&self, value: &mut Value) -> bool {
+        if self.is_empty() {
+            return false;
+        }
+        let last_name =
+            |id: &str| id.trim_end_matches("[]").rsplit('.').next().map(str::to_lowercase);
+        let names: Vec<_> = self.ids().filter_map(last_name).collect();
+        let is_named = |text: &str| names.iter().any(|name| mentions(&text.to_lowercase(), name));
+        let mut removed = Vec::new();
+        each(value, |part| {
+            let Value::Object(members) = part else { return };
+            members.retain(|key, member| {
+                let is_hidden =
+                    key.rsplit('.').next().is_some_and(|k| names.contains(&k.to_lowercase()));
+                removed.extend(is_hidden.then(|| member.take()));
+                !is_hidden
+            });
+            // As in `{"field": "ssn", "value": …}`, where the name labels its siblings.
+            let is_label = |text: &str| !text.contains(' ') && is_named(text);
+            let labels = |member: &Value| match member {
+                Value::Array(steps) => steps.iter().filter_map(Value::as_str).any(is_label),
+                other => other.as_str().is_some_and(is_label),
+            };
+            if !members.contains_key("base64") && members.values().any(labels) {
+                let siblings = members
+                    .iter_mut()
+                    .filter(|(_, m)| !m.as_str().is_some_and(|t| t.contains(' ')));
+                removed
+                    .extend(siblings.map(|(_, member)| std::mem::replace(member, WITHHELD.into())));
+            }
+        });
+
+        let mut changed = !removed.is_empty();
+        let mut values = Vec::new();
+        each(&mut removed.into(), |part| match part {
+            Value::String(text) => values.push(std::mem::take(text)),
+            Value::Number(number) => values.push(number.to_string()),
+            _ => {}
+        });
+        values.retain(|text| text.len() >= SHORTEST_TRACED_VALUE);
+        let repeats = aho_corasick::AhoCorasick::new(values).ok();
+        each(value, |part| {
+            let tells =
+                |text: &str| is_named(text) || repeats.as_ref().is_none_or(|r| r.is_match(text));
+            if part.as_str().is_some_and(tells) {
+                (*part, changed) = (WITHHELD.into(), true);
+            }
+        });
+        changed
+    }
+
+    /// Removes the hidden fields from a result.
+    pub(crate) fn remove(&self, result: &mut Value) {
+        for hidden in self.ids() {
+            id::visit(result, hidden, &mut |record, key| drop(record.shift_remove(key)));
+        }
+    }
+
+    /// `schema` without the hidden fields, where it describes the field `at`, or the whole result.
+    pub(crate) fn conceal(&self, definitions: &Definitions, mut schema: Value, at: &str) -> Value {
+        let prefix = if at.is_empty() { String::new() } else { at.replace("[]", "") + "." };
+        for hidden in self.ids() {
+            if let Some(inside) = hidden.replace("[]", "").strip_prefix(&prefix) {
+                Concealer::new(definitions).remove(&mut schema, inside);
+            }
+        }
+        schema
+    }
+
+    fn ids(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().flat_map(|ids| ids.iter()).map(String::as_str)
+    }
+}
+
+/// Whether `name` occurs in `text` other than inside a longer word.
+fn mentions(text: &str, name: &str) -> bool {
+    let in_word = |c: char| c.is_ascii_alphanumeric();
+    text.match_indices(name).any(|(start, _)| {
+        let (before, from) = text.split_at(start);
+        !before.ends_with(in_word) && !from.split_at(name.len()).1.starts_with(in_word)
+    })
+}
+
+/// Calls `visit` with a value, then with each part that it has afterwards.
+fn each(value: &mut Value, mut visit: impl FnMut(&mut Value)) {
+    let mut pending = vec![value];
+    while let Some(next) = pending.pop() {
+        visit(next);
+        match next {
+            Value::Array(items) => pending.extend(items),
+            Value::Object(members) => pending.extend(members.values_mut()),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Holds calls and results to their contracts.
+//!
+//! [`Validators`] is the only maker of a [`ValidCall`], and validates each result whole before a
+//! [`Selection`] projects it. [`Fields`] is the view of what can be selected, and [`Hidden`] takes
+//! fields out of all of these. Values are never coerced, no keyword is dropped silently, and no
+//! schema or value can overflow the stack or cost exponential time. This crate knows no protocol
+//! and does no I/O.
+//!
+//! ```
+//! use serde_json::{Map, json};
+//! use sr_model::{Effect, EndpointSpec, OutputSpec, RawOutput, ToolDraft, ToolSpec};
+//! use sr_schema::{Hidden, ResponseMode, Selection, Validators};
+//!
+//! let mut spec = EndpointSpec::new("status", Effect::ReadOnly);
+//! spec.outputs.push(OutputSpec::new(json!({"properties": {"up": {"type": "boolean"}}})));
+//! let mut draft = ToolDraft::new("shop", "custom");
+//! draft.endpoints.push(spec);
+//! let tool = ToolSpec::new(draft)?;
+//! let (endpoint, validators) = (tool.endpoint("status").unwrap(), Validators::new(tool));
+//!
+//! let call = validators.validate_call(&endpoint, Map::new(), &Map::new(), vec!["up".into()])?;
+//! let selection = Selection::new(&endpoint, call.fields(), &Hidden::default())?;
+//! let reply = RawOutput::new(json!({"up": true, "load": 0.3}));
+//! let output = validators.validate_output(&selection, reply, ResponseMode::Strict)?;
+//! assert_eq!(output.data, json!({"up": true}));
+//! # Ok::<(), sr_model::Error>(())
+//! ```
+
+mod arguments;
+mod conceal;
+mod engine;
+mod fields;
+mod hidden;
+mod id;
+mod input;
+mod output;
+mod place;
+mod selection;
+mod settings;
+mod valid_call;
+mod validators;
+mod violation;
+
+pub use arguments::{input_schema, parse_argument};
+pub use engine::number::compare as compare_numbers;
+pub use fields::Fields;
+pub use hidden::Hidden;
+pub use input::pin_covers;
+pub use selection::Selection;
+pub use settings::{ResponseMode, ValidationSettings};
+pub use valid_call::ValidCall;
+pub use validators::{Checked, Validators};

@@ -1,0 +1,99 @@
+//! All that a schema says about one position in a value.
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashSet;
+use serde_json::Value;
+use sr_model::Definitions;
+
+use crate::engine::address;
+
+/// The schemas that may apply at one position, through references and every alternative.
+#[derive(Clone)]
+pub(crate) struct Place<'a> {
+    definitions: &'a Definitions,
+    pub(crate) branches: Vec<&'a Value>,
+}
+
+impl<'a> Place<'a> {
+    pub(crate) fn new(
+        definitions: &'a Definitions,
+        schemas: impl IntoIterator<Item = &'a Value>,
+    ) -> Self {
+        let mut seen = FxHashSet::default();
+        let branches = schemas.into_iter().flat_map(|schema| definitions.branches(schema));
+        Self { definitions, branches: branches.filter(|b| seen.insert(address(b))).collect() }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.branches.is_empty()
+    }
+
+    /// The place that `schemas` describe.
+    pub(crate) fn to(&self, schemas: impl IntoIterator<Item = &'a Value>) -> Self {
+        Self::new(self.definitions, schemas)
+    }
+
+    /// The schemas declared for the member called `name`.
+    pub(crate) fn member(&self, name: &str) -> Vec<&'a Value> {
+        let declared =
+            self.branches.iter().filter_map(|branch| branch.get("properties")?.get(name));
+        declared.filter(|schema| **schema != false).collect()
+    }
+
+    /// The declared members with their schemas, in document order.
+    pub(crate) fn members(&self) -> IndexMap<&'a str, Vec<&'a Value>> {
+        let mut members = IndexMap::<_, Vec<_>>::new();
+        let declared =
+            self.branches.iter().filter_map(|branch| branch.get("properties")?.as_object());
+        for (name, schema) in declared.flatten().filter(|(_, schema)| **schema != false) {
+            members.entry(name.as_str()).or_default().push(schema);
+        }
+        members
+    }
+
+    /// The place of an array's items.
+    pub(crate) fn items(&self) -> Self {
+        let leading =
+            self.branches.iter().filter_map(|branch| branch.get("prefixItems")?.as_array());
+        self.to(leading
+            .flatten()
+            .chain(self.branches.iter().filter_map(|branch| branch.get("items"))))
+    }
+
+    /// The JSON types that are declared or implied here; none means any.
+    pub(crate) fn types(&self) -> IndexSet<&'a str> {
+        let mut types = IndexSet::new();
+        for branch in &self.branches {
+            match branch.get("type") {
+                Some(Value::Array(names)) => types.extend(names.iter().filter_map(Value::as_str)),
+                Some(name) => types.extend(name.as_str()),
+                None => {
+                    let listed = branch.get("enum").and_then(Value::as_array).into_iter().flatten();
+                    types.extend(listed.chain(branch.get("const")).map(type_of));
+                    types.extend(branch.get("properties").map(|_| "object"));
+                    types.extend(branch.get("items").map(|_| "array"));
+                }
+            }
+        }
+        types
+    }
+
+    /// The nearest text under any of `keywords`.
+    pub(crate) fn text(&self, keywords: &[&str]) -> Option<&'a str> {
+        let under = |keyword| self.branches.iter().find_map(|branch| branch.get(keyword)?.as_str());
+        keywords.iter().find_map(under)
+    }
+}
+
+/// The narrowest JSON Schema type of `value`.
+pub(crate) fn type_of(value: &Value) -> &str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "boolean",
+        Value::Number(number) if number.is_f64() => "number",
+        Value::Number(_) => "integer",
+        Value::String(_) => "string",
+        Value::Array(_) => "array",
+        Value::Object(_) => "object",
+    }
+}

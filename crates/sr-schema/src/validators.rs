@@ -1,0 +1,157 @@
+//! One tool's validators: compiled on first use, then shared without a lock.
+
+use std::{fmt, sync::OnceLock};
+
+use serde_json::{Map, Value};
+use sr_model::{
+    Endpoint, Error, ErrorCode, Finding, FindingCode, Outcome, RawOutput, Result, ToolSpec,
+    text::pointer_token,
+};
+
+use crate::{
+    ResponseMode, Selection, ValidCall, ValidationSettings,
+    engine::{Engine, Piece},
+    input, output,
+};
+
+/// Validates the calls and results of one tool. Making one compiles nothing.
+pub struct Validators {
+    tool: ToolSpec,
+    settings: ValidationSettings,
+    engine: OnceLock<Engine>,
+    endpoints: Vec<OnceLock<Result<Pieces>>>,
+}
+
+/// What compiling all of an endpoint's validators showed.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Checked {
+    /// Whether they compile, and nothing in the contract blocks every call.
+    pub callable: bool,
+    /// The keywords that cannot be evaluated, or the bound that was passed.
+    pub findings: Vec<Finding>,
+}
+
+/// The schemas of one endpoint, in the order of its contract.
+pub(crate) struct Pieces {
+    pub(crate) parameters: Vec<Piece>,
+    pub(crate) flattened_body: Option<Piece>,
+    pub(crate) outputs: Vec<Option<Piece>>,
+}
+
+impl Validators {
+    /// Validators with the default settings.
+    pub fn new(tool: ToolSpec) -> Self {
+        Self::with_settings(tool, ValidationSettings::default())
+    }
+
+    /// Validators with a source's own settings.
+    pub fn with_settings(tool: ToolSpec, settings: ValidationSettings) -> Self {
+        let endpoints = (0..tool.endpoints().len()).map(|_| OnceLock::new()).collect();
+        Self { tool, settings, engine: OnceLock::new(), endpoints }
+    }
+
+    /// Checks the caller's `arguments`, adds the `pins` and validates the whole input.
+    ///
+    /// Pins that [cover](crate::pin_covers) none of the endpoint's parameters are ignored.
+    /// `fields` are carried along unchecked.
+    pub fn validate_call(
+        &self,
+        endpoint: &Endpoint,
+        mut arguments: Map<String, Value>,
+        pins: &Map<String, Value>,
+        fields: Vec<String>,
+    ) -> Result<ValidCall> {
+        if let Some(blocker) = endpoint.blocker() {
+            return Err(blocker
+                .to_error()
+                .context(format_args!("`{}` cannot be called", endpoint.route())));
+        }
+        let (endpoint, pieces) = self.pieces(endpoint)?;
+        let pinned = input::apply_pins(&endpoint, &mut arguments, pins)?;
+        let call = ValidCall { endpoint, arguments, pinned, fields };
+        input::validate(self.engine(), pieces, &self.settings, &call)?;
+        Ok(call)
+    }
+
+    /// Validates a whole result, then hides, projects and normalises it.
+    ///
+    /// The upstream has reported success by now, so an error's outcome is `applied`.
+    pub fn validate_output(
+        &self,
+        selection: &Selection,
+        mut output: RawOutput,
+        mode: ResponseMode,
+    ) -> Result<RawOutput> {
+        self.pieces(selection.endpoint())
+            .and_then(|(endpoint, pieces)| {
+                let declared =
+                    output::choose(&endpoint, &output).and_then(|i| pieces.outputs.get(i));
+                if let Some(Some(piece)) = declared {
+                    let report = self.engine().evaluate(piece, &output.data);
+                    output.warnings.extend(output::judge(report, selection, mode)?);
+                }
+                selection.apply(output)
+            })
+            .map_err(|error| error.with_outcome(Outcome::Applied))
+    }
+
+    /// Compiles the endpoint's validators. A definition that endpoints share compiles once.
+    pub fn check(&self, endpoint: &Endpoint) -> Checked {
+        let compiled = self.pieces(endpoint).and_then(|(_, pieces)| {
+            let outputs = pieces.outputs.iter().flatten();
+            self.engine()
+                .compile(pieces.parameters.iter().chain(&pieces.flattened_body).chain(outputs))
+        });
+        let callable = compiled.is_ok() && endpoint.blocker().is_none();
+        let findings = compiled.unwrap_or_else(|error| {
+            vec![Finding::new(FindingCode::new("schema_complexity"), "", error.message())]
+        });
+        let findings = findings.into_iter().map(|finding| finding.on_route(endpoint.route()));
+        Checked { callable, findings: findings.collect() }
+    }
+
+    fn engine(&self) -> &Engine {
+        self.engine.get_or_init(|| Engine::new(self.tool.definitions(), self.settings))
+    }
+
+    /// This tool's own handle for `endpoint`, and its schemas.
+    fn pieces(&self, endpoint: &Endpoint) -> Result<(Endpoint, &Pieces)> {
+        let own =
+            self.tool.endpoint(&endpoint.name).filter(|_| self.tool.same_contract(endpoint.tool()));
+        let Some((slot, own)) = own.and_then(|own| Some((self.endpoints.get(own.index())?, own)))
+        else {
+            let message = format!("`{}` belongs to another contract", endpoint.route());
+            return Err(Error::new(ErrorCode::StaleContract, message));
+        };
+        let pieces = slot.get_or_init(|| {
+            self.engine().admit(own.input_schemas().chain(own.output_schemas()))?;
+            Ok(Pieces::new(&own))
+        });
+        Ok((own, pieces.as_ref().map_err(Clone::clone)?))
+    }
+}
+
+impl Pieces {
+    fn new(endpoint: &Endpoint) -> Self {
+        let parameters = endpoint.parameters.iter().map(|parameter| {
+            Piece::new(format!("/parameters/{}", pointer_token(&parameter.name)), &parameter.schema)
+        });
+        let outputs = endpoint.outputs.iter().map(|output| {
+            let status = output.status.as_deref().unwrap_or("default");
+            Some(Piece::new(format!("/outputs/{status}"), output.schema.as_ref()?))
+        });
+        let flattened = endpoint.body.as_ref().filter(|body| body.flattened);
+        Self {
+            parameters: parameters.collect(),
+            flattened_body: flattened.map(|body| Piece::new("/body".to_owned(), &body.schema)),
+            outputs: outputs.collect(),
+        }
+    }
+}
+
+impl fmt::Debug for Validators {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Validators({})", self.tool.name())
+    }
+}
