@@ -53,20 +53,18 @@ pub enum Approval {
 }
 
 impl Approval {
-    pub(crate) fn into_result(self, route: &str, decision: &Decision) -> Result<()> {
-        let required = || {
-            Error::new(ErrorCode::ApprovalRequired, format!("`{route}` needs approval: {decision}"))
-        };
+    pub(crate) fn into_result(self, endpoint: &Endpoint, decision: &Decision) -> Result<()> {
         match self {
             Self::Granted => Ok(()),
             Self::Refused => {
-                let message = format!("approval for `{route}` was refused");
+                let message = format!("approval for `{}` was refused", endpoint.route());
                 Err(Error::new(ErrorCode::ApprovalDenied, message))
             }
-            Self::Pending(id) => Err(required()
+            Self::Pending(id) => Err(decision
+                .refusal(endpoint)
                 .with_help(format!("once a person has granted `{id}`, make the same call again"))
                 .with_detail("approval_id", id)),
-            Self::Unanswered => Err(required().with_help("nobody who could approve it was there")),
+            Self::Unanswered => Err(decision.refusal(endpoint)),
         }
     }
 }

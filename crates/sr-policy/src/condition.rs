@@ -7,6 +7,7 @@ use globset::{Glob, GlobMatcher};
 use serde::Deserialize;
 use serde_json::{Map, Number, Value};
 use sr_model::{Error, ErrorCode, Result};
+use sr_schema::compare_numbers;
 
 use crate::globs::malformed;
 
@@ -183,9 +184,4 @@ impl TryFrom<Written> for Condition {
         };
         condition.map_err(|error| error.message().to_owned())
     }
-}
-
-fn compare_numbers(left: &Number, right: &Number) -> Ordering {
-    let by_value = left.as_f64().partial_cmp(&right.as_f64()).unwrap_or(Ordering::Equal);
-    by_value.then(left.as_i128().zip(right.as_i128()).map_or(Ordering::Equal, |(l, r)| l.cmp(&r)))
 }

@@ -38,6 +38,8 @@ pub enum Basis {
     Concealed,
     /// An argument is pinned to something that the principal lacks.
     Pin,
+    /// The run may only read.
+    ReadOnlyRun,
 }
 
 impl Decision {
@@ -74,9 +76,15 @@ impl Decision {
         self.rule
     }
 
-    /// The error for a denial. It quotes no glob, since a glob can name a concealed route.
-    pub(crate) fn refusal(&self, endpoint: &Endpoint) -> Error {
+    /// The error for a call that this decision stops: `approval_required` if it asks, else
+    /// `policy_denied`. It quotes no glob, since a glob can name a concealed route.
+    pub fn refusal(&self, endpoint: &Endpoint) -> Error {
         let (route, effect) = (endpoint.route(), endpoint.effect);
+        if self.verdict == Verdict::Ask {
+            let message = format!("`{route}` needs approval: {self}");
+            return Error::new(ErrorCode::ApprovalRequired, message)
+                .with_help("nobody who could approve it was there");
+        }
         let message = format!("`{route}` is {effect} and may not run: {self}");
         let error = Error::new(ErrorCode::PolicyDenied, message);
         match (self.basis, effect) {
@@ -107,6 +115,7 @@ impl fmt::Display for Decision {
             (Basis::Unevaluable, _) => write!(f, "policy rule {rule} cannot be evaluated"),
             (Basis::ApprovalMode, _) => write!(f, "the `approval` setting asks for approval"),
             (Basis::Concealed, _) => write!(f, "no access rule shows it to this principal"),
+            (Basis::ReadOnlyRun, _) => write!(f, "only read-only endpoints run here"),
             (Basis::Pin, _) => write!(f, "the principal lacks an attribute that a pin needs"),
         }?;
         self.reason.as_ref().map_or(Ok(()), |reason| write!(f, " ({reason})"))

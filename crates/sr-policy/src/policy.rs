@@ -48,6 +48,19 @@ impl Policy {
         !self.access.rules.is_empty()
     }
 
+    /// Whether the principal could see a route of this name, registered or not.
+    pub fn shows(&self, route: &str, principal: Option<&Principal>) -> bool {
+        self.view(&self.access.matches(route, |_| true), principal).is_some()
+    }
+
+    fn view<'a>(&'a self, route: &'a Matches, who: Option<&Principal>) -> Option<Vec<&'a str>> {
+        if !self.has_access_rules() {
+            return Some(Vec::new());
+        }
+        let who = who?;
+        access::hidden_fields(self.access.concerning(route, Some(who)).map(|(_, rule)| rule), who)
+    }
+
     /// Matches the globs against one endpoint. Keep the result, and no call matches a glob again.
     pub fn route(&self, endpoint: &Endpoint) -> RoutePolicy {
         // Of the rules that always apply, only the first of each verdict can decide.
@@ -82,11 +95,7 @@ pub struct RoutePolicy {
 impl RoutePolicy {
     /// The output fields that are hidden from the principal, or `None` when the whole route is.
     pub fn view(&self, principal: Option<&Principal>) -> Option<Vec<&str>> {
-        if !self.policy.has_access_rules() {
-            return Some(Vec::new());
-        }
-        let rules = self.policy.access.concerning(&self.access, principal);
-        access::hidden_fields(rules.map(|(_, rule)| rule), principal?)
+        self.policy.view(&self.access, principal)
     }
 
     /// Judges a call. One that is not for this very endpoint is denied.

@@ -3,7 +3,7 @@
 use sr_model::{Fingerprint, RequestPreview, Result};
 use sr_schema::ValidCall;
 
-use crate::{Approval, ApprovalRequest, Approver, Decision, Ledger, Principal, Verdict};
+use crate::{ApprovalRequest, Approver, Decision, Ledger, Principal, Verdict};
 
 /// A call that rules, approval and budget have all let through. An invoker accepts nothing else.
 ///
@@ -62,6 +62,11 @@ impl Ruling {
         Self(Judged { call, principal, decision })
     }
 
+    /// The call, pinned arguments included.
+    pub fn call(&self) -> &ValidCall {
+        &self.0.call
+    }
+
     /// What policy says.
     pub fn decision(&self) -> &Decision {
         &self.0.decision
@@ -96,8 +101,7 @@ impl Permit {
     /// `approval_required` when the call needs approval.
     pub fn unasked(self) -> Result<Approved> {
         if self.needs_approval() {
-            let route = self.0.call.endpoint().route();
-            Approval::Unanswered.into_result(route, &self.0.decision)?;
+            return Err(self.0.decision.refusal(self.0.call.endpoint()));
         }
         Ok(Approved(self.0))
     }
@@ -116,12 +120,17 @@ impl Permit {
         let Judged { call, principal, decision } = &self.0;
         let request = ApprovalRequest::new(call, principal.as_ref(), decision, binding, preview);
         let answer = approver.approve(&request).await.map_err(|error| request.failed(&error))?;
-        answer.into_result(request.route(), decision)?;
+        answer.into_result(call.endpoint(), decision)?;
         Ok(Approved(self.0))
     }
 }
 
 impl Approved {
+    /// The call, pinned arguments included.
+    pub fn call(&self) -> &ValidCall {
+        &self.0.call
+    }
+
     /// Charges the call and its first attempt to the run's budget.
     ///
     /// # Errors

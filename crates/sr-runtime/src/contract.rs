@@ -1,0 +1,68 @@
+//! A source's contract under its local options, with what is derived from it on first use.
+
+use sr_model::text::closest;
+use sr_model::{Error, ErrorCode, Finding, Result, ToolSpec};
+use sr_plan::ToolIndex;
+use sr_ports::ToolOptions;
+use sr_schema::{Fields, Hidden, Validators, pin_covers};
+
+use crate::entry::declares_field;
+
+pub(crate) struct Contract {
+    /// As the source gave it.
+    pub(crate) imported: ToolSpec,
+    /// As callers get it.
+    pub(crate) tool: ToolSpec,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) validators: Validators,
+    pub(crate) hidden: Hidden,
+    pub(crate) index: ToolIndex,
+}
+
+impl Contract {
+    pub(crate) fn new(
+        imported: ToolSpec,
+        findings: Vec<Finding>,
+        options: &ToolOptions,
+    ) -> Result<Self> {
+        let tool = imported.clone();
+        options.pin.keys().try_for_each(|name| check_pin(&tool, name))?;
+        options.hide.iter().try_for_each(|id| check_hidden(&tool, id))?;
+        Ok(Self {
+            validators: Validators::with_settings(tool.clone(), options.validation),
+            hidden: Hidden::new(&options.hide),
+            index: ToolIndex::new(tool.clone(), &options.hide, options.pin.keys()),
+            imported,
+            tool,
+            findings,
+        })
+    }
+}
+
+fn check_pin(tool: &ToolSpec, name: &str) -> Result<()> {
+    let endpoints: Vec<_> = tool.endpoints().collect();
+    let parameters = || endpoints.iter().flat_map(|endpoint| &endpoint.parameters);
+    if parameters().any(|parameter| pin_covers(name, parameter)) {
+        return Ok(());
+    }
+    let message = format!("`pin` names `{name}`, which no endpoint of `{}` takes", tool.name());
+    Err(unmatched(message, closest(name, parameters().map(|parameter| parameter.name.as_str()))))
+}
+
+fn check_hidden(tool: &ToolSpec, id: &str) -> Result<()> {
+    const FIELDS_COMPARED: usize = 200;
+    if tool.endpoints().any(|endpoint| declares_field(&endpoint, id)) {
+        return Ok(());
+    }
+    let fields = tool.endpoints().flat_map(|endpoint| Fields::new(&endpoint).list(FIELDS_COMPARED));
+    let ids: std::collections::BTreeSet<_> = fields.map(|field| field.id).collect();
+    let message = format!("`hide` names `{id}`, which no endpoint of `{}` returns", tool.name());
+    Err(unmatched(message, closest(id, ids.iter().map(String::as_str))))
+}
+
+fn unmatched(message: String, meant: Option<&str>) -> Error {
+    let help = meant.map_or("`describe` lists arguments and fields".to_owned(), |meant| {
+        format!("did you mean `{meant}`?")
+    });
+    Error::new(ErrorCode::InvalidConfig, message).with_help(help)
+}

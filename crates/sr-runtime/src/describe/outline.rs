@@ -1,0 +1,127 @@
+//! A smaller stand-in for a schema that is too large to show.
+//!
+//! An outline only leaves constraints out, so it accepts whatever the schema does. Calls are
+//! always validated against the whole schema.
+
+use serde_json::{Map, Value, json};
+use sr_model::{Definitions, Schema, text::shorten};
+
+/// How much of a schema an outline keeps.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Detail {
+    /// Levels of nested properties.
+    pub(crate) depth: usize,
+    /// Characters of each description.
+    pub(crate) text: usize,
+    /// Values of an `enum`; a longer one becomes `examples`.
+    pub(crate) choices: usize,
+}
+
+/// Keywords that are short, and mean the same whatever is left out beside them.
+const KEPT: &[&str] = &[
+    "type",
+    "format",
+    "minimum",
+    "maximum",
+    "minLength",
+    "maxLength",
+    "minItems",
+    "maxItems",
+    "contentEncoding",
+    "deprecated",
+];
+
+/// References and combinators that are followed on one level, which also ends every cycle.
+const MOST_HOPS: usize = 6;
+
+/// Outlines schemas, inlining references, until it has visited its share of subschemas.
+pub(crate) struct Outliner<'a> {
+    definitions: &'a Definitions,
+    detail: Detail,
+    visits_left: usize,
+}
+
+impl<'a> Outliner<'a> {
+    pub(crate) fn new(definitions: &'a Definitions, detail: Detail, most_visits: usize) -> Self {
+        Self { definitions, detail, visits_left: most_visits }
+    }
+
+    /// The outline, or `None` when it has too many parts.
+    pub(crate) fn outline(&mut self, schema: &Value) -> Option<Value> {
+        self.visit(schema, self.detail.depth, MOST_HOPS)
+    }
+
+    fn visit(&mut self, schema: &Value, depth: usize, hops: usize) -> Option<Value> {
+        self.visits_left = self.visits_left.checked_sub(1)?;
+        let Value::Object(keywords) = schema else { return Some(schema.clone()) };
+        let Some(hops) = hops.checked_sub(1) else { return Some(json!({})) };
+        let mut outline = Map::new();
+        if let Some(target) = Schema::referenced_name(schema).and_then(|n| self.definitions.get(n))
+            && let Value::Object(inherited) = self.visit(target, depth, hops)?
+        {
+            outline = inherited;
+        }
+        for (keyword, value) in keywords {
+            let entry = match self.scalar(keyword, value) {
+                Some(entry) => Some(entry),
+                None => self.nested(schema, keyword, value, depth, hops)?,
+            };
+            outline.extend(entry.map(|(keyword, value)| (keyword.to_owned(), value)));
+        }
+        Some(outline.into())
+    }
+
+    fn scalar<'k>(&self, keyword: &'k str, value: &Value) -> Option<(&'k str, Value)> {
+        let Detail { text, choices, .. } = self.detail;
+        let is_short = |value: &Value| value.to_string().len() <= 80;
+        match (keyword, value) {
+            ("description", Value::String(all)) if text > 0 => {
+                Some((keyword, shorten(all, text).into()))
+            }
+            ("enum", Value::Array(all)) if all.len() <= choices => Some((keyword, value.clone())),
+            ("enum", Value::Array(all)) if choices > 0 => {
+                Some(("examples", all.iter().take(3).cloned().collect()))
+            }
+            ("const" | "default" | "pattern", _) if is_short(value) => {
+                Some((keyword, value.clone()))
+            }
+            _ => KEPT.contains(&keyword).then(|| (keyword, value.clone())),
+        }
+    }
+
+    /// The outer `None` means too many parts; the inner one, a keyword that is left out.
+    fn nested<'k>(
+        &mut self,
+        schema: &Value,
+        keyword: &'k str,
+        value: &Value,
+        depth: usize,
+        hops: usize,
+    ) -> Option<Option<(&'k str, Value)>> {
+        let entry = match (keyword, value, depth.checked_sub(1)) {
+            ("required", _, Some(_)) => (keyword, value.clone()),
+            ("properties", Value::Object(members), Some(below)) => {
+                let members = members.iter().map(|(name, member)| {
+                    Some((name.clone(), self.visit(member, below, MOST_HOPS)?))
+                });
+                (keyword, members.collect::<Option<Map<_, _>>>()?.into())
+            }
+            ("items", _, _) if schema.get("prefixItems").is_none() => {
+                (keyword, self.visit(value, depth, hops)?)
+            }
+            ("allOf" | "anyOf" | "oneOf", Value::Array(branches), _) => {
+                let mut outlines = Vec::new();
+                for branch in branches {
+                    let outline = self.visit(branch, depth, hops)?;
+                    if !outlines.contains(&outline) {
+                        outlines.push(outline);
+                    }
+                }
+                // Outlines of exclusive branches may overlap.
+                (if keyword == "allOf" { keyword } else { "anyOf" }, outlines.into())
+            }
+            _ => return Some(None),
+        };
+        Some(Some(entry))
+    }
+}

@@ -1,0 +1,88 @@
+//! One tool as the registry holds it.
+
+use std::sync::Arc;
+
+use sr_model::{Endpoint, Error, ErrorCode, Finding, Result, ToolSpec};
+use sr_policy::{Pin, Policy};
+use sr_ports::{Binding, CacheValidators, ToolOptions};
+use sr_schema::{Fields, pin_covers};
+
+use crate::contract::Contract;
+use crate::source::Source;
+
+/// A contract with its binding. Cloning is cheap.
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub(crate) source: Arc<Source>,
+    pub(crate) contract: Arc<Contract>,
+    pub(crate) binding: Binding,
+    /// What makes the next refresh conditional.
+    pub(crate) cached: Option<CacheValidators>,
+}
+
+impl Entry {
+    /// Binds a contract, in one step with taking it.
+    pub(crate) fn new(source: &Arc<Source>, contract: Contract, policy: &Policy) -> Result<Self> {
+        policy.check_hidden_fields(&contract.tool, declares_field)?;
+        let binding = source.bind(&contract.tool)?;
+        check_binding(&binding, &contract.tool)?;
+        Ok(Self { source: Arc::clone(source), contract: Arc::new(contract), binding, cached: None })
+    }
+
+    pub(crate) fn tool(&self) -> &ToolSpec {
+        &self.contract.tool
+    }
+
+    pub(crate) fn options(&self) -> &ToolOptions {
+        self.source.adapter.options()
+    }
+
+    /// The names of the endpoints that may not be called until a change is accepted.
+    pub(crate) fn suspended(&self) -> &[String] {
+        &[]
+    }
+
+    /// The report, less what it says about endpoints that were left out.
+    pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
+        let Contract { tool, imported, findings, .. } = &*self.contract;
+        findings.iter().filter(|finding| {
+            let name = finding.route.as_ref().and_then(|route| Some(route.split_once('.')?.1));
+            name.is_none_or(|name| {
+                tool.endpoint(name).is_some() || imported.endpoint(name).is_none()
+            })
+        })
+    }
+
+    /// The pins that fix any of the endpoint's parameters, by their configured names.
+    pub(crate) fn pins_of<'a>(
+        &'a self,
+        endpoint: &'a Endpoint,
+    ) -> impl Iterator<Item = (&'a String, &'a Pin)> {
+        let pins = self.options().pin.iter();
+        pins.filter(|(name, _)| endpoint.parameters.iter().any(|p| pin_covers(name, p)))
+    }
+
+    /// The endpoint's pinned parameters, by their logical names.
+    pub(crate) fn pinned_parameters<'a>(
+        &'a self,
+        endpoint: &'a Endpoint,
+    ) -> impl Iterator<Item = (&'a str, &'a Pin)> {
+        let pins = &self.options().pin;
+        endpoint.parameters.iter().filter_map(|parameter| {
+            let pin = pins.get(&parameter.name).or_else(|| pins.get(&parameter.wire_name))?;
+            Some((parameter.name.as_str(), pin))
+        })
+    }
+}
+
+pub(crate) fn check_binding(binding: &Binding, tool: &ToolSpec) -> Result<()> {
+    if binding.tool().same_contract(tool) {
+        return Ok(());
+    }
+    let message = format!("the binding was issued for another contract of `{}`", tool.name());
+    Err(Error::new(ErrorCode::StaleContract, message).with_help("bind the contract in force"))
+}
+
+pub(crate) fn declares_field(endpoint: &Endpoint, id: &str) -> bool {
+    Fields::new(endpoint).contains(id)
+}

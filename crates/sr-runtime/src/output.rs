@@ -1,0 +1,73 @@
+//! What a call gives back.
+
+use indexmap::IndexMap;
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+use serde_json::Value;
+use sr_model::{Error, RequestPreview};
+use sr_policy::Decision;
+
+/// A validated, projected result. It serialises as `{"ok": true, "data", "warnings", "headers"}`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Output {
+    /// The selected fields, or everything that is not hidden.
+    pub data: Value,
+    /// What the caller should know about the data.
+    pub warnings: Vec<String>,
+    /// Paging headers, by lower-case name.
+    pub headers: IndexMap<String, String>,
+    /// Whether `data` is something that no schema describes: nothing, text, bytes or MCP content
+    /// blocks. It is not serialised.
+    pub opaque: bool,
+}
+
+/// What a call would send. It serialises as `{"ok": true, "request", "policy"}`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DryRun {
+    /// The exact request, with credentials masked.
+    pub request: RequestPreview,
+    /// Whether it would run at once, or after approval.
+    pub policy: Decision,
+}
+
+/// Serialises an error as `{"ok": false, "error"}`.
+#[derive(Clone, Copy, Debug)]
+pub struct Failure<'a>(pub &'a Error);
+
+impl Serialize for Output {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut object = envelope(serializer, true, 3)?;
+        object.serialize_field("data", &self.data)?;
+        object.serialize_field("warnings", &self.warnings)?;
+        object.serialize_field("headers", &self.headers)?;
+        object.end()
+    }
+}
+
+impl Serialize for DryRun {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut object = envelope(serializer, true, 2)?;
+        object.serialize_field("request", &self.request)?;
+        object.serialize_field("policy", &self.policy)?;
+        object.end()
+    }
+}
+
+impl Serialize for Failure<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut object = envelope(serializer, false, 1)?;
+        object.serialize_field("error", self.0)?;
+        object.end()
+    }
+}
+
+fn envelope<S: Serializer>(
+    serializer: S,
+    ok: bool,
+    members: usize,
+) -> Result<S::SerializeStruct, S::Error> {
+    let mut object = serializer.serialize_struct("Reply", members + 1)?;
+    object.serialize_field("ok", &ok)?;
+    Ok(object)
+}

@@ -1,0 +1,109 @@
+//! The one path of every call.
+//!
+//! ```text
+//! gate:  visible → fingerprint → pins and schema → rules → fields → binding → approval → budget → audit
+//! send:  before-hooks → (admission → check again → attempt → backoff)* → validate → project → after-hooks
+//! ```
+
+mod gate;
+mod retry;
+mod send;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde_json::json;
+use sr_model::{Call, Result};
+use sr_policy::{Principal, Verdict};
+use sr_ports::events::EventKind;
+use sr_schema::{Hidden, ValidCall};
+
+use crate::builder::Settings;
+use crate::registry::Registry;
+use crate::target::Target;
+use crate::trace::{About, elapsed_ms};
+use crate::{Output, Run};
+
+/// One call of a run, on the snapshot that it started with.
+struct Flight<'a> {
+    run: &'a Run,
+    registry: &'a Arc<Registry>,
+    target: &'a Target<'a>,
+    hidden: Hidden,
+    about: About<'a>,
+}
+
+/// Makes call number `number` of a run, and traces how it ends.
+pub(crate) async fn execute(run: &Run, number: u64, call: Call) -> Result<Output> {
+    let (started, registry) = (Instant::now(), run.router.snapshot());
+    let principal = run.terms.principal.as_ref();
+    let target = registry.find(&call.route);
+    let about = About { call: Some(number), route: target.as_ref().map(|t| t.endpoint.route()) };
+    let result = match &target {
+        Some(target) => {
+            let hidden = target.hidden(principal);
+            Flight { run, registry: &registry, target, hidden, about }.fly(call).await
+        }
+        None => Err(registry.missing(&call.route, principal)),
+    };
+    match &result {
+        Ok(output) => {
+            let kind = || EventKind::Result { duration_ms: elapsed_ms(started) };
+            run.trace.emit(about, kind, || Some(output.data.clone()));
+        }
+        Err(error) => {
+            let (code, outcome) = (error.code(), error.outcome());
+            let kind = || EventKind::Error { code, outcome, duration_ms: elapsed_ms(started) };
+            run.trace.emit(about, kind, || Some(json!(error)));
+        }
+    }
+    result
+}
+
+impl Flight<'_> {
+    async fn fly(&self, call: Call) -> Result<Output> {
+        let cleared = self.clear(call).await?;
+        self.send(&cleared).await
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.run.router.0.settings
+    }
+
+    fn principal(&self) -> Option<&Principal> {
+        self.run.terms.principal.as_ref()
+    }
+
+    /// Waits for `work` while the run has time. Work that blocked is judged when it returns.
+    async fn within_time<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        let done = self.until_deadline(work).await?;
+        self.run.ledger.check_time().map(|()| done)
+    }
+
+    async fn until_deadline<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        let ledger = &self.run.ledger;
+        match ledger.time_left() {
+            Some(left) => tokio::time::timeout(left, work).await.map_err(|_| ledger.out_of_time()),
+            None => Ok(work.await),
+        }
+    }
+
+    /// Refuses to go on if, during a wait, the router changed in a way that concerns this call.
+    fn check_again(&self, call: &ValidCall, approved: bool) -> Result<()> {
+        if self.run.router.is_current(self.registry) {
+            return Ok(());
+        }
+        let (registry, principal) = (self.run.router.snapshot(), self.principal());
+        let now = registry.visible(self.target.endpoint.route(), principal)?;
+        now.check_current(None)?;
+        if !now.continues(self.target, principal) {
+            return Err(now.stale("was changed while this call waited"));
+        }
+        let decision = now.rules.decide(call.arguments(), principal);
+        match decision.verdict() {
+            Verdict::Allow => Ok(()),
+            Verdict::Ask if approved => Ok(()),
+            Verdict::Ask | Verdict::Deny => Err(decision.refusal(&now.endpoint)),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The checks of a call that involve no waiting, shared by calls, dry runs and listings.
+
+use serde_json::{Map, Value};
+use sr_model::{Call, Endpoint, Error, ErrorCode, Fingerprint, Result};
+use sr_policy::{Basis, Decision, Principal, RoutePolicy, Ruling};
+use sr_ports::Invoker;
+use sr_schema::{Hidden, Selection, ValidCall};
+
+use crate::entry::Entry;
+
+/// One endpoint in one snapshot of the registry.
+pub(crate) struct Target<'a> {
+    pub(crate) entry: &'a Entry,
+    pub(crate) endpoint: Endpoint,
+    pub(crate) rules: &'a RoutePolicy,
+}
+
+impl Target<'_> {
+    pub(crate) fn invoker(&self) -> &dyn Invoker {
+        &**self.entry.binding.invoker()
+    }
+
+    pub(crate) fn is_visible(&self, principal: Option<&Principal>) -> bool {
+        self.rules.view(principal).is_some()
+    }
+
+    pub(crate) fn is_suspended(&self) -> bool {
+        self.entry.suspended().contains(&self.endpoint.name)
+    }
+
+    /// What the source hides from everybody and access rules hide from this principal.
+    pub(crate) fn hidden(&self, principal: Option<&Principal>) -> Hidden {
+        let from_all = &self.entry.contract.hidden;
+        match self.rules.view(principal) {
+            Some(ids) if !ids.is_empty() => from_all.union(&Hidden::new(ids)),
+            _ => from_all.clone(),
+        }
+    }
+
+    /// The values of the pins that this endpoint takes.
+    pub(crate) fn pins(&self, principal: Option<&Principal>) -> Result<Map<String, Value>> {
+        let pins = self.entry.pins_of(&self.endpoint);
+        pins.map(|(name, pin)| Ok((name.clone(), pin.resolve(principal)?))).collect()
+    }
+
+    /// The most that any arguments could earn.
+    pub(crate) fn foresee(&self, principal: Option<&Principal>) -> Decision {
+        match self.pins(principal) {
+            Ok(_) => self.rules.foresee(principal),
+            Err(_) => Decision::denial(Basis::Pin),
+        }
+    }
+
+    /// Refuses a call that was made for another contract, or whose contract is in doubt.
+    pub(crate) fn check_current(&self, expected: Option<Fingerprint>) -> Result<()> {
+        if self.is_suspended() {
+            return Err(self
+                .stale("is suspended, because its source now defines it differently")
+                .with_help("review the change with `schemarouter diff`, then `accept` it"));
+        }
+        if expected.is_some_and(|expected| expected != self.endpoint.fingerprint()) {
+            return Err(self.stale("has changed since this call was planned"));
+        }
+        Ok(())
+    }
+
+    /// Validates the call with its pins, and asks the rules.
+    pub(crate) fn judge(&self, call: Call, principal: Option<&Principal>) -> Result<Ruling> {
+        self.check_current(call.fingerprint)?;
+        let pins = self.pins(principal)?;
+        let validators = &self.entry.contract.validators;
+        let valid = validators.validate_call(&self.endpoint, call.arguments, &pins, call.fields)?;
+        Ok(self.rules.judge(valid, principal))
+    }
+
+    /// Checks a permitted call's fields, and that it has somewhere to go.
+    pub(crate) fn select(&self, call: &ValidCall, hidden: &Hidden) -> Result<Selection> {
+        let selection = Selection::new(&self.endpoint, call.fields(), hidden)?;
+        self.invoker().ready(&self.endpoint)?;
+        Ok(selection)
+    }
+
+    /// Whether a call that was checked against `earlier` means the same here.
+    pub(crate) fn continues(&self, earlier: &Self, principal: Option<&Principal>) -> bool {
+        let (now, then) = (self.entry, earlier.entry);
+        self.endpoint.fingerprint() == earlier.endpoint.fingerprint()
+            && now.binding.identity() == then.binding.identity()
+            && now.pins_of(&self.endpoint).eq(then.pins_of(&earlier.endpoint))
+            && now.options().hide == then.options().hide
+            && self.rules.view(principal) == earlier.rules.view(principal)
+    }
+
+    pub(crate) fn stale(&self, what: &str) -> Error {
+        Error::new(ErrorCode::StaleContract, format!("`{}` {what}", self.endpoint.route()))
+            .with_help("describe it again, and make a new call")
+    }
+}

@@ -1,0 +1,138 @@
+//! The catalogue as one principal sees it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde_json::Value;
+use sr_model::{Call, Endpoint, ParameterSpec, Result};
+use sr_policy::{Decision, Principal};
+use sr_schema::{Fields, Hidden};
+
+use crate::registry::Registry;
+use crate::target::Target;
+use crate::{DryRun, Router};
+
+/// One snapshot of the catalogue, less what is hidden from one principal. Nothing that is done
+/// through it sends anything.
+#[derive(Clone)]
+pub struct View {
+    pub(crate) router: Router,
+    pub(crate) registry: Arc<Registry>,
+    principal: Option<Principal>,
+}
+
+/// An endpoint as one principal sees it.
+#[derive(Clone)]
+pub struct Route {
+    endpoint: Endpoint,
+    decision: Decision,
+    suspended: bool,
+    pinned: Vec<String>,
+    hidden: Hidden,
+}
+
+impl View {
+    pub(crate) fn new(router: Router, principal: Option<Principal>) -> Self {
+        Self { registry: router.snapshot(), router, principal }
+    }
+
+    /// Whose view it is.
+    pub fn principal(&self) -> Option<&Principal> {
+        self.principal.as_ref()
+    }
+
+    /// Every visible endpoint, those that policy would deny included.
+    pub fn routes(&self) -> Vec<Route> {
+        let endpoints = self.registry.entries().flat_map(|entry| entry.tool().endpoints());
+        let targets = endpoints.filter_map(|endpoint| self.registry.rules(&endpoint));
+        let visible = targets.filter(|target| target.is_visible(self.principal()));
+        visible.map(|target| self.present(target)).collect()
+    }
+
+    /// One visible endpoint.
+    ///
+    /// # Errors
+    /// `unknown_route`, or the error of its source's import.
+    pub fn route(&self, route: &str) -> Result<Route> {
+        Ok(self.present(self.registry.visible(route, self.principal())?))
+    }
+
+    /// The exact request that a call would send. It asks nobody, spends nothing and leaves no trace.
+    ///
+    /// # Errors
+    /// Whatever would refuse the call before approval.
+    pub fn dry_run(&self, call: Call) -> Result<DryRun> {
+        let target = self.registry.visible(&call.route, self.principal())?;
+        let ruling = target.judge(call, self.principal())?;
+        let policy = ruling.decision().clone();
+        let permit = ruling.permit()?;
+        target.select(permit.call(), &target.hidden(self.principal()))?;
+        Ok(DryRun { request: target.invoker().preview(permit.call())?, policy })
+    }
+
+    fn present(&self, target: Target<'_>) -> Route {
+        Route {
+            decision: target.foresee(self.principal()),
+            suspended: target.is_suspended(),
+            pinned: target.entry.pins_of(&target.endpoint).map(|(name, _)| name.clone()).collect(),
+            hidden: target.hidden(self.principal()),
+            endpoint: target.endpoint,
+        }
+    }
+}
+
+impl Route {
+    /// The whole contract. Unlike the other methods, it hides nothing.
+    pub fn endpoint(&self) -> &Endpoint {
+        &self.endpoint
+    }
+
+    /// The most that policy would grant for any arguments.
+    pub fn decision(&self) -> &Decision {
+        &self.decision
+    }
+
+    /// Whether calls are refused until a change of its source is accepted.
+    pub fn is_suspended(&self) -> bool {
+        self.suspended
+    }
+
+    /// The arguments that a caller can give.
+    pub fn parameters(&self) -> impl Iterator<Item = &ParameterSpec> {
+        let is_pinned =
+            |p: &ParameterSpec| self.pinned.iter().any(|pin| sr_schema::pin_covers(pin, p));
+        self.endpoint.parameters.iter().filter(move |parameter| !is_pinned(parameter))
+    }
+
+    /// The self-contained schema of those arguments.
+    pub fn input_schema(&self) -> Value {
+        self.endpoint.definitions().standalone(self.input_references())
+    }
+
+    /// The schema of those arguments, whose references point into the tool's definitions.
+    pub fn input_references(&self) -> Value {
+        sr_schema::input_schema(&self.endpoint, &self.pinned)
+    }
+
+    /// The self-contained schema of a whole result, if the source declares one.
+    pub fn output_schema(&self) -> Option<Value> {
+        self.hidden.output_schema(&self.endpoint)
+    }
+
+    /// The fields that a caller can select.
+    pub fn fields(&self) -> Fields<'_> {
+        Fields::new(&self.endpoint).hiding(&self.hidden)
+    }
+}
+
+impl fmt::Debug for View {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("View").field("principal", &self.principal).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Route({}, {})", self.endpoint.route(), self.decision.verdict())
+    }
+}
