@@ -1,0 +1,96 @@
+use serde_json::json;
+use sr_model::{ErrorCode, Outcome};
+use sr_ports::Adapter;
+use sr_transport::Network;
+
+use crate::support::{
+    Source, authorize, bind, call, calls, document, import, parameters, serve, source,
+};
+
+#[tokio::test]
+async fn a_server_on_another_origin_is_only_a_suggestion() {
+    let (home, other) = (serve(json!({})), serve(json!({})));
+    for server in [
+        other.url("/v1"),
+        format!("//{}", other.address()),
+        format!("http://{}@{}", home.address(), other.address()),
+        format!("http://localhost:{}", home.address().port()),
+    ] {
+        home.on("/spec/api", sr_demo::Reply::json(document(json!({"servers": [server]}))));
+        let error = call(&source(&home, json!({})), json!({})).await.unwrap_err();
+        assert_eq!((error.code(), error.outcome()), (ErrorCode::Unbound, Outcome::NotSent));
+    }
+    assert_eq!((calls(&home).len(), other.connections()), (0, 0));
+    call(&source(&home, json!({})).base_url(other.url("/v2")), json!({})).await.unwrap();
+    assert_eq!(calls(&other), ["/v2/x"]);
+}
+
+#[tokio::test]
+async fn a_local_file_approves_no_server() {
+    let (mock, file) = (serve(json!({})), tempfile::NamedTempFile::new().unwrap());
+    std::fs::write(&file, document(json!({"servers": [mock.url("")]})).to_string()).unwrap();
+    let error = call(&Source::file("api", file.path()), json!({})).await.unwrap_err();
+    assert_eq!((error.code(), mock.connections()), (ErrorCode::Unbound, 0));
+}
+
+#[tokio::test]
+async fn no_path_leaves_the_base_path() {
+    for (path, id) in [
+        ("/../admin/{id}", "a"),
+        ("/x/{id}", ".."),
+        ("/x/{id}/y", "."),
+        ("/x/{id}", "%2e%2E/.%2e/admin"),
+        ("/x/{id}", "..;/admin"),
+        ("/x/{id}", "..\\admin"),
+        ("/x/{id}", "a?admin=1"),
+        ("/x/{id}", "a#b"),
+        ("-admin/{id}", "a"),
+    ] {
+        let endpoint = json!({"http": {"method": "POST", "path": path}, "parameters": parameters(&["path:id"])});
+        let mock = serve(document(endpoint));
+        let source = source(&mock, json!({"base_url": mock.url("/v1")}));
+        let error = call(&source, json!({"id": id})).await.unwrap_err();
+        assert_eq!(
+            (error.code(), calls(&mock).len()),
+            (ErrorCode::InvalidArguments, 0),
+            "{path} {id}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_binding_serves_only_the_servers_that_it_was_made_for() {
+    let (old, new) = (serve(document(json!({}))), serve(document(json!({"servers": ["/admin"]}))));
+    let (stale, fresh) =
+        (bind(&source(&old, json!({}))).await, bind(&source(&new, json!({}))).await);
+    let error =
+        stale.invoker().invoke(&authorize(&fresh, json!({}), json!({}), None)).await.unwrap_err();
+    assert_eq!((error.code(), calls(&old).len()), (ErrorCode::StaleContract, 0));
+}
+
+#[tokio::test]
+async fn userinfo_and_the_address_policy_stop_imports_and_calls() {
+    let mock = serve(document(json!({})));
+    let tool = import(&source(&mock, json!({}))).await.unwrap().tool;
+    let with_login = format!("http://al:hunter2@{}/spec/api", mock.address());
+    for source in [Source::url("api", &with_login), source(&mock, json!({})).base_url(&with_login)]
+    {
+        let error = import(&source).await.unwrap_err();
+        assert!(
+            error.code() == ErrorCode::NetworkDenied && !format!("{error:?}").contains("hunter2")
+        );
+    }
+    for source in [
+        source(&mock, json!({})).network(Network::PublicOnly),
+        source(&mock, json!({"allowed_hosts": ["a.test"]})),
+    ] {
+        assert_eq!(import(&source).await.unwrap_err().code(), ErrorCode::NetworkDenied);
+        let binding = source.bind(&tool).unwrap();
+        let call = authorize(&binding, json!({}), json!({}), None);
+        assert_eq!(
+            binding.invoker().invoke(&call).await.unwrap_err().code(),
+            ErrorCode::NetworkDenied
+        );
+    }
+    assert_eq!(mock.connections(), 1);
+}

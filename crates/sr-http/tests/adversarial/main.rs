@@ -1,0 +1,14 @@
+//! What documents, callers and upstreams cannot do.
+#![expect(
+    clippy::unwrap_used,
+    clippy::indexing_slicing,
+    clippy::panic,
+    reason = "a helper fails its test"
+)]
+
+mod credentials;
+mod destinations;
+mod documents;
+mod names;
+#[path = "../support/mod.rs"]
+mod support;
