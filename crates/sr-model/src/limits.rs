@@ -76,6 +76,8 @@ limits! {
     max_ref_documents: usize = 8, 10_000;
     /// The total size of referenced documents.
     max_ref_bytes: usize = 10 * MIB, 256 * MIB;
+    /// The values that compiling reads or copies, counting what operations share once for each.
+    max_compile_steps: NonZeroUsize = 4_000_000, 40_000_000;
     /// Redirects followed for one document.
     max_redirects: usize = 5, 5;
     /// The size of a reply, before and after decompression.

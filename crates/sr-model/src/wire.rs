@@ -68,3 +68,52 @@ pub fn is_json(media_type: &str) -> bool {
     let essence = essence(media_type);
     essence.ends_with("/json") || essence.ends_with("+json")
 }
+
+/// Whether a header carries credentials, or steers the connection, a proxy or the method.
+/// Such a header is never an argument.
+///
+/// Case is ignored, and `_` counts as `-`, as it does for servers that follow CGI.
+pub fn is_reserved_header(name: &str) -> bool {
+    let name = canonical_header(name);
+    is_framing_header(&name)
+        || name.starts_with("proxy-")
+        || name.starts_with("x-forwarded-")
+        || matches!(
+            name.as_str(),
+            "authorization"
+                | "cookie"
+                | "cookie2"
+                | "accept-encoding"
+                | "content-encoding"
+                | "proxy"
+                | "forwarded"
+                | "via"
+                | "x-real-ip"
+                | "x-original-url"
+                | "x-rewrite-url"
+                | "x-http-method"
+                | "x-http-method-override"
+                | "x-method-override"
+        )
+}
+
+/// The form in which header names are compared.
+pub fn canonical_header(name: &str) -> String {
+    name.trim().to_ascii_lowercase().replace('_', "-")
+}
+
+/// Whether a lower-case header delimits or routes a message; only the client itself writes those.
+pub fn is_framing_header(lowercase: &str) -> bool {
+    matches!(
+        lowercase,
+        "host"
+            | "connection"
+            | "content-length"
+            | "expect"
+            | "keep-alive"
+            | "te"
+            | "trailer"
+            | "transfer-encoding"
+            | "upgrade"
+    )
+}

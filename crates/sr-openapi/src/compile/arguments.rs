@@ -1,0 +1,221 @@
+//! Turns an operation's parameters and body into the arguments of its endpoint.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::{Value, json};
+use sr_model::{
+    Blocker, BodySpec, EndpointSpec, Finding, FindingCode, Location, ParameterSpec, Schema,
+};
+
+use super::body::{Body, Content};
+use super::fields::{self, Formats};
+use super::flatten;
+use super::operation::Operation;
+use super::parameter::Parameter;
+use super::reader::Version;
+use super::shapes::Shapes;
+use super::styles::{self, Coverage};
+use crate::layout::{self, Format, Layout};
+use crate::{Options, codes};
+
+pub(super) fn complete(
+    mut operation: Operation,
+    shapes: Shapes<'_>,
+    version: Version,
+    options: &Options,
+) -> (EndpointSpec, Vec<Finding>) {
+    let (parameters, body) = (std::mem::take(&mut operation.parameters), operation.body.take());
+    let formats = Formats { shapes, version };
+    let brackets = options.nested_brackets;
+    let mut arguments = Arguments { operation, formats, brackets, has_open_names: false };
+    parameters.into_iter().for_each(|parameter| arguments.add_parameter(parameter));
+    body.into_iter().for_each(|body| arguments.add_body(body));
+
+    let Operation { mut spec, mut layout, findings, .. } = arguments.operation;
+    // What cannot bear on a call stays out of its fingerprint.
+    if arguments.has_open_names {
+        layout.nested_brackets = brackets;
+    } else {
+        layout.reserved.clear();
+    }
+    spec.wire = layout::store(&layout);
+    make_names_distinct(&mut spec.parameters);
+    (spec, findings)
+}
+
+struct Arguments<'d> {
+    operation: Operation,
+    formats: Formats<'d>,
+    brackets: bool,
+    /// Whether a caller's value may supply names for the query or a form.
+    has_open_names: bool,
+}
+
+impl Arguments<'_> {
+    fn add_parameter(&mut self, parameter: Parameter) {
+        let Parameter { mut spec, pointer, mut layout, content } = parameter;
+        if let Some(content) = content {
+            match self.content_layout(&content, &spec) {
+                Ok(chosen) => layout = chosen,
+                Err(blocker) => spec.blocked = spec.blocked.or(Some(blocker)),
+            }
+        }
+        if matches!(spec.location, Location::Query | Location::QueryString) {
+            let kinds = self.formats.shapes.kinds(&spec.schema);
+            self.has_open_names |= kinds.may_be_structured() || kinds.is_unspecified();
+        }
+        self.add(spec, layout, &pointer);
+    }
+
+    /// A parameter is text, so only the whole query can be a form, and none can be bytes.
+    fn content_layout(&self, content: &Content, spec: &ParameterSpec) -> Result<Layout, Blocker> {
+        let media = content.media.as_ref();
+        match media.and_then(|media| self.formats.of(media, Some(&spec.schema))) {
+            Some(format @ (Format::Json | Format::Text)) => Ok(Layout::formatted(format)),
+            Some(Format::Form) if spec.location == Location::QueryString => {
+                self.whole_layout(Format::Form, content, &spec.schema)
+            }
+            _ => Err(fields::unwritable(&format!("`{}`", spec.name), media)),
+        }
+    }
+
+    fn add_body(&mut self, body: Body) {
+        let media = body.content.media.as_ref();
+        let format = media.and_then(|media| self.formats.of(media, body.schema.as_deref()));
+        let blocker = body.blocker.clone();
+        let blocker =
+            blocker.or_else(|| format.is_none().then(|| fields::unwritable("the body", media)));
+        let format = format.unwrap_or(Format::Json);
+        let sent = media.map(|media| fields::concrete(media, format)).unwrap_or_default();
+        if let Some(range) = media.filter(|media| media.is_range() && !media.covers(&sent)) {
+            let message = format!("the body's type is the range `{range}`; `{sent}` is sent");
+            self.operation.note(codes::MEDIA_TYPE, &body.pointer, message);
+        }
+
+        let mut spec = BodySpec::new(sent, self.body_schema(format, body.schema.clone()));
+        spec.required = body.required;
+        let first = self.operation.spec.parameters.len();
+        let is_object = matches!(format, Format::Json | Format::Form | Format::Multipart);
+        let shapes = self.formats.shapes;
+        match is_object.then(|| flatten::members(shapes, &spec.schema, blocker.is_some())).flatten()
+        {
+            Some(members) => {
+                spec.flattened = true;
+                self.add_members(members, format, &body, &spec.schema);
+            }
+            None => self.add_whole(format, &body, &spec.schema),
+        }
+        if format != Format::Json {
+            spec.wire = layout::store(&Layout::formatted(format));
+        }
+        self.has_open_names |= is_form(format);
+        self.operation.spec.body = Some(spec);
+
+        let Some(blocker) = blocker else { return };
+        if body.required {
+            self.operation.block(&body.pointer, blocker);
+        } else {
+            self.operation.findings.push(blocker.to_finding(&body.pointer));
+            let members = self.operation.spec.parameters.iter_mut().skip(first);
+            members.for_each(|member| member.blocked = Some(blocker.clone()));
+        }
+    }
+
+    /// The declared schema, or one that fits the format where that says too little.
+    fn body_schema(&self, format: Format, declared: Option<Schema>) -> Schema {
+        let declared = declared.unwrap_or_default();
+        let kinds = self.formats.shapes.kinds(&declared);
+        match format {
+            Format::Text | Format::Binary if !kinds.scalar => json!({"type": "string"}).into(),
+            Format::Form | Format::Multipart if kinds.is_unspecified() => {
+                json!({"type": "object", "allOf": [declared]}).into()
+            }
+            _ => declared,
+        }
+    }
+
+    fn add_members(
+        &mut self,
+        all: Vec<ParameterSpec>,
+        format: Format,
+        body: &Body,
+        schema: &Value,
+    ) {
+        let layouts = is_form(format).then(|| self.formats.members(&body.content, schema));
+        let mut layouts = layouts.unwrap_or_default();
+        for mut member in all {
+            member.required &= body.required;
+            let layout = layouts.remove(&member.name).unwrap_or_else(|| Ok(Layout::default()));
+            member.blocked = layout.as_ref().err().cloned();
+            self.add(member, layout.unwrap_or_default(), &body.pointer);
+        }
+    }
+
+    fn add_whole(&mut self, format: Format, body: &Body, schema: &Schema) {
+        let mut whole = ParameterSpec::new("body", Location::Body, schema.clone());
+        whole.required = body.required;
+        whole.description.clone_from(&body.description);
+        let layout = self.whole_layout(format, &body.content, schema);
+        whole.blocked = layout.as_ref().err().cloned();
+        self.add(whole, layout.unwrap_or_default(), &body.pointer);
+    }
+
+    fn whole_layout(
+        &self,
+        format: Format,
+        content: &Content,
+        of: &Value,
+    ) -> Result<Layout, Blocker> {
+        let members = is_form(format).then(|| self.formats.members(content, of));
+        let fields = members.into_iter().flatten().map(|(name, layout)| Ok((name, layout?)));
+        Ok(Layout { fields: fields.collect::<Result<_, _>>()?, ..Layout::formatted(format) })
+    }
+
+    fn add(&mut self, mut spec: ParameterSpec, layout: Layout, pointer: &str) {
+        let can_nest = matches!(spec.location, Location::Query | Location::BodyField);
+        let coverage = styles::coverage(self.formats.shapes, &spec.schema, &layout);
+        let undefined = (coverage != Coverage::All && !(can_nest && self.brackets)).then(|| {
+            let name = &spec.name;
+            let remedy = "; set `nested_params: brackets` on the source to send `a[b][0]=c`";
+            let remedy = if can_nest { remedy } else { "" };
+            let message =
+                format!("the style of `{name}` does not define its nested values{remedy}");
+            Blocker::new(FindingCode::PARAMETER_STYLE, message)
+        });
+        let reported = spec.blocked.as_ref().or(undefined.as_ref());
+        self.operation.findings.extend(reported.map(|blocker| blocker.to_finding(pointer)));
+        spec.blocked = spec.blocked.or(undefined.filter(|_| coverage == Coverage::None));
+
+        if layout.format == Some(Format::Binary) {
+            spec.description = format!("{} (Bytes as base64.)", spec.description).trim().to_owned();
+        }
+        layout.store_in(&mut spec);
+        self.operation.spec.parameters.push(spec);
+    }
+}
+
+fn is_form(format: Format) -> bool {
+    matches!(format, Format::Form | Format::Multipart)
+}
+
+/// A name that occurs in several locations gets its location as a prefix in each.
+fn make_names_distinct(parameters: &mut [ParameterSpec]) {
+    let mut uses: HashMap<&str, usize> = HashMap::with_capacity(parameters.len());
+    parameters.iter().for_each(|parameter| *uses.entry(&parameter.name).or_default() += 1);
+    if uses.len() == parameters.len() {
+        return;
+    }
+    let unique = uses.into_iter().filter(|(_, uses)| *uses == 1);
+    let mut taken: HashSet<String> = unique.map(|(name, _)| name.to_owned()).collect();
+    let mut clashing: Vec<_> = parameters.iter_mut().filter(|p| !taken.contains(&p.name)).collect();
+    clashing.sort_by(|a, b| a.name.cmp(&b.name));
+    for parameter in clashing {
+        parameter.name = match parameter.location {
+            Location::BodyField => format!("body__{}", parameter.name),
+            location => format!("{location}__{}", parameter.name),
+        };
+        while !taken.insert(parameter.name.clone()) {
+            parameter.name.push('_');
+        }
+    }
+}

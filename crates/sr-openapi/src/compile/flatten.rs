@@ -1,0 +1,66 @@
+//! Splits a plain object body into one argument for each property.
+
+use indexmap::IndexMap;
+use serde_json::{Value, json};
+use sr_model::{Location, ParameterSpec};
+
+use super::reader::strings;
+use super::shapes::Shapes;
+
+/// The body's properties as arguments, unless that would lose a value that the schema accepts.
+///
+/// A property that accepts nothing is left out, unless `keep_all` says that the schema is broken.
+pub(super) fn members(
+    shapes: Shapes<'_>,
+    schema: &Value,
+    keep_all: bool,
+) -> Option<Vec<ParameterSpec>> {
+    let properties = shapes.properties(schema);
+    let has_conditional_properties = shapes.possible_properties(schema).len() > properties.len();
+    if has_conditional_properties || !is_plain(&shapes.conjuncts(schema), properties.is_empty()) {
+        return None;
+    }
+    let mut declarations: IndexMap<&str, Vec<&Value>> = IndexMap::new();
+    for (name, declaration) in properties {
+        declarations.entry(name).or_default().push(declaration);
+    }
+    let required = shapes.required(schema);
+    for name in &required {
+        declarations.entry(name).or_default();
+    }
+    let is_barred = |part: &&Value| **part == false || shapes.is_marked(part, "readOnly");
+    let given =
+        declarations.into_iter().filter(|(_, parts)| keep_all || !parts.iter().any(is_barred));
+    let members = given.map(|(name, mut parts)| {
+        parts.retain(|part| shapes.meter.spend_on(part));
+        let mut member = ParameterSpec::new(name, Location::BodyField, combined(&parts));
+        member.required = required.contains(name);
+        let description = parts.iter().rev().find_map(|part| part.get("description")?.as_str());
+        description.unwrap_or_default().trim().clone_into(&mut member.description);
+        member
+    });
+    Some(members.collect())
+}
+
+/// Whether schemas that all apply describe an object, never null, whose properties are all named.
+fn is_plain(parts: &[&Value], has_no_properties: bool) -> bool {
+    let all = |keyword| parts.iter().filter_map(move |part| part.get(keyword));
+    let allows = |kind| all("type").all(|types| strings(types).any(|name| name == kind));
+    let is_typed = all("type").next().is_some();
+    let others = ["null", "array", "string", "number", "integer", "boolean"];
+    let is_object = allows("object") && !(is_typed && others.into_iter().any(allows));
+
+    let extras = || all("additionalProperties").chain(all("unevaluatedProperties"));
+    let is_closed = extras().any(|extra| *extra == false);
+    let is_free_form = !is_closed && (has_no_properties || extras().next().is_some());
+    let choices = ["oneOf", "anyOf", "enum", "const", "patternProperties"];
+    is_object && !is_free_form && choices.into_iter().all(|keyword| all(keyword).next().is_none())
+}
+
+fn combined(declarations: &[&Value]) -> Value {
+    match declarations {
+        [] => json!({}),
+        [only] => Value::clone(only),
+        several => json!({"allOf": several}),
+    }
+}

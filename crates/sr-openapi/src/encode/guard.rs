@@ -1,0 +1,99 @@
+//! Keeps a name that a caller chose from standing in for another parameter.
+//!
+//! An exploded or free-form object supplies its own keys. Unchecked, `filter: {"tenant": "x"}`
+//! would override a pinned `tenant`, or set a parameter behind the back of a policy rule.
+
+use std::collections::HashMap;
+
+use sr_model::{Location, ParameterSpec, Result, text};
+use sr_schema::ValidCall;
+
+use super::Argument;
+use crate::layout::{self, Format, Layout};
+
+/// The parameter through which many frameworks let a request pose as another method.
+const METHOD_OVERRIDE: &str = "_method";
+
+pub(super) struct Guard<'a> {
+    call: &'a ValidCall,
+    reserved: &'a [String],
+    /// Built when a caller first chooses a name, which most calls never do.
+    protected: Option<Vec<(Path, Option<&'a ParameterSpec>)>>,
+    /// The argument that first chose each name.
+    chosen: HashMap<Path, &'a str>,
+}
+
+/// A key as servers may file it. ASP.NET ignores case, PHP reads `.` and a space as `_` and stops
+/// at a NUL, and most frameworks read `a[b]` as a member of `a`.
+type Path = Vec<String>;
+
+fn path_of(key: &str) -> Path {
+    let key = key.split('\0').next().unwrap_or_default();
+    let steps = key.split(['[', ']']).map(str::trim).filter(|step| !step.is_empty());
+    steps.map(|step| step.to_lowercase().replace(['.', ' '], "_")).collect()
+}
+
+impl<'a> Guard<'a> {
+    pub(super) fn new(call: &'a ValidCall, reserved: &'a [String]) -> Self {
+        Self { call, reserved, protected: None, chosen: HashMap::new() }
+    }
+
+    /// Refuses a key of `argument` that would set, or overwrite, what belongs to another.
+    pub(super) fn admit(&mut self, argument: &Argument<'a>, key: &str) -> Result<()> {
+        let owner = argument.parameter;
+        let is_whole = matches!(owner.location, Location::Body | Location::QueryString);
+        let fields = owner.wire.get("fields");
+        let is_declared = !is_whole || fields.is_some_and(|all| all.get(argument.name).is_some());
+        if is_declared && key == argument.name {
+            return Ok(());
+        }
+        let path = path_of(key);
+        // What the document itself puts above this argument's name is none of the caller's doing.
+        let own = Some(path_of(argument.name)).filter(|own| is_declared && path.starts_with(own));
+        let protected = self.protected.get_or_insert_with(|| protected(self.call, self.reserved));
+        let mut others = protected.iter().filter(|(name, holder)| {
+            holder.is_none_or(|holder| holder.name != owner.name)
+                && !own.as_ref().is_some_and(|own| own.starts_with(name))
+        });
+        let is_taken = others.any(|(name, _)| path.starts_with(name) || name.starts_with(&path));
+        if is_taken || *self.chosen.entry(path).or_insert(&owner.name) != owner.name {
+            let key = text::shorten(key, 100);
+            let why = format!("would send the name {key:?}, which belongs to another parameter");
+            return Err(argument.invalid(&why).with_help("leave that key out"));
+        }
+        Ok(())
+    }
+}
+
+/// Servers often merge the query with a form, and some with the path and a JSON body too.
+/// So the first two protect each other, and a pin protects its name wherever it is.
+fn protected<'a>(
+    call: &'a ValidCall,
+    reserved: &[String],
+) -> Vec<(Path, Option<&'a ParameterSpec>)> {
+    let endpoint = call.endpoint();
+    let body = endpoint.body.as_ref().and_then(|body| layout::load::<Layout>(&body.wire).ok());
+    let has_form = matches!(body.and_then(|it| it.format), Some(Format::Form | Format::Multipart));
+    let mut names = Vec::new();
+    for parameter in &endpoint.parameters {
+        let is_pinned = call.pinned().contains(&parameter.name);
+        let has_pair = match parameter.location {
+            Location::Query => true,
+            Location::BodyField => has_form || is_pinned,
+            Location::Body | Location::QueryString => {
+                let fields = parameter.wire.get("fields").and_then(|fields| fields.as_object());
+                names.extend(
+                    fields.into_iter().flatten().map(|(name, _)| (&**name, Some(parameter))),
+                );
+                false
+            }
+            _ => is_pinned,
+        };
+        names.extend(has_pair.then_some((&*parameter.wire_name, Some(parameter))));
+    }
+    names.extend(
+        reserved.iter().map(|name| &**name).chain([METHOD_OVERRIDE]).map(|name| (name, None)),
+    );
+    let paths = names.into_iter().map(|(name, holder)| (path_of(name), holder));
+    paths.filter(|(path, _)| !path.is_empty()).collect()
+}
