@@ -121,7 +121,9 @@ impl RoutePolicy {
     /// The most that any arguments could earn, for listings. `deny` means that no call can run.
     pub fn foresee(&self, principal: Option<&Principal>) -> Decision {
         let meeting = |most: Verdict| {
-            self.weigh(principal, |rule| (rule.arguments.is_empty() || rule.verdict <= most).into())
+            let helps =
+                |rule: &Rule| rule.verdict <= most && rule.includes(principal) == Truth::Yes;
+            self.weigh(principal, |rule| (rule.arguments.is_empty() || helps(rule)).into())
         };
         match meeting(Verdict::Allow) {
             decision if decision.basis() == Basis::Default && decision.is_denial() => {

@@ -1,0 +1,64 @@
+use serde_json::json;
+use sr_runtime::*;
+
+use crate::support::*;
+
+/// Fails with an error that asks to be retried, quoting what it was shown.
+enum Veto {
+    Before,
+    After,
+}
+
+fn veto(fails: bool, seen: &impl serde::Serialize) -> BoxFuture<'static, Result<()>> {
+    let error = Error::new(ErrorCode::Timeout, json!(seen).to_string()).transient(None);
+    Box::pin(async move { if fails { Err(error) } else { Ok(()) } })
+}
+
+impl Hook for Veto {
+    fn before<'a>(&'a self, call: &'a Authorized) -> BoxFuture<'a, Result<()>> {
+        veto(matches!(self, Self::Before), call.call().arguments())
+    }
+
+    fn after<'a>(&'a self, _: &'a Authorized, output: &'a Output) -> BoxFuture<'a, Result<()>> {
+        veto(matches!(self, Self::After), &output.data)
+    }
+}
+
+#[tokio::test]
+async fn a_failing_hook_stops_the_call_and_never_repeats_it() {
+    let cases = [
+        (Veto::Before, Outcome::NotSent, 0, r#"{"id":7}"#),
+        (Veto::After, Outcome::Applied, 1, r#"{"customer.name":"Ada"}"#),
+    ];
+    for (hook, outcome, sent, seen) in cases {
+        let (router, upstream) =
+            open(allow_all().hook(hook), json!({"retry": {"attempts": 3}})).await;
+        let error = router.call(read().fields(["customer.name"])).await.unwrap_err();
+        assert_eq!(
+            (error.code(), error.outcome(), upstream.sent()),
+            (ErrorCode::HookFailed, outcome, sent)
+        );
+        assert!(error.message().ends_with(seen), "{error}");
+    }
+}
+
+struct AtMost(u32);
+
+impl Admission for AtMost {
+    fn admit<'a>(&'a self, _: &'a Authorized, attempt: u32) -> BoxFuture<'a, Result<()>> {
+        let limited = Error::new(ErrorCode::BudgetExceeded, "rate limit");
+        Box::pin(async move { if attempt > self.0 { Err(limited) } else { Ok(()) } })
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_attempt_gets_past_an_admission() {
+    let (router, upstream) =
+        open(allow_all().admission(AtMost(2)), json!({"retry": {"attempts": 5}})).await;
+    let closed = router.run().admission(AtMost(0)).start();
+    assert_refused(closed.call(read()).await, ErrorCode::BudgetExceeded, &upstream);
+
+    upstream.fail_with(&[429; 5]);
+    let refused = (ErrorCode::BudgetExceeded, Outcome::Rejected);
+    assert_eq!((failure(router.call(read()).await), upstream.sent()), (refused, 2));
+}

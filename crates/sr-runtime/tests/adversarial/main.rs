@@ -1,0 +1,12 @@
+//! Attempts to get around the router's checks.
+#![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+mod approvals;
+mod budgets;
+mod hooks;
+mod principals;
+mod records;
+mod retries;
+mod staleness;
+#[path = "../support/mod.rs"]
+mod support;

@@ -1,0 +1,86 @@
+use serde_json::{Map, Value, json};
+use sr_runtime::*;
+
+use crate::support::*;
+
+fn members(count: usize, schema: impl Fn(usize) -> Value) -> Map<String, Value> {
+    (0..count).map(|number| (format!("member_{number}"), schema(number))).collect()
+}
+
+/// One endpoint with `count` arguments, each a wide recursive object, which it also returns.
+async fn sprawling(count: usize) -> Router {
+    let text = "설명 \"quoted\" ".repeat(40);
+    let node = members(12, |number| match number % 3 {
+        0 => json!({"oneOf": [{"$ref": "#/$defs/Node"}, {"type": "null"}], "description": text}),
+        1 => json!({"type": "array", "items": {"$ref": "#/$defs/Node"}, "description": text}),
+        _ => json!({"enum": (0..100).collect::<Vec<_>>(), "description": text}),
+    });
+    let parameters: Vec<_> = members(count, |_| json!({"$ref": "#/$defs/Node"}))
+        .into_iter()
+        .enumerate()
+        .map(|(number, (name, schema))| json!({"name": name, "wire_name": name, "location": "argument", "required": number + 1 == count, "schema": schema}))
+        .collect();
+    let output = json!({"properties": members(300, |_| json!({"$ref": "#/$defs/Node"}))});
+    let contract = json!({"name": "big", "definitions": {"Node": {"type": "object", "properties": node}}, "endpoints": [{
+        "name": "op", "effect": "read_only", "description": text.repeat(20),
+        "parameters": parameters, "outputs": [{"schema": output}],
+    }]});
+    let router = Router::builder().build().unwrap();
+    router.add(Upstream::serving(contract).source(json!({}))).await.unwrap();
+    router
+}
+
+#[tokio::test]
+async fn a_small_endpoint_is_described_whole() {
+    let (router, _) = open(Router::builder(), json!({})).await;
+    let properties = json!({"id": {"type": "integer"}, "tenant": {"type": "string"}});
+    let expected = json!({
+        "route": "shop.getOrder", "description": "Read an order", "effect": "read_only",
+        "input_schema": {"type": "object", "properties": properties, "additionalProperties": false},
+        "fields": [
+            {"id": "id", "type": "integer", "identifier": true}, {"id": "customer", "type": "object"},
+            {"id": "customer.name", "type": "string"}, {"id": "customer.ssn", "type": "string"},
+        ],
+    });
+    assert_eq!(json!(router.describe("shop.getOrder").unwrap()), expected);
+}
+
+#[tokio::test]
+async fn any_description_fits_its_bound_and_says_what_was_cut() {
+    for arguments in [1, 20, 2_000] {
+        let router = sprawling(arguments).await;
+        for bound in [2_000, Describe::DEFAULT_MAX_BYTES] {
+            let described = router.describe(Describe::new("big.op").max_bytes(bound)).unwrap();
+            let text = json!(described).to_string();
+            assert!(text.len() <= bound, "{} bytes for {arguments} arguments", text.len());
+            assert!(described.cut.len() == 3 && !described.fields.is_empty(), "{text}");
+            assert!(!text.contains("$ref") && !text.contains("oneOf"), "{text}");
+            assert_eq!(
+                described.input_schema["required"],
+                json!([format!("member_{}", arguments - 1)])
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn what_was_cut_can_be_asked_for() {
+    let router = sprawling(20).await;
+    let ask = || Describe::new("big.op");
+
+    let argument = router.describe(ask().argument("member_3.member_1[].member_2")).unwrap();
+    let inner = "/properties/member_3/properties/member_1/items/properties/member_2/enum/99";
+    assert_eq!(argument.input_schema.pointer(inner), Some(&json!(99)));
+    let error = router.describe(ask().argument("membr_3")).unwrap_err();
+    assert_eq!(
+        (error.code(), error.help()),
+        (ErrorCode::InvalidArguments, Some("did you mean `member_3`?"))
+    );
+
+    let fields = router.describe(ask().fields_under("member_299")).unwrap().fields;
+    assert!(fields.len() >= 12 && fields.iter().all(|field| field.id.starts_with("member_299.")));
+
+    let whole = router.describe(ask().max_bytes(1_000_000)).unwrap().input_schema;
+    assert_eq!(whole, router.view(None).route("big.op").unwrap().input_schema());
+    assert!(whole["$defs"]["Node"].is_object());
+}
