@@ -1,0 +1,94 @@
+//! SchemaRouter stands between an LLM agent and the APIs it may use.
+//!
+//! It compiles sources into typed, fingerprinted contracts, finds the few endpoints and fields
+//! that a request needs, and makes calls behind a local policy that fails closed. This crate only
+//! gathers the parts: each adapter is a feature, and all four are on by default.
+//!
+//! ```
+//! use schemarouter::{Call, ErrorCode, Router, Source};
+//! use schemarouter::policy::{Policy, Rule};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let shop = sr_demo::shop()?;
+//! # let (url, token) = (shop.url("/openapi.json"), "Bearer example");
+//! let router = Router::builder().policy(Policy::new([Rule::allow("shop.addNote")])?).build()?;
+//! router.add(Source::url("shop", url).trusted_header("Authorization", token)).await?;
+//!
+//! let found = router.search("status of an order", 5);
+//! assert!(found.hits.iter().any(|hit| hit.route == "shop.getOrder"));
+//!
+//! let order = router.call(Call::new("shop.getOrder").arg("id", 7).fields(["status"])).await?;
+//! assert!(order.data["status"].is_string());
+//!
+//! let refused = router.call(Call::new("shop.deleteOrder").arg("id", 7)).await.unwrap_err();
+//! assert_eq!(refused.code(), ErrorCode::PolicyDenied);
+//! # Ok(())
+//! # }
+//! ```
+
+mod protocol;
+
+pub use protocol::AnyProtocol;
+pub use sr_http::{NestedParams, PrincipalCredentials, Progress, SourceSettings};
+pub use sr_model::{
+    Call, Effect, Error, ErrorCode, Fingerprint, LimitSettings, Outcome, Profile, RequestPreview,
+    Result, Upstream, Url,
+};
+pub use sr_runtime::{
+    AutoApply, BoxFuture, Describe, Description, DryRun, Failure, Functions, Hit, Hits, Output,
+    Principal, ResponseMode, Retry, Route, Router, RouterBuilder, Run, RunBuilder, Search,
+    ToolOptions, View, WatchOptions,
+};
+pub use sr_transport::{Auth, Secret};
+
+/// A source of any enabled kind: [`Source::url`], [`Source::file`] or [`Source::command`].
+pub type Source = sr_http::Source<AnyProtocol>;
+
+/// A router with one source and the default policy, under which only reads run.
+pub async fn from_url(name: &str, url: &str) -> Result<Router> {
+    let router = Router::builder().build()?;
+    router.add(Source::url(name, url)).await?;
+    Ok(router)
+}
+
+/// Contracts, to read them or to write one by hand.
+pub mod contract {
+    pub use sr_model::{
+        AuthRequirement, AuthScheme, Blocker, BodySpec, Definitions, Endpoint, EndpointSpec,
+        FieldAmendment, FieldSpec, Finding, FindingCode, HttpRoute, Location, Normalization,
+        OutputSpec, ParameterSpec, Schema, Style, ToolDraft, ToolSpec,
+    };
+}
+
+/// Rules, pins, approvals, budgets and audit.
+pub mod policy {
+    pub use sr_runtime::{
+        AccessRule, Approval, ApprovalMode, ApprovalRequest, Approver, AsyncApprover, AuditMode,
+        AuditRecord, AuditSink, AuditStatus, Basis, Budget, Condition, Decision, Explanation,
+        NumberedRule, Pin, Policy, Rule, Usage, Verdict,
+    };
+}
+
+/// What [`Router::inspect`] reports.
+pub mod inspect {
+    pub use sr_runtime::{EndpointReport, FailedSource, Inspection, ToolReport};
+}
+
+/// Where a source may connect, and how.
+pub mod network {
+    pub use sr_transport::{
+        HostPattern, KeyPlace, Network, OAuth, ProxySettings, Resolver, Resolving, SchemaHeaders,
+        TlsSettings, TrustedHeaders,
+    };
+}
+
+/// The traits that an application implements: adapters, invokers, hooks and event sinks.
+pub mod extend {
+    pub use sr_model::RawOutput;
+    pub use sr_ports::{CacheValidators, Import, Imported};
+    pub use sr_runtime::{
+        Adapter, Admission, Authorized, Binding, Event, EventKind, EventSink, Hook, Invoker, Local,
+    };
+    pub use sr_schema::ValidCall;
+}

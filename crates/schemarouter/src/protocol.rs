@@ -1,0 +1,57 @@
+//! The protocol that stands for every enabled adapter.
+
+use serde_json::Value;
+use sr_http::{Context, Detect, Protocol, SourceSettings};
+use sr_model::{Compiled, Result, ToolSpec};
+use sr_ports::{Binding, BoxFuture, CacheValidators, Import};
+use sr_resolve::Document;
+
+/// Picks among the adapters whose features are on, by a source's `kind`, location or document.
+pub struct AnyProtocol(Detect);
+
+impl Default for AnyProtocol {
+    fn default() -> Self {
+        Self(Detect::new(vec![
+            #[cfg(feature = "openapi")]
+            Box::new(sr_openapi::OpenApi::default()),
+        ]))
+    }
+}
+
+impl Protocol for AnyProtocol {
+    fn kind(&self) -> &str {
+        self.0.kind()
+    }
+
+    fn serves(&self, kind: &str) -> bool {
+        self.0.serves(kind)
+    }
+
+    fn claims(&self, settings: &SourceSettings) -> bool {
+        self.0.claims(settings)
+    }
+
+    fn recognises(&self, root: &Value) -> bool {
+        self.0.recognises(root)
+    }
+
+    fn import<'a>(
+        &'a self,
+        cx: &'a Context,
+        cached: Option<&'a CacheValidators>,
+    ) -> BoxFuture<'a, Result<Import>> {
+        self.0.import(cx, cached)
+    }
+
+    fn compile<'a>(
+        &'a self,
+        cx: &'a Context,
+        document: Document,
+    ) -> BoxFuture<'a, Result<Compiled>> {
+        self.0.compile(cx, document)
+    }
+
+    fn bind(&self, cx: &Context, tool: &ToolSpec) -> Result<Binding> {
+        self.0.bind(cx, tool)
+    }
+}

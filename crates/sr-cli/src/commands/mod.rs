@@ -1,0 +1,73 @@
+//! One module for each command.
+
+mod add;
+mod call;
+mod check;
+mod demo;
+mod describe;
+mod explain;
+mod inspect;
+mod request;
+mod search;
+mod trust;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Subcommand};
+use schemarouter::Result;
+
+use crate::{App, Cli};
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Import, search and call small built-in services on loopback
+    Demo,
+    /// Write a source into the configuration
+    Add(add::Add),
+    /// Trust the configuration in this folder to start programs and read variables
+    Trust,
+    /// List endpoints and the compatibility report
+    Inspect(inspect::Inspect),
+    /// Find endpoints in plain words
+    Search(search::Search),
+    /// Show an endpoint's arguments and fields
+    Describe(describe::Describe),
+    /// Make one call
+    Call(call::Call),
+    /// Find sources that fail and rules that match nothing
+    Check,
+    /// Show which rule decides a call
+    Explain(request::Request),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+impl Command {
+    pub(crate) async fn run(self, app: &App) -> Result<ExitCode> {
+        match self {
+            Self::Demo => demo::run(app).await?,
+            Self::Add(command) => command.run(app)?,
+            Self::Trust => trust::run(app)?,
+            Self::Inspect(command) => return command.run(app).await,
+            Self::Search(command) => command.run(app).await?,
+            Self::Describe(command) => command.run(app).await?,
+            Self::Call(command) => command.run(app).await?,
+            Self::Check => return check::run(app).await,
+            Self::Explain(request) => explain::run(app, &request).await?,
+            Self::Completions { shell } => completions(app, shell),
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn completions(app: &App, shell: clap_complete::Shell) {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "schemarouter", &mut script);
+    let script = String::from_utf8_lossy(&script);
+    app.console.result(&script, || script.to_string());
+}
+
+/// The exit status of a command that printed its result, and may have found something wrong.
+fn status(all_well: bool) -> ExitCode {
+    if all_well { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

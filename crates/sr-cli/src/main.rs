@@ -1,0 +1,63 @@
+//! The `schemarouter` command: arguments in, text out. It knows no rule of its own.
+
+mod commands;
+mod configure;
+mod console;
+mod options;
+mod prompt;
+mod setup;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use schemarouter::{ErrorCode, Result};
+
+use crate::{commands::Command, console::Console, setup::App};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Search and call OpenAPI, OpenRPC, MCP and OPTIMADE services behind a local policy
+#[derive(Parser)]
+#[command(name = "schemarouter", version, max_term_width = 100)]
+#[command(after_help = "Examples:
+  schemarouter demo
+  schemarouter search 'status of an order' --source shop=openapi.yaml
+  schemarouter add shop https://shop.example/openapi.json
+  schemarouter call shop.getOrder id=7 --fields 'status,lines[].sku'
+
+Exit status: 0 success, 1 refused or failed, 2 wrong usage or configuration")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: options::Options,
+}
+
+fn main() -> ExitCode {
+    let Cli { command, options } = Cli::try_parse().unwrap_or_else(|error| exit_for_usage(&error));
+    let app = App::new(options);
+    run(command, &app).unwrap_or_else(|error| {
+        app.console.failure(&error);
+        ExitCode::from(if error.code() == ErrorCode::InvalidConfig { 2 } else { 1 })
+    })
+}
+
+fn run(command: Command, app: &App) -> Result<ExitCode> {
+    let runtime = tokio::runtime::Runtime::new().map_err(|e| setup::local_failure("start", &e))?;
+    let status = runtime.block_on(async {
+        let status = command.run(app).await;
+        app.shutdown().await;
+        status
+    });
+    // A question that nobody answered still holds a thread.
+    runtime.shutdown_background();
+    status
+}
+
+fn exit_for_usage(error: &clap::Error) -> ! {
+    if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
+        Console { json: true }.failure(&setup::usage(error.to_string().trim()));
+    }
+    error.exit()
+}

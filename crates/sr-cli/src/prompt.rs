@@ -1,0 +1,50 @@
+//! Asks the person at the terminal to approve a call.
+
+use std::io::{self, IsTerminal};
+
+use schemarouter::{
+    BoxFuture, RequestPreview, Result,
+    policy::{Approval, ApprovalRequest, Approver},
+};
+use tokio::sync::Mutex;
+
+use crate::console;
+
+/// Puts one question at a time, so that an answer cannot go to another call.
+#[derive(Default)]
+pub(crate) struct TerminalApprover(Mutex<()>);
+
+impl TerminalApprover {
+    /// An approver, if somebody is there to read the question and to answer it.
+    pub(crate) fn if_attended() -> Option<Self> {
+        (io::stdin().is_terminal() && io::stderr().is_terminal()).then(Self::default)
+    }
+}
+
+impl Approver for TerminalApprover {
+    fn approve<'a>(&'a self, request: &'a ApprovalRequest) -> BoxFuture<'a, Result<Approval>> {
+        Box::pin(async move {
+            let _turn = self.0.lock().await;
+            let (route, effect) = (request.route(), request.endpoint().effect);
+            let shown = request_text(request.preview());
+            console::note(format_args!(
+                "`{route}` ({effect}) needs approval.\n\n{shown}\n\nSend it? [y/N]"
+            ));
+            let answer = tokio::task::spawn_blocking(|| io::stdin().lines().next()?.ok()).await;
+            let answer = answer.ok().flatten().unwrap_or_default().trim().to_lowercase();
+            Ok(if answer == "y" || answer == "yes" { Approval::Granted } else { Approval::Refused })
+        })
+    }
+}
+
+/// A request, laid out as HTTP lays it out.
+pub(crate) fn request_text(request: &RequestPreview) -> String {
+    let mut text = format!("{} {}", request.method, request.url);
+    for (name, value) in &request.headers {
+        text += &format!("\n{name}: {value}");
+    }
+    if !request.body.is_null() {
+        text += &format!("\n\n{}", console::pretty(&request.body));
+    }
+    text
+}

@@ -1,0 +1,88 @@
+//! What every command starts from: options, a console, and the configured router.
+
+use std::{cell::RefCell, io};
+
+use schemarouter::{Error, ErrorCode, Result, Router, Run};
+use sr_config::Config;
+
+use crate::{
+    console::{self, Console},
+    options::Options,
+    prompt::TerminalApprover,
+};
+
+/// One invocation of the command.
+pub(crate) struct App {
+    pub(crate) options: Options,
+    pub(crate) console: Console,
+    opened: RefCell<Vec<Router>>,
+}
+
+/// The sources that a command needs. Others are not fetched or started.
+#[derive(Clone, Copy)]
+pub(crate) enum Wanted<'a> {
+    All,
+    /// The source that a route or a name belongs to.
+    SourceOf(&'a str),
+}
+
+impl App {
+    pub(crate) fn new(options: Options) -> Self {
+        Self { console: Console { json: options.json }, options, opened: RefCell::default() }
+    }
+
+    /// The configured router, with the wanted sources imported.
+    pub(crate) async fn open(&self, wanted: Wanted<'_>) -> Result<Router> {
+        self.open_with(&self.options.load_config()?, wanted).await
+    }
+
+    /// Like [`App::open`], for a command that has loaded the configuration itself.
+    pub(crate) async fn open_with(&self, config: &Config, wanted: Wanted<'_>) -> Result<Router> {
+        let router = config.router()?.build()?;
+        self.opened.borrow_mut().push(router.clone());
+        let is_wanted = |name: &str| match wanted {
+            Wanted::All => true,
+            Wanted::SourceOf(route) => route.split('.').next() == Some(name),
+        };
+        let progress = console::progress("importing");
+        let done = |name: &str| progress.set_message(format!("importing ({name} is done)"));
+        config.import(&router, is_wanted, done).await;
+        Ok(router)
+    }
+
+    /// A run for the command line's principal, which asks for approvals on the terminal.
+    pub(crate) fn start_run(&self, router: &Router) -> Run {
+        let run = router.run().principal(self.options.principal());
+        match TerminalApprover::if_attended() {
+            Some(approver) => run.approver(approver).start(),
+            None => run.start(),
+        }
+    }
+
+    /// Ends the connections and child processes of every router that was opened.
+    pub(crate) async fn shutdown(&self) {
+        for router in self.opened.take() {
+            router.shutdown().await;
+        }
+    }
+}
+
+/// Warns about each source that failed, or fails if no other is left.
+pub(crate) fn report_failures(router: &Router) -> Result<()> {
+    let mut failures = router.failures();
+    let fatal = if router.tools().is_empty() { failures.pop() } else { None };
+    for (name, error) in failures {
+        console::warn(format_args!("source `{name}` is left out: {error}"));
+    }
+    fatal.map_or(Ok(()), |(_, error)| Err(error))
+}
+
+/// A mistake in the command line.
+pub(crate) fn usage(message: impl Into<String>) -> Error {
+    Error::new(ErrorCode::InvalidConfig, message)
+}
+
+/// Something on this machine that did not work.
+pub(crate) fn local_failure(action: &str, error: &io::Error) -> Error {
+    Error::new(ErrorCode::StorageFailed, format!("cannot {action}: {error}"))
+}

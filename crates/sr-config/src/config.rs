@@ -1,0 +1,95 @@
+//! A configuration whose settings have been checked.
+
+use std::path::Path;
+
+use futures::{StreamExt, stream};
+use indexmap::IndexMap;
+use schemarouter::{
+    AnyProtocol, Router, RouterBuilder, Source, SourceSettings,
+    policy::{AccessRule, ApprovalMode, Budget, Policy, Rule},
+};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use sr_model::Result;
+
+use crate::{decode::Decoder, invalid_config, source, storage};
+
+/// Enough to overlap slow upstreams, and few enough to bound the documents held in memory.
+const CONCURRENT_IMPORTS: usize = 8;
+
+/// Everything that a configuration says. Credentials in it do not show in `Debug`.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Config {
+    #[serde(rename = "version")]
+    _version: Option<u64>,
+    #[serde(rename = "sources")]
+    entries: IndexMap<String, Map<String, Value>>,
+    /// The sources, in the file's order.
+    #[serde(skip)]
+    pub sources: Vec<SourceSettings>,
+    /// The rules that allow, ask about or deny calls.
+    pub policy: Vec<Rule>,
+    /// The rules that say which routes a principal sees.
+    pub access: Vec<AccessRule>,
+    /// Which calls need approval whatever the rules say.
+    pub approval: ApprovalMode,
+    /// What one run may spend.
+    pub budget: Budget,
+}
+
+impl Config {
+    pub(crate) fn decode(decoder: &Decoder, root: Value, path: &Path) -> Result<Self> {
+        let mut sections: Map<_, _> = decoder.decode::<Option<_>>("", root)?.unwrap_or_default();
+        // A section whose entries are all commented out is null.
+        sections.retain(|_, section| !section.is_null());
+        let mut config: Self = decoder.decode("", sections.into())?;
+        for (name, entry) in std::mem::take(&mut config.entries) {
+            let settings = source::decode(decoder, &name, entry)?;
+            config.sources.push(settings.relative_to(storage::folder_of(path)));
+        }
+        Policy::new(config.policy.clone()).map_err(|error| decoder.error_at("/policy", error))?;
+        config.compile_policy().map_err(|error| decoder.error_at("/access", error))?;
+        Ok(config)
+    }
+
+    /// Adds a source whose name is not taken.
+    pub fn add_source(&mut self, settings: SourceSettings) -> Result<()> {
+        if self.sources.iter().any(|source| source.name == settings.name) {
+            return Err(invalid_config(format!("two sources are named `{}`", settings.name))
+                .with_help("name one of them, as in `--source NAME=PATH`"));
+        }
+        self.sources.push(settings);
+        Ok(())
+    }
+
+    /// The policy that its rules make up.
+    pub fn compile_policy(&self) -> Result<Policy> {
+        let policy = Policy::new(self.policy.clone())?.with_access(self.access.clone())?;
+        Ok(policy.with_approval(self.approval))
+    }
+
+    /// A builder with everything set but the sources, which [`Config::import`] adds.
+    pub fn router(&self) -> Result<RouterBuilder> {
+        Ok(Router::builder().policy(self.compile_policy()?).budget(self.budget.clone()))
+    }
+
+    /// Imports the sources whose names are `wanted`, and calls `done` after each.
+    ///
+    /// A source that fails leaves the others working, and shows in [`Router::failures`].
+    pub async fn import(
+        &self,
+        router: &Router,
+        wanted: impl Fn(&str) -> bool,
+        done: impl Fn(&str),
+    ) {
+        let sources: Vec<_> = self.sources.iter().filter(|source| wanted(&source.name)).collect();
+        let import = async |settings: &SourceSettings| {
+            let _kept_by_the_router =
+                router.add(Source::new(settings.clone(), AnyProtocol::default())).await;
+            done(&settings.name);
+        };
+        stream::iter(sources).for_each_concurrent(CONCURRENT_IMPORTS, import).await;
+    }
+}

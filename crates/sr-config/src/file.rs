@@ -1,0 +1,100 @@
+//! A configuration as it is written.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use sr_model::Result;
+use sr_resolve::Document;
+
+use crate::{
+    Config, SourceEntry,
+    decode::Decoder,
+    edit, invalid_config, storage,
+    variables::{self, Expander},
+};
+
+/// The version of the format, which a file may state as `version`.
+pub(crate) const VERSION: u64 = 1;
+
+/// A parsed configuration file whose variables have not been read.
+pub struct ConfigFile {
+    path: PathBuf,
+    document: Document,
+}
+
+impl ConfigFile {
+    /// The file that is used when none is named.
+    pub const DEFAULT_NAME: &str = "schemarouter.yaml";
+
+    /// Reads a YAML or JSON file.
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(path, &storage::read(path)?)
+    }
+
+    /// Parses `bytes` as the content of `path`, which relative paths in it start from.
+    pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let file = Self { path: path.to_owned(), document: storage::parse(path, bytes)? };
+        let decoder = Decoder { document: &file.document, expansions: &[] };
+        // Last-wins would let a second `policy` silently drop the first one's denials.
+        if let Some(repeated) = file.document.findings().first() {
+            let error = invalid_config("the key occurs twice").with_help("merge the two");
+            return Err(decoder.error_at(&repeated.pointer, error));
+        }
+        match file.root().get("version") {
+            Some(version) if *version != VERSION => {
+                let error = invalid_config(format!("this release reads version {VERSION}"));
+                Err(decoder.error_at("/version", error))
+            }
+            _ => Ok(file),
+        }
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn root(&self) -> &Value {
+        self.document.root()
+    }
+
+    /// What using it would do that needs the user's trust, a sentence each.
+    pub fn privileges(&self) -> Vec<String> {
+        let sources = self.root().get("sources").and_then(Value::as_object).into_iter().flatten();
+        let programs = sources.filter_map(|(name, source)| {
+            Some(format!("source `{name}` starts {}", program(source)?))
+        });
+        let mut names = variables::names(self.root());
+        names.sort_unstable();
+        names.dedup();
+        let variables = names.iter().map(|name| format!("reads the environment variable `{name}`"));
+        programs.chain(variables).collect()
+    }
+
+    /// Checks every setting, taking each `${NAME}` from `variable`.
+    pub fn resolve(&self, variable: impl Fn(&str) -> Option<String>) -> Result<Config> {
+        let mut root = self.root().clone();
+        let mut expander = Expander { variable, expansions: Vec::new() };
+        let expanded = expander.expand(&mut root, "");
+        let decoder = Decoder { document: &self.document, expansions: &expander.expansions };
+        expanded.map_err(|(pointer, error)| decoder.error_at(&pointer, error))?;
+        Config::decode(&decoder, root, &self.path)
+    }
+
+    /// The same file with one more source. Its comments and order are kept.
+    pub fn with_source(&self, entry: &SourceEntry) -> Result<Self> {
+        let text = edit::add_source(&self.document, entry)?;
+        Self::parse(&self.path, text.as_bytes())
+    }
+
+    /// Writes it to its path.
+    pub fn save(&self) -> Result<()> {
+        storage::write(&self.path, self.document.text())
+    }
+}
+
+/// Only the program is shown: its arguments may hold a credential.
+fn program(source: &Value) -> Option<&Value> {
+    let command = source.get("command")?;
+    Some(command.get(0).unwrap_or(command))
+}

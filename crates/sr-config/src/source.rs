@@ -1,0 +1,48 @@
+//! One entry under `sources`.
+
+use schemarouter::{Secret, SourceSettings, ToolOptions};
+use serde_json::{Map, Value};
+use sr_model::{Result, ToolSpec, text::pointer_token};
+
+use crate::decode::{Decoder, keys_of};
+
+/// The keys below which a substituted variable is, or is part of, a credential.
+const CREDENTIAL_KEYS: &[&str] = &[
+    "auth",
+    "command",
+    "credentials_by_principal",
+    "env",
+    "proxy",
+    "schema_headers",
+    "trusted_headers",
+];
+
+/// An entry holds both how to reach a source and what the router applies to it.
+pub(crate) fn decode(
+    decoder: &Decoder,
+    name: &str,
+    entry: Map<String, Value>,
+) -> Result<SourceSettings> {
+    let pointer = format!("/sources/{}", pointer_token(name));
+    ToolSpec::check_name(name).map_err(|error| decoder.error_at(&pointer, error))?;
+    let option_keys = keys_of::<ToolOptions>();
+    decoder.check_keys(&pointer, &entry, &[keys_of::<SourceSettings>(), option_keys].concat())?;
+
+    let (options, reach): (Map<_, _>, Map<_, _>) =
+        entry.into_iter().partition(|(key, _)| option_keys.contains(&key.as_str()));
+    let mut settings: SourceSettings = decoder.decode(&pointer, reach.into())?;
+    settings.name = name.to_owned();
+    settings.options = decoder.decode(&pointer, options.into())?;
+    settings.secrets = secrets(decoder, &pointer);
+    Ok(settings)
+}
+
+fn secrets(decoder: &Decoder, source: &str) -> Vec<Secret> {
+    let in_credential = |pointer: &str| {
+        let key = pointer.strip_prefix(source)?.strip_prefix('/')?.split('/').next()?;
+        Some(CREDENTIAL_KEYS.contains(&key))
+    };
+    let expansions = decoder.expansions.iter();
+    let secret = expansions.filter(|expansion| in_credential(&expansion.pointer) == Some(true));
+    secret.map(|expansion| expansion.value.as_str().into()).collect()
+}

@@ -1,0 +1,90 @@
+//! `${NAME}` in the strings of a configuration.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value;
+use sr_model::{Error, text::pointer_token};
+
+use crate::invalid_config;
+
+/// An escaped `$${`, a reference, or a `${` that is neither.
+#[expect(clippy::unwrap_used, reason = "the pattern is a constant")]
+static PIECE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\$\$\{|\$\{(?:([A-Za-z_][A-Za-z0-9_]*)\})?").unwrap());
+
+/// One variable's value, and the string that it went into.
+pub(crate) struct Expansion {
+    pub(crate) pointer: String,
+    pub(crate) value: String,
+}
+
+/// The names that the strings of `value` refer to, in order.
+pub(crate) fn names(value: &Value) -> Vec<&str> {
+    match value {
+        Value::String(text) => {
+            PIECE.captures_iter(text).filter_map(|piece| Some(piece.get(1)?.as_str())).collect()
+        }
+        Value::Array(items) => items.iter().flat_map(names).collect(),
+        Value::Object(members) => members.values().flat_map(names).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Substitutes variables in parsed strings, so that a value can never add structure to the file.
+pub(crate) struct Expander<F> {
+    pub(crate) variable: F,
+    pub(crate) expansions: Vec<Expansion>,
+}
+
+impl<F: Fn(&str) -> Option<String>> Expander<F> {
+    /// Expands every string below `pointer`. A failure comes with the string's pointer.
+    pub(crate) fn expand(
+        &mut self,
+        value: &mut Value,
+        pointer: &str,
+    ) -> Result<(), (String, Error)> {
+        match value {
+            Value::String(text) if text.contains("${") => {
+                *text = self.expand_text(text, pointer).map_err(|e| (pointer.to_owned(), e))?;
+            }
+            Value::Array(items) => {
+                for (index, item) in items.iter_mut().enumerate() {
+                    self.expand(item, &format!("{pointer}/{index}"))?;
+                }
+            }
+            Value::Object(members) => {
+                for (key, member) in members {
+                    self.expand(member, &format!("{pointer}/{}", pointer_token(key)))?;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn expand_text(&mut self, text: &str, pointer: &str) -> Result<String, Error> {
+        let mut between = PIECE.split(text);
+        let mut expanded = between.next().unwrap_or_default().to_owned();
+        for (piece, after) in PIECE.captures_iter(text).zip(between) {
+            match piece.get(1) {
+                Some(name) => expanded += &self.look_up(name.as_str(), pointer)?,
+                None if piece.get_match().as_str() == "$${" => expanded += "${",
+                None => {
+                    return Err(invalid_config("`${` does not start a `${NAME}` reference")
+                        .with_help("write `$${` for a literal `${`"));
+                }
+            }
+            expanded += after;
+        }
+        Ok(expanded)
+    }
+
+    fn look_up(&mut self, name: &str, pointer: &str) -> Result<String, Error> {
+        let value = (self.variable)(name).ok_or_else(|| {
+            invalid_config(format!("the environment variable `{name}` is not set"))
+        })?;
+        self.expansions.push(Expansion { pointer: pointer.to_owned(), value: value.clone() });
+        Ok(value)
+    }
+}

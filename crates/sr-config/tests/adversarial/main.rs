@@ -1,0 +1,11 @@
+//! Configurations that leak, smuggle or come from somebody else.
+#![expect(clippy::unwrap_used, reason = "helpers of tests")]
+
+mod secrets;
+mod trust;
+
+use sr_config::ConfigFile;
+
+fn file(path: &str, text: &str) -> ConfigFile {
+    ConfigFile::parse(path.as_ref(), text.as_bytes()).unwrap()
+}

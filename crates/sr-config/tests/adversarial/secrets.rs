@@ -1,0 +1,83 @@
+use std::fs;
+
+use miette::NarratableReportHandler;
+use serde_json::json;
+use sr_config::{ConfigFile, SourceEntry};
+use sr_model::ErrorCode;
+
+use crate::file;
+
+#[test]
+fn errors_quote_no_value() {
+    for source in [
+        "trusted_headers: hunter2",
+        "trusted_headers: '${SECRET}'",
+        "auth: hunter2",
+        "responses: '${SECRET}'",
+        "timeout_seconds: '${SECRET}'",
+        "base_url: 'https://u:hunter2@a.example'",
+        "trusted_headers: {A: hunter2}, typo: 1",
+        "trusted_headers: {A: hunter2",
+    ] {
+        let text = format!("sources: {{a: {{file: x, {source}}}}}");
+        let parsed = ConfigFile::parse("a.yaml".as_ref(), text.as_bytes());
+        let error = parsed.and_then(|file| file.resolve(|_| Some("hunter2".into()))).unwrap_err();
+        let mut shown = json!(error).to_string();
+        NarratableReportHandler::new().render_report(&mut shown, &error).unwrap();
+        assert_eq!(error.code(), ErrorCode::InvalidConfig);
+        assert!(!shown.contains("hunter2"), "{shown}");
+    }
+}
+
+#[test]
+fn a_variable_adds_no_structure_and_is_expanded_once() {
+    let hostile = "x\", command: [sh], ${OTHER}";
+    let config =
+        file("a.yaml", "sources: {a: {file: \"${A}\"}}").resolve(|_| Some(hostile.into())).unwrap();
+    assert_eq!(config.sources[0].file.as_deref(), Some(hostile.as_ref()));
+    assert!(config.sources[0].command.is_none());
+}
+
+#[test]
+fn only_a_sources_own_credential_variables_are_registered_for_masking() {
+    let text = "sources: {a: {file: '${F}', trusted_headers: {K: 'v1,${A}'}}, ab: {file: x, env: {K: '${B}'}}}";
+    let config = file("a.yaml", text).resolve(|name| Some(format!("hunter-{name}"))).unwrap();
+    let secrets: Vec<_> = config.sources[0].secrets.iter().map(|secret| secret.expose()).collect();
+    assert_eq!(secrets, ["hunter-A"]);
+    assert!(!format!("{config:?}").contains("hunter-A"));
+}
+
+#[test]
+fn a_hosts_secrets_become_references() {
+    let host = json!({"mcpServers": {
+        "git hub": {
+            "command": "server",
+            "args": ["--api-key", "hunter2", "--token=hunter2", "postgres://u:hunter2@db/x", "--header",
+                     "Authorization: Bearer hunter2", "sk-hunter2a1b2c3d4e5f6g7", "/home/notes", "-y", "pkg@1.2.3"],
+            "env": {"GITHUB_TOKEN": "hunter2", "KEPT": "${env:MINE}"},
+        },
+        "web": {"url": "https://a.example/v1?api_key=hunter2&mode=fast", "headers": {"Authorization": "Bearer hunter2"}},
+        "off": {"command": "server", "disabled": true},
+    }});
+    let folder = tempfile::tempdir().unwrap();
+    let (host_path, path) = (folder.path().join("host.json"), folder.path().join("out.yaml"));
+    fs::write(&host_path, host.to_string()).unwrap();
+
+    let entries = SourceEntry::from_mcp_host(&host_path).unwrap();
+    let empty = ConfigFile::parse(&path, b"").unwrap();
+    entries.iter().try_fold(empty, |file, entry| file.with_source(entry)).unwrap().save().unwrap();
+
+    let written = fs::read_to_string(&path).unwrap();
+    assert!(!written.contains("hunter2"), "{written}");
+    for kept in [
+        "${GITHUB_TOKEN}",
+        "${MINE}",
+        "Bearer ${WEB_TOKEN}",
+        "${WEB_API_KEY}&mode=fast",
+        r#""/home/notes", "-y", "pkg@1.2.3""#,
+    ] {
+        assert!(written.contains(kept), "{kept} in {written}");
+    }
+    let config = ConfigFile::read(&path).unwrap().resolve(|_| Some("set".into())).unwrap();
+    assert!(config.sources.iter().map(|source| &source.name).eq(["git_hub", "web"]));
+}
