@@ -1,0 +1,103 @@
+//! Compares schemas without inlining them: a pair of definitions is compared once.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+use sr_model::{Definitions, walk};
+
+use super::{
+    Note, Severity,
+    keyword::{self, Direction},
+    structure::Walk,
+};
+
+/// Renamed definitions can pair each old one with each new one. Past this, they are `breaking`.
+const MOST_PAIRS: usize = 200_000;
+
+/// What an absent schema means.
+pub(super) static ANYTHING: Value = Value::Bool(true);
+
+/// A schema before and after.
+#[derive(Clone)]
+pub(super) struct Pair<'a> {
+    pub(super) path: String,
+    pub(super) old: &'a Value,
+    pub(super) new: &'a Value,
+    pub(super) direction: Direction,
+}
+
+type PairKey = (*const Value, *const Value, Direction);
+
+impl<'a> Pair<'a> {
+    pub(super) fn new(path: String, old: &'a Value, new: &'a Value, direction: Direction) -> Self {
+        Self { path, old, new, direction }
+    }
+
+    fn key(&self) -> PairKey {
+        (self.old, self.new, self.direction)
+    }
+}
+
+/// The definitions of both contracts, and the pairs that have been compared.
+pub(super) struct Schemas<'a> {
+    pub(super) old: &'a Definitions,
+    pub(super) new: &'a Definitions,
+    compared: HashMap<PairKey, Compared<'a>>,
+}
+
+/// The differences within one pair, up to its references.
+#[derive(Default)]
+pub(super) struct Compared<'a> {
+    pub(super) notes: Vec<Note>,
+    pub(super) referenced: Vec<Pair<'a>>,
+}
+
+impl<'a> Schemas<'a> {
+    pub(super) fn new(old: &'a Definitions, new: &'a Definitions) -> Self {
+        Self { old, new, compared: HashMap::new() }
+    }
+
+    /// The differences in one endpoint's own `pairs` and in all that they reach.
+    pub(super) fn compare(&mut self, pairs: Vec<Pair<'a>>) -> Vec<Note> {
+        let Compared { mut notes, referenced: mut pending } = Walk::run(self, pairs);
+        let mut seen = HashSet::new();
+        while let Some(pair) = pending.pop() {
+            let key = pair.key();
+            if !seen.insert(key) {
+                continue;
+            }
+            if !self.compared.contains_key(&key) {
+                if self.compared.len() >= MOST_PAIRS {
+                    notes.push(Note::new(
+                        Severity::Breaking,
+                        "/definitions",
+                        "changed too much to be compared",
+                    ));
+                    break;
+                }
+                let compared = Walk::run(self, vec![pair]);
+                self.compared.insert(key, compared);
+            }
+            if let Some(compared) = self.compared.get(&key) {
+                notes.extend_from_slice(&compared.notes);
+                pending.extend(
+                    compared.referenced.iter().filter(|p| !seen.contains(&p.key())).cloned(),
+                );
+            }
+        }
+        notes
+    }
+
+    /// Whether a new `schema` holds or reaches text that the old contract did not have.
+    pub(super) fn brings_text(&self, schema: &Value) -> bool {
+        let has_text = |schema: &Value| {
+            let mut keywords = walk::descendants(schema).filter_map(Value::as_object).flatten();
+            keywords.any(|(name, value)| {
+                keyword::is_text(name) && !value.is_boolean() && !value.is_number()
+            })
+        };
+        let is_new = |name, definition| self.old.get(name) != Some(definition);
+        has_text(schema)
+            || self.new.reachable([schema]).iter().any(|(name, d)| is_new(name, d) && has_text(d))
+    }
+}
