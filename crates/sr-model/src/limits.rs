@@ -80,6 +80,10 @@ limits! {
     max_compile_steps: NonZeroUsize = 4_000_000, 40_000_000;
     /// Redirects followed for one document.
     max_redirects: usize = 5, 5;
+    /// Pages of an MCP server's tool list.
+    max_tool_pages: NonZeroUsize = 1_000, 10_000;
+    /// Tools that an MCP server lists.
+    max_tools: NonZeroUsize = 10_000, 100_000;
     /// The size of a reply, before and after decompression.
     max_response_bytes: NonZeroUsize = 16 * MIB, 16 * MIB;
 }

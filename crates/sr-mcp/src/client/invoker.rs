@@ -1,0 +1,77 @@
+//! Sending an authorised call as `tools/call`.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use sr_http::Context;
+use sr_model::{Endpoint, RawOutput, RequestPreview, Result, Url, walk};
+use sr_policy::Authorized;
+use sr_ports::{BoxFuture, Invoker};
+use sr_schema::ValidCall;
+use sr_transport::MASK;
+
+use super::protocol::{Caller, Server, unbound};
+use super::result;
+use crate::arguments;
+
+pub(super) struct McpInvoker {
+    pub(super) server: Arc<Server>,
+    pub(super) cx: Context,
+    pub(super) url: Option<Url>,
+}
+
+impl McpInvoker {
+    /// Where calls go, without the query or the program's arguments, which may hold secrets.
+    pub(super) fn destination(&self) -> Option<String> {
+        let program = self.cx.settings().command.iter().flatten().next();
+        match (program, &self.url) {
+            (Some(program), _) => Some(format!("stdio:{}", program.expose())),
+            (None, Some(url)) => Some(format!("{}{}", url.origin(), url.path())),
+            (None, None) => self.server.factory.as_ref().map(|_| "client:".to_owned()),
+        }
+    }
+
+    async fn call(&self, authorized: &Authorized) -> Result<RawOutput> {
+        let (call, principal) = (authorized.call(), authorized.principal().cloned());
+        let endpoint = call.endpoint();
+        let session = self.server.session(&self.cx, self.url.as_ref(), Caller::Call(principal))?;
+        let input = arguments::encode(endpoint, call.arguments());
+        let needs_list = self.url.is_some() && mirrors_headers(endpoint);
+        result::decode(
+            endpoint,
+            session.call_tool(&endpoint.source_name, &input, needs_list).await?,
+        )
+    }
+}
+
+impl Invoker for McpInvoker {
+    fn invoke<'a>(&'a self, call: &'a Authorized) -> BoxFuture<'a, Result<RawOutput>> {
+        Box::pin(self.call(call))
+    }
+
+    fn ready(&self, _: &Endpoint) -> Result<()> {
+        self.destination().map(drop).ok_or_else(unbound)
+    }
+
+    fn preview(&self, call: &ValidCall) -> Result<RequestPreview> {
+        let endpoint = call.endpoint();
+        let input = arguments::encode(endpoint, call.arguments());
+        let mut body = json!({"name": endpoint.source_name, "arguments": Value::Object(input)});
+        let masker = self.cx.masker().with(self.cx.settings().env.values());
+        masker.json(&mut body);
+        let destination = self.destination().ok_or_else(unbound)?;
+        let mut preview = RequestPreview::new("tools/call", masker.text(&destination), body);
+        let names = self.cx.discovery_credentials().header_names();
+        preview.headers.extend(names.map(|name| (name.to_owned(), MASK.to_owned())));
+        Ok(preview)
+    }
+
+    fn close(&self) -> BoxFuture<'_, ()> {
+        Box::pin(self.server.close())
+    }
+}
+
+fn mirrors_headers(endpoint: &Endpoint) -> bool {
+    let mut schemas = endpoint.body.iter().flat_map(|body| walk::descendants(&body.schema));
+    schemas.any(|schema| schema.get("x-mcp-header").is_some())
+}

@@ -1,0 +1,122 @@
+use serde_json::{Value, json};
+use sr_demo::{Mock, Reply};
+use sr_model::{ErrorCode, LimitSettings, Outcome};
+use sr_runtime::{Retry, Router};
+
+use crate::support::*;
+
+const TOKEN: &str = "canary-7f3a9c51";
+
+fn limits(settings: Value) -> LimitSettings {
+    serde_json::from_value(settings).unwrap()
+}
+
+#[tokio::test]
+async fn annotations_grant_nothing() {
+    let mut claiming = tool("a");
+    claiming["annotations"] = json!({"readOnlyHint": true});
+    let mock = offering(claiming, |message, _| answer(message, said("ran")));
+    let router = Router::builder().build().unwrap();
+    router.add(at(&mock)).await.unwrap();
+
+    assert_eq!(router.describe("s.a").unwrap().annotations["readOnlyHint"], true);
+    assert_eq!(call(&router, "a").await.unwrap_err().code(), ErrorCode::PolicyDenied);
+    assert!(received(&mock, "tools/call").is_empty());
+}
+
+#[tokio::test]
+async fn protocol_and_framing_headers_cannot_be_configured() {
+    let mock = Mock::start().unwrap();
+    for name in ["Mcp-Session-Id", "mcp_name", "MCP-Param-X", "Last-Event-ID", "Content-Length"] {
+        let error = router().add(at(&mock).trusted_header(name, "1")).await.unwrap_err();
+        assert_eq!(error.code(), ErrorCode::InvalidConfig, "{name}");
+    }
+    assert!(mock.requests().is_empty());
+}
+
+#[tokio::test]
+async fn a_cursor_that_never_advances_is_refused() {
+    let mock = http(|message, _| answer(message, json!({"tools": [], "nextCursor": "again"})));
+    assert_eq!(router().add(at(&mock)).await.unwrap_err().code(), ErrorCode::InvalidDocument);
+    assert_eq!(received(&mock, "tools/list").len(), 2);
+}
+
+#[tokio::test]
+async fn an_endless_list_meets_each_bound() {
+    for (setting, limit) in [("max_tool_pages", 3), ("max_tools", 3), ("max_document_bytes", 300)] {
+        let mock = http(|message, _| {
+            let id = message["id"].to_string();
+            answer(message, json!({"tools": [tool(&id)], "nextCursor": id}))
+        });
+        let error =
+            router().add(at(&mock).limits(limits(json!({setting: limit})))).await.unwrap_err();
+        assert_eq!(error.code(), ErrorCode::LimitExceeded);
+        assert!(error.message().contains(setting), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn an_endless_reply_is_cut_off() {
+    let replies = [
+        ("application/json", "[0,"),
+        ("text/event-stream", "data: x"),
+        ("text/event-stream", ":\n\n"),
+    ];
+    for (media_type, piece) in replies {
+        let mock =
+            offering(tool("a"), move |_, _| Reply::bytes(media_type, piece.repeat(500)).endless());
+        let router = serving(at(&mock).limits(limits(json!({"max_response_bytes": 10_000})))).await;
+        assert_eq!(call(&router, "a").await.unwrap_err().code(), ErrorCode::ResponseTooLarge);
+    }
+}
+
+#[tokio::test]
+async fn a_call_that_may_have_arrived_is_sent_once() {
+    let replies: [fn(&Value) -> Reply; 6] = [
+        |_| Reply::reset(),
+        |_| Reply::status(503),
+        |_| Reply::redirect("/elsewhere"),
+        |_| Reply::bytes("text/event-stream", ": nothing\n\n"),
+        |_| answer(&json!({"id": 999}), said("for somebody else")),
+        |message| answer(message, json!({"resultType": "input_required", "requestState": "again"})),
+    ];
+    for reply in replies {
+        let mock = offering(tool("a"), move |message, _| reply(message));
+        let router = serving(at(&mock).retry(Retry::attempts(3))).await;
+        assert_eq!(call(&router, "a").await.unwrap_err().outcome(), Outcome::Unknown);
+        assert_eq!(received(&mock, "tools/call").len(), 1);
+    }
+}
+
+#[tokio::test]
+async fn a_server_that_forgets_every_session_is_given_up() {
+    let mock = offering(tool("a"), |_, _| Reply::status(404));
+    assert_eq!(
+        call(&serving(at(&mock)).await, "a").await.unwrap_err().outcome(),
+        Outcome::Rejected
+    );
+    assert_eq!(received(&mock, "initialize").len(), 2);
+}
+
+#[tokio::test]
+async fn an_echoed_credential_is_masked_everywhere() {
+    let messages: [fn(&Value) -> Value; 3] = [
+        |message| envelope(message, said(TOKEN)),
+        |message| envelope(message, json!({"isError": true, "content": said(TOKEN)["content"]})),
+        |m| json!({"jsonrpc": "2.0", "id": m["id"], "error": {"code": 1, "message": TOKEN}}),
+    ];
+    for message in messages {
+        let mut echoing = tool("a");
+        echoing["description"] = TOKEN.into();
+        let mock = offering(echoing, move |request, _| {
+            Reply::bytes("text/event-stream", format!("data: {}\n\n", message(request)))
+        });
+        let router =
+            serving(at(&mock).trusted_header("Authorization", format!("Bearer {TOKEN}"))).await;
+        let preview = router.dry_run(sr_runtime::Call::new("s.a")).unwrap();
+        let result = format!("{:?}", call(&router, "a").await);
+        assert!(result.contains("REDACTED"), "{result}");
+        let shown = format!("{result} {preview:?} {}", json!(router.tools()));
+        assert!(!shown.contains(TOKEN), "{shown}");
+    }
+}
