@@ -5,6 +5,7 @@ use std::num::{NonZeroU32, NonZeroU64};
 use std::time::Duration;
 
 use serde::Deserialize;
+use sr_change::Amendment;
 use sr_policy::Pin;
 use sr_schema::{ResponseMode, ValidationSettings};
 
@@ -19,6 +20,8 @@ pub struct ToolOptions {
     pub exclude: Vec<String>,
     /// Globs on the names of unclassified endpoints that only read.
     pub read_only: Vec<String>,
+    /// Effects and field knowledge that the source left out.
+    pub amend: Amendment,
     /// Arguments that callers can neither see nor set, by name.
     pub pin: BTreeMap<String, Pin>,
     /// The ids of output fields that nobody sees.

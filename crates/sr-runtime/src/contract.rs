@@ -1,5 +1,8 @@
 //! A source's contract under its local options, with what is derived from it on first use.
 
+use std::collections::BTreeSet;
+
+use sr_change::{Amendment, classify_read_only, filter};
 use sr_model::text::closest;
 use sr_model::{Error, ErrorCode, Finding, Result, ToolSpec};
 use sr_plan::ToolIndex;
@@ -13,6 +16,8 @@ pub(crate) struct Contract {
     pub(crate) imported: ToolSpec,
     /// As callers get it.
     pub(crate) tool: ToolSpec,
+    /// Those made since it was added, which follow the one in its options.
+    pub(crate) amendments: Vec<Amendment>,
     pub(crate) findings: Vec<Finding>,
     pub(crate) validators: Validators,
     pub(crate) hidden: Hidden,
@@ -21,22 +26,42 @@ pub(crate) struct Contract {
 
 impl Contract {
     pub(crate) fn new(
-        imported: ToolSpec,
-        findings: Vec<Finding>,
+        imported: &ToolSpec,
+        findings: &[Finding],
         options: &ToolOptions,
+        amendments: Vec<Amendment>,
     ) -> Result<Self> {
-        let tool = imported.clone();
+        let tool = shape(imported, options, &amendments)?;
         options.pin.keys().try_for_each(|name| check_pin(&tool, name))?;
         options.hide.iter().try_for_each(|id| check_hidden(&tool, id))?;
+        let is_left_out = |finding: &Finding| {
+            let route = finding.route.as_ref().and_then(|route| route.split_once('.'));
+            route.is_some_and(|(_, name)| {
+                imported.endpoint(name).is_some() && tool.endpoint(name).is_none()
+            })
+        };
         Ok(Self {
             validators: Validators::with_settings(tool.clone(), options.validation),
             hidden: Hidden::new(&options.hide),
             index: ToolIndex::new(tool.clone(), &options.hide, options.pin.keys()),
-            imported,
+            findings: findings.iter().filter(|it| !is_left_out(it)).cloned().collect(),
+            imported: imported.clone(),
             tool,
-            findings,
+            amendments,
         })
     }
+}
+
+/// The contract that callers get. Endpoints are dropped after the options that name them have been
+/// applied, so that excluding one breaks no other option.
+pub(crate) fn shape(
+    imported: &ToolSpec,
+    options: &ToolOptions,
+    amendments: &[Amendment],
+) -> Result<ToolSpec> {
+    let amended = options.amend.apply(&classify_read_only(imported, &options.read_only)?)?;
+    let kept = filter(&amended, &options.include, &options.exclude)?;
+    amendments.iter().try_fold(kept, |tool, amendment| amendment.apply(&tool))
 }
 
 fn check_pin(tool: &ToolSpec, name: &str) -> Result<()> {
@@ -55,7 +80,7 @@ fn check_hidden(tool: &ToolSpec, id: &str) -> Result<()> {
         return Ok(());
     }
     let fields = tool.endpoints().flat_map(|endpoint| Fields::new(&endpoint).list(FIELDS_COMPARED));
-    let ids: std::collections::BTreeSet<_> = fields.map(|field| field.id).collect();
+    let ids: BTreeSet<_> = fields.map(|field| field.id).collect();
     let message = format!("`hide` names `{id}`, which no endpoint of `{}` returns", tool.name());
     Err(unmatched(message, closest(id, ids.iter().map(String::as_str))))
 }

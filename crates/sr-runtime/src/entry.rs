@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use sr_model::{Endpoint, Error, ErrorCode, Finding, Result, ToolSpec};
+use sr_model::{Endpoint, Error, ErrorCode, Result, ToolSpec};
 use sr_policy::{Pin, Policy};
 use sr_ports::{Binding, CacheValidators, ToolOptions};
 use sr_schema::{Fields, pin_covers};
 
 use crate::contract::Contract;
+use crate::drift::Candidate;
 use crate::source::Source;
 
 /// A contract with its binding. Cloning is cheap.
@@ -18,6 +19,7 @@ pub(crate) struct Entry {
     pub(crate) binding: Binding,
     /// What makes the next refresh conditional.
     pub(crate) cached: Option<CacheValidators>,
+    pub(crate) pending: Option<Arc<Candidate>>,
 }
 
 impl Entry {
@@ -26,7 +28,17 @@ impl Entry {
         policy.check_hidden_fields(&contract.tool, declares_field)?;
         let binding = source.bind(&contract.tool)?;
         check_binding(&binding, &contract.tool)?;
-        Ok(Self { source: Arc::clone(source), contract: Arc::new(contract), binding, cached: None })
+        let (source, contract) = (Arc::clone(source), Arc::new(contract));
+        Ok(Self { source, contract, binding, cached: None, pending: None })
+    }
+
+    /// Keeps its contract in force while `candidate` waits to be accepted.
+    pub(crate) fn holding(self, candidate: Candidate) -> Self {
+        Self {
+            cached: candidate.imported.validators.clone(),
+            pending: Some(Arc::new(candidate)),
+            ..self
+        }
     }
 
     pub(crate) fn tool(&self) -> &ToolSpec {
@@ -39,18 +51,7 @@ impl Entry {
 
     /// The names of the endpoints that may not be called until a change is accepted.
     pub(crate) fn suspended(&self) -> &[String] {
-        &[]
-    }
-
-    /// The report, less what it says about endpoints that were left out.
-    pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
-        let Contract { tool, imported, findings, .. } = &*self.contract;
-        findings.iter().filter(|finding| {
-            let name = finding.route.as_ref().and_then(|route| Some(route.split_once('.')?.1));
-            name.is_none_or(|name| {
-                tool.endpoint(name).is_some() || imported.endpoint(name).is_none()
-            })
-        })
+        self.pending.as_ref().map_or(&[], |pending| &pending.drift.suspended)
     }
 
     /// The pins that fix any of the endpoint's parameters, by their configured names.

@@ -7,8 +7,8 @@ use sr_model::{
     AuthRequirement, Effect, Endpoint, Error, Finding, FindingCode, Fingerprint, Result,
 };
 
-use crate::Router;
 use crate::entry::{Entry, declares_field};
+use crate::{Drift, Router};
 
 const IMPORT_FAILED: FindingCode = FindingCode::new("import_failed");
 const UNMATCHED_COST: FindingCode = FindingCode::new("unmatched_cost");
@@ -37,6 +37,9 @@ pub struct ToolReport {
     /// The credentials that its document asks for, without their scopes.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub auth: BTreeSet<AuthRequirement>,
+    /// A change of its source that waits to be accepted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drift: Option<Drift>,
     /// Its endpoints.
     pub endpoints: Vec<EndpointReport>,
     /// Everything that was repaired, skipped or refused.
@@ -111,7 +114,7 @@ impl Router {
 
 fn report(entry: &Entry) -> ToolReport {
     let tool = entry.tool();
-    let (mut findings, mut auth) = (entry.findings().cloned().collect::<Vec<_>>(), BTreeSet::new());
+    let (mut findings, mut auth) = (entry.contract.findings.clone(), BTreeSet::new());
     let mut inspect = |endpoint: Endpoint| {
         let checked = entry.contract.validators.check(&endpoint);
         findings.extend(checked.findings);
@@ -130,5 +133,6 @@ fn report(entry: &Entry) -> ToolReport {
     };
     let endpoints = tool.endpoints().map(&mut inspect).collect();
     let (name, kind) = (tool.name().to_owned(), tool.kind().to_owned());
-    ToolReport { name, kind, fingerprint: tool.fingerprint(), auth, endpoints, findings }
+    let drift = entry.pending.as_ref().map(|pending| pending.drift.clone());
+    ToolReport { name, kind, fingerprint: tool.fingerprint(), auth, drift, endpoints, findings }
 }

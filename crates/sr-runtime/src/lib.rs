@@ -36,6 +36,7 @@
 mod builder;
 mod contract;
 mod describe;
+mod drift;
 mod entry;
 mod explain;
 mod functions;
@@ -53,9 +54,11 @@ mod sources;
 mod target;
 mod trace;
 mod view;
+mod watch;
 
 pub use builder::RouterBuilder;
 pub use describe::{Describe, Description};
+pub use drift::{Drift, Refreshed};
 pub use explain::{Explanation, NumberedRule};
 pub use functions::Functions;
 pub use hooks::{Admission, Hook};
@@ -66,8 +69,10 @@ pub use router::Router;
 pub use run::{Run, RunBuilder};
 pub use search::{Hit, Hits, Search};
 pub use view::{Route, View};
+pub use watch::{Watch, WatchStatus};
 
 // What a program needs that depends only on this crate and one adapter.
+pub use sr_change::{Amendment, Change, Diff, Severity};
 pub use sr_model::{Call, Effect, Error, ErrorCode, Fingerprint, Outcome, Result, ToolSpec};
 pub use sr_policy::{
     AccessRule, Approval, ApprovalMode, ApprovalRequest, Approver, AsyncApprover, AuditMode,

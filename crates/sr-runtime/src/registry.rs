@@ -78,6 +78,15 @@ impl Registry {
         imported.or_else(|| Some(&self.failed(name)?.source))
     }
 
+    /// Refuses to go on for a source that no longer holds its name.
+    pub(crate) fn check_holder(&self, source: &Arc<Source>) -> Result<()> {
+        if self.source(source.name()).is_some_and(|holder| Arc::ptr_eq(holder, source)) {
+            return Ok(());
+        }
+        let message = format!("`{}` has been replaced or removed", source.name());
+        Err(Error::new(ErrorCode::StaleContract, message))
+    }
+
     pub(crate) fn entry(&self, name: &str) -> Result<&Arc<Entry>> {
         match (self.slots.get(name), self.failed(name)) {
             (Some(slot), _) => Ok(&slot.entry),

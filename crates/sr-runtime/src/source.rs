@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use sr_model::{Result, ToolSpec};
+use sr_ports::options::AutoApply;
 use sr_ports::{Adapter, Binding, Invoker};
 use tokio::runtime::Handle;
 
@@ -23,6 +24,10 @@ impl Source {
 
     pub(crate) fn name(&self) -> &str {
         self.adapter.name()
+    }
+
+    pub(crate) fn auto_apply(&self) -> AutoApply {
+        self.adapter.options().watch.unwrap_or_default().apply
     }
 
     pub(crate) fn bind(&self, tool: &ToolSpec) -> Result<Binding> {

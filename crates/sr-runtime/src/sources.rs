@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use sr_model::{Error, ErrorCode, Result, ToolSpec};
-use sr_ports::{Adapter, Binding, Import, Imported};
+use sr_ports::{Adapter, Binding, Import};
 
 use crate::contract::Contract;
+use crate::drift::Candidate;
 use crate::entry::{Entry, check_binding};
 use crate::registry::{Failed, Registry};
 use crate::source::Source;
@@ -23,7 +24,8 @@ impl Router {
     }
 
     /// Like [`Router::add`], for a source whose contract was reviewed earlier: one of
-    /// [`Router::source_contracts`].
+    /// [`Router::source_contracts`]. If the source has changed beyond its auto-apply level, `locked`
+    /// is put into force under today's options, and the change waits in [`Router::drift`].
     ///
     /// # Errors
     /// Those of [`Router::add`].
@@ -54,7 +56,7 @@ impl Router {
                 Local::from(Binding::new(&entry.contract.imported, binding.identity(), invoker));
             let source = Source::new(adapter.with_options(entry.options().clone()));
             let binding = source.bind(entry.tool())?;
-            replace(registry, Entry { source, binding, ..Entry::clone(entry) });
+            replace(registry, Entry { source, binding, cached: None, ..Entry::clone(entry) });
             Ok(())
         })
     }
@@ -67,24 +69,40 @@ impl Router {
 
     async fn register(&self, source: Arc<Source>, locked: Option<ToolSpec>) -> Result<ToolSpec> {
         let loaded = self.load(&source, locked.as_ref()).await;
-        self.update(|registry| settle(registry, &source, locked, loaded))
+        let added = self.update(|registry| settle(registry, &source, locked, loaded));
+        let holds_name = self.snapshot().check_holder(&source).is_ok();
+        if let Some(options) = source.adapter.options().watch.filter(|_| holds_name) {
+            self.start_watch(&source, options);
+        }
+        added
     }
 
     /// Imports and binds a source, without touching the registry.
     pub(crate) async fn load(
         &self,
         source: &Arc<Source>,
-        _locked: Option<&ToolSpec>,
+        locked: Option<&ToolSpec>,
     ) -> Result<Entry> {
         ToolSpec::check_name(source.name())?;
         let Import::Fresh(imported) = source.adapter.import(None).await? else {
             let message = format!("`{}` gave no contract when asked for all of it", source.name());
             return Err(Error::new(ErrorCode::InvalidDocument, message));
         };
-        check_name(source, &imported.tool)?;
-        let Imported { tool, findings, validators, .. } = imported;
-        let contract = Contract::new(tool, findings, source.adapter.options())?;
-        Ok(Entry { cached: validators, ..Entry::new(source, contract, self.snapshot().policy())? })
+        locked.into_iter().chain([&imported.tool]).try_for_each(|tool| check_name(source, tool))?;
+        let options = source.adapter.options();
+        let enter = |tool: &ToolSpec| {
+            let contract = Contract::new(tool, &imported.findings, options, Vec::new())?;
+            Entry::new(source, contract, self.snapshot().policy())
+        };
+        if let Some(locked) = locked.filter(|locked| !locked.same_contract(&imported.tool)) {
+            let candidate = Candidate::new(locked, imported.clone(), options, &[]);
+            if !candidate.applies_by_itself(source.auto_apply()) {
+                let entry =
+                    enter(locked).map_err(|error| error.context("in the locked contract"))?;
+                return Ok(entry.holding(candidate));
+            }
+        }
+        Ok(Entry { cached: imported.validators.clone(), ..enter(&imported.tool)? })
     }
 }
 

@@ -4,7 +4,9 @@ use sr_policy::{Basis, Policy, Principal};
 use crate::support::{access, alice, decide, endpoint};
 
 fn view(policy: &Policy, route: &str, who: Option<&Principal>) -> Option<String> {
-    policy.route(&endpoint(route)).view(who).map(|hidden| hidden.join(","))
+    let view = policy.route(&endpoint(route)).view(who).map(|hidden| hidden.join(","));
+    assert_eq!(policy.shows(route, who), view.is_some());
+    view
 }
 
 #[test]

@@ -1,8 +1,13 @@
 //! Attempts to get around the router's checks.
-#![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+#![expect(
+    clippy::unwrap_used,
+    clippy::indexing_slicing,
+    reason = "a helper that fails should fail its test"
+)]
 
 mod approvals;
 mod budgets;
+mod drift;
 mod hooks;
 mod principals;
 mod records;

@@ -6,6 +6,7 @@ mod catalogue;
 mod describe;
 mod events;
 mod functions;
+mod options;
 mod registry;
 #[path = "../support/mod.rs"]
 mod support;

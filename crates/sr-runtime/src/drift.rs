@@ -1,0 +1,224 @@
+//! What happens when a source no longer says what its contract in force does.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use sr_change::{Amendment, Diff, Severity};
+use sr_model::{Error, ErrorCode, Fingerprint, Result, ToolSpec};
+use sr_ports::options::AutoApply;
+use sr_ports::{Import, Imported, ToolOptions};
+
+use crate::Router;
+use crate::contract::{Contract, shape};
+use crate::entry::Entry;
+use crate::source::Source;
+use crate::sources::{check_name, settle};
+
+/// A server of this kind runs whatever now stands behind a name, so the old contract of an
+/// endpoint that it has redefined protects nobody.
+const KIND_THAT_SUSPENDS: &str = "mcp";
+
+/// A change that waits to be accepted.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Drift {
+    /// The tool's name.
+    pub tool: String,
+    /// The source's new contract, which [`Router::accept`] must quote.
+    pub candidate: Fingerprint,
+    /// What would change for callers.
+    pub diff: Diff,
+    /// The names of the endpoints that are refused meanwhile.
+    pub suspended: Vec<String>,
+}
+
+/// What a refresh found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Refreshed {
+    /// The source says what the contract in force does.
+    Unchanged,
+    /// These changes took effect.
+    Applied(Diff),
+    /// The contract in force stays until this is accepted.
+    Pending(Drift),
+    /// A source that had failed is now imported.
+    Recovered,
+}
+
+/// A source's new contract, and how it differs from the one in force.
+pub(crate) struct Candidate {
+    pub(crate) imported: Imported,
+    pub(crate) drift: Drift,
+}
+
+impl Candidate {
+    /// Compares what callers would get, so that a change to an excluded endpoint holds nothing up.
+    pub(crate) fn new(
+        old: &ToolSpec,
+        imported: Imported,
+        options: &ToolOptions,
+        amendments: &[Amendment],
+    ) -> Self {
+        let new = &imported.tool;
+        let shaped = shape(old, options, amendments).ok().zip(shape(new, options, amendments).ok());
+        let (old, new) = shaped.unwrap_or_else(|| (old.clone(), new.clone()));
+        let suspends = [&old, &new].iter().any(|tool| tool.kind() == KIND_THAT_SUSPENDS);
+        let redefined = old.endpoints().filter(|was| {
+            suspends
+                && new.endpoint(&was.name).is_none_or(|is| is.fingerprint() != was.fingerprint())
+        });
+        let drift = Drift {
+            tool: old.name().to_owned(),
+            candidate: imported.tool.fingerprint(),
+            diff: Diff::between(&old, &new),
+            suspended: redefined.map(|endpoint| endpoint.name.clone()).collect(),
+        };
+        Self { imported, drift }
+    }
+
+    pub(crate) fn applies_by_itself(&self, level: AutoApply) -> bool {
+        let gravest = match level {
+            AutoApply::Compatible => Severity::Compatible,
+            AutoApply::Review => Severity::Review,
+        };
+        self.drift.diff.severity() <= Some(gravest)
+    }
+}
+
+impl Router {
+    /// Reads a source again. A change up to its auto-apply level takes effect; a graver one waits.
+    ///
+    /// # Errors
+    /// Those of [`Router::add`]; `stale_contract` when the tool was replaced meanwhile.
+    /// The contract in force stays.
+    pub async fn refresh(&self, name: &str) -> Result<Refreshed> {
+        let source = self.source(name)?;
+        self.refresh_source(&source, source.auto_apply()).await
+    }
+
+    /// The changes that wait to be accepted, sorted by tool.
+    pub fn drift(&self) -> Vec<Drift> {
+        let registry = self.snapshot();
+        registry.entries().filter_map(|entry| Some(entry.pending.as_ref()?.drift.clone())).collect()
+    }
+
+    /// Puts a waiting change into force.
+    ///
+    /// # Errors
+    /// `stale_contract` unless `candidate` is the change that waits now; `invalid_config` when
+    /// the source's options do not fit it.
+    pub async fn accept(&self, name: &str, candidate: Fingerprint) -> Result<ToolSpec> {
+        self.revise(name, |entry| {
+            let pending = entry.pending.as_ref().filter(|it| it.drift.candidate == candidate);
+            let pending = pending.ok_or_else(|| {
+                let message = format!("{candidate} is not the change that waits for `{name}`");
+                Error::new(ErrorCode::StaleContract, message)
+                    .with_help("`schemarouter diff` shows what waits now")
+            })?;
+            self.successor(entry, &pending.imported, entry.contract.amendments.clone())
+        })
+        .await
+    }
+
+    /// Amends the contract in force and re-issues its binding in one step. The amendment is applied
+    /// again after each refresh. Calls that were planned for an amended endpoint go stale.
+    ///
+    /// # Errors
+    /// `invalid_config` with every violation, in which case nothing changes.
+    pub async fn amend(&self, name: &str, amendment: Amendment) -> Result<ToolSpec> {
+        self.revise(name, |entry| {
+            let Contract { imported, findings, amendments, .. } = &*entry.contract;
+            let amendments: Vec<_> = amendments.iter().cloned().chain([amendment]).collect();
+            let contract = Contract::new(imported, findings, entry.options(), amendments)?;
+            let amended = Entry::new(&entry.source, contract, self.snapshot().policy())?;
+            Ok(Entry { cached: entry.cached.clone(), pending: entry.pending.clone(), ..amended })
+        })
+        .await
+    }
+
+    pub(crate) fn source(&self, name: &str) -> Result<Arc<Source>> {
+        let registry = self.snapshot();
+        match registry.failed(name) {
+            Some(failed) => Ok(Arc::clone(&failed.source)),
+            None => Ok(Arc::clone(&registry.entry(name)?.source)),
+        }
+    }
+
+    pub(crate) async fn refresh_source(
+        &self,
+        source: &Arc<Source>,
+        level: AutoApply,
+    ) -> Result<Refreshed> {
+        let _alone = source.changing.lock().await;
+        let registry = self.snapshot();
+        registry.check_holder(source)?;
+        if let Some(failed) = registry.failed(source.name()) {
+            let loaded = self.load(source, failed.locked.as_ref()).await;
+            return self.update(|registry| {
+                registry.check_holder(source)?;
+                settle(registry, source, failed.locked.clone(), loaded)
+                    .map(|_| Refreshed::Recovered)
+            });
+        }
+        let entry = registry.entry(source.name())?;
+        let cached = entry.cached.as_ref().filter(|it| it.source == source.adapter.identity());
+        match source.adapter.import(cached).await? {
+            Import::Fresh(imported) => self.consider(entry, imported, level),
+            Import::Unchanged => Ok(match &entry.pending {
+                Some(pending) => Refreshed::Pending(pending.drift.clone()),
+                None => Refreshed::Unchanged,
+            }),
+        }
+    }
+
+    fn consider(&self, entry: &Entry, imported: Imported, level: AutoApply) -> Result<Refreshed> {
+        check_name(&entry.source, &imported.tool)?;
+        let Contract { imported: old, amendments, .. } = &*entry.contract;
+        if old.same_contract(&imported.tool) {
+            self.commit(Entry { cached: imported.validators, pending: None, ..entry.clone() })?;
+            return Ok(Refreshed::Unchanged);
+        }
+        let candidate = Candidate::new(old, imported, entry.options(), amendments);
+        let applied = candidate
+            .applies_by_itself(level)
+            .then(|| self.successor(entry, &candidate.imported, amendments.clone()));
+        if let Some(Ok(successor)) = applied {
+            return self.commit(successor).map(|_| Refreshed::Applied(candidate.drift.diff));
+        }
+        // One that the options do not fit waits too, so that what it redefines is suspended.
+        let drift = candidate.drift.clone();
+        self.commit(entry.clone().holding(candidate))?;
+        applied.transpose().map(|_| Refreshed::Pending(drift))
+    }
+
+    fn successor(
+        &self,
+        entry: &Entry,
+        new: &Imported,
+        amendments: Vec<Amendment>,
+    ) -> Result<Entry> {
+        let contract = Contract::new(&new.tool, &new.findings, entry.options(), amendments)?;
+        let successor = Entry::new(&entry.source, contract, self.snapshot().policy())?;
+        Ok(Entry { cached: new.validators.clone(), ..successor })
+    }
+
+    async fn revise(
+        &self,
+        name: &str,
+        change: impl FnOnce(&Entry) -> Result<Entry>,
+    ) -> Result<ToolSpec> {
+        let source = self.source(name)?;
+        let _alone = source.changing.lock().await;
+        let registry = self.snapshot();
+        registry.check_holder(&source)?;
+        self.commit(change(registry.entry(name)?)?)
+    }
+
+    /// Publishes a new state of a tool, unless another source has taken its name meanwhile.
+    fn commit(&self, entry: Entry) -> Result<ToolSpec> {
+        let tool = entry.tool().clone();
+        self.update(|registry| registry.check_holder(&entry.source).map(|()| registry.put(entry)))?;
+        Ok(tool)
+    }
+}
