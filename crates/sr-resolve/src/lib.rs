@@ -33,12 +33,14 @@ mod bundle;
 mod compile;
 mod dialect;
 mod keywords;
+mod meter;
 mod parse;
 mod pointer;
 
 pub use bundle::{Bundle, Bundler, Location, Node};
 pub use compile::{CompiledSchema, RootCompiler, SchemaCompiler};
 pub use dialect::Dialect;
+pub use meter::Meter;
 pub use parse::{Document, ParsedJson, parse_json};
 
 /// The codes of this crate's findings, beyond those of [`sr_model::FindingCode`].
@@ -47,6 +49,8 @@ pub mod codes {
 
     /// A schema has a slip with only one reading, and was read that way.
     pub const SCHEMA_REPAIRED: FindingCode = FindingCode::new("schema_repaired");
+    /// A schema would cost far more to compile than its document is large.
+    pub const SCHEMA_TOO_LARGE: FindingCode = FindingCode::new("schema_too_large");
     /// A constraint stands beside a `$ref` in a dialect that ignores it there.
     pub const REF_SIBLING_IGNORED: FindingCode = FindingCode::new("ref_sibling_ignored");
     /// A schema has a dynamic reference, or an `$id` or anchor that cannot be bundled.

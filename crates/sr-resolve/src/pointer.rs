@@ -3,15 +3,15 @@
 use std::borrow::Cow;
 
 use serde_json::Value;
+use sr_model::text::pointer_token;
+
+/// No schema is read at a longer pointer. Each anchor, reference and finding keeps a copy of its own.
+pub(crate) const MAX_BYTES: usize = 2048;
 
 /// Appends one segment, escaped.
 pub(crate) fn push(pointer: &mut String, segment: &str) {
     pointer.push('/');
-    if segment.contains(['~', '/']) {
-        pointer.push_str(&segment.replace('~', "~0").replace('/', "~1"));
-    } else {
-        pointer.push_str(segment);
-    }
+    pointer.push_str(&pointer_token(segment));
 }
 
 /// The pointer of a child.
@@ -41,6 +41,8 @@ pub(crate) fn ancestors(pointer: &str) -> impl Iterator<Item = &str> {
 /// Like [`Value::pointer`], without allocating for each segment.
 pub(crate) fn lookup<'v>(root: &'v Value, pointer: &str) -> Option<&'v Value> {
     segments(pointer).try_fold(root, |value, segment| match value {
+        // `00` and `+0` would be further names for one place.
+        Value::Array(_) if segment.len() > 1 && segment.starts_with(['0', '+']) => None,
         Value::Array(items) => items.get(segment.parse::<usize>().ok()?),
         other => other.get(segment.as_ref()),
     })

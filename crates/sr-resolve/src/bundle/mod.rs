@@ -23,6 +23,7 @@ use self::index::Index;
 pub use self::node::Node;
 use self::reference::Unresolved;
 use self::roles::Role;
+use crate::meter::weight;
 use crate::{Dialect, Document, pointer};
 
 /// A document in which references can be followed, with the documents that they lead to.
@@ -117,6 +118,11 @@ impl Bundle {
             (Role::Api, _) => "/components/schemas",
             _ => "/$defs",
         }
+    }
+
+    /// The steps that copying all the documents takes.
+    pub(crate) fn weight(&self) -> usize {
+        self.others.values().chain([&self.first]).map(|document| weight(document.root())).sum()
     }
 
     fn document_named(&self, name: Option<&str>) -> Option<&Document> {

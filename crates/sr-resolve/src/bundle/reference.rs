@@ -66,7 +66,7 @@ impl Bundle {
             return anchored.and_then(|at| self.target(at, "")).ok_or(Unresolved::NoSuchAnchor);
         }
         self.target(resource, &fragment)
-            .or_else(|| self.target(resource, written))
+            .or_else(|| written.starts_with('/').then(|| self.target(resource, written))?)
             .or_else(|| name.is_empty().then(|| self.rebased(at, &fragment))?)
             .ok_or(Unresolved::NoSuchPlace)
     }
@@ -83,7 +83,9 @@ impl Bundle {
     }
 
     fn target(&self, resource: &str, fragment: &str) -> Option<Target<'_>> {
-        let pointer = [resource, fragment].concat();
+        // Spelled anew, so that a place has one pointer and is normalised once.
+        let mut pointer = resource.to_owned();
+        pointer::segments(fragment).for_each(|segment| pointer::push(&mut pointer, &segment));
         Some(Target { value: self.value_at(&pointer)?, pointer, is_rebased: false })
     }
 }

@@ -51,7 +51,9 @@ impl Role {
         let mut descend = |segment: &str, role: Self, child: &'v Value| {
             let length = at.len();
             pointer::push(at, segment);
-            role.walk(child, at, visit);
+            if at.len() <= pointer::MAX_BYTES {
+                role.walk(child, at, visit);
+            }
             at.truncate(length);
         };
         match value {

@@ -6,6 +6,7 @@ mod slips;
 mod table;
 mod upgrade;
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use serde_json::Value;
@@ -14,7 +15,13 @@ use sr_model::{Blocker, Definitions, Finding, Schema};
 use self::normalise::Normaliser;
 pub use self::roots::RootCompiler;
 use self::table::Table;
-use crate::{Bundle, Dialect, Node};
+use crate::meter::weight;
+use crate::{Bundle, Dialect, Node, codes};
+
+/// A definition inside another is copied with each. All together may weigh this many times as much
+/// as their documents, or else the least allowance.
+const MAX_COPIES: usize = 4;
+const LEAST_ALLOWANCE: usize = 500_000;
 
 /// Compiles the schemas of one bundle. Each definition is normalised once, when first reached.
 #[derive(Debug)]
@@ -23,6 +30,9 @@ pub struct SchemaCompiler<'b> {
     dialect: Dialect,
     table: Table<'b>,
     findings: Vec<Finding>,
+    /// The weight of all definitions so far, and the most that it may be.
+    copied: usize,
+    allowance: OnceCell<usize>,
 }
 
 /// A normalised schema.
@@ -44,7 +54,14 @@ impl<'b> SchemaCompiler<'b> {
 
     fn in_namespace(bundle: &'b Bundle, dialect: Dialect, namespace: Option<&str>) -> Self {
         let table = Table::new(bundle.schema_folder(), namespace);
-        Self { bundle, dialect, table, findings: bundle.findings() }
+        Self {
+            bundle,
+            dialect,
+            table,
+            findings: bundle.findings(),
+            copied: 0,
+            allowance: OnceCell::new(),
+        }
     }
 
     /// Normalises a schema, and every definition that it reaches.
@@ -81,10 +98,33 @@ impl<'b> SchemaCompiler<'b> {
     fn compile_value(&mut self, at: &str, value: &Value) -> CompiledSchema {
         let (schema, reach) = self.normalise(at.to_owned(), value);
         while let Some((at, definition)) = self.table.next_pending() {
-            let (schema, reach) = self.normalise(at, definition);
+            let (schema, reach) = if self.may_copy(definition) {
+                self.normalise(at, definition)
+            } else {
+                self.refuse_copy(at)
+            };
             self.table.define_pending(schema, reach);
         }
         CompiledSchema { schema: schema.into(), blocker: self.table.blocker_of(reach) }
+    }
+
+    fn may_copy(&mut self, definition: &Value) -> bool {
+        let fits = |copied| {
+            copied <= LEAST_ALLOWANCE
+                || copied <= *self.allowance.get_or_init(|| self.bundle.weight() * MAX_COPIES)
+        };
+        if fits(self.copied) {
+            self.copied += weight(definition);
+        }
+        fits(self.copied)
+    }
+
+    fn refuse_copy(&mut self, at: String) -> (Value, table::Reach) {
+        let message = format!(
+            "references into one another's targets repeat the document over {MAX_COPIES} times"
+        );
+        let mut normaliser = Normaliser::new(self, at);
+        (normaliser.block(Blocker::new(codes::SCHEMA_TOO_LARGE, message)), normaliser.into_reach())
     }
 
     fn normalise(&mut self, at: String, value: &Value) -> (Value, table::Reach) {

@@ -35,16 +35,18 @@ impl<'c, 'b> Normaliser<'c, 'b> {
         self.reach
     }
 
+    /// Notes why the schema here cannot be used, and gives one that accepts nothing.
+    pub(super) fn block(&mut self, blocker: Blocker) -> Value {
+        self.compiler.findings.push(blocker.to_finding(&self.at));
+        self.reach.blocker.get_or_insert(blocker);
+        Value::Bool(false)
+    }
+
     fn schema(&mut self, value: &Value, dialect: Dialect) -> Value {
         match value {
-            Value::Object(written) => self.object(written, dialect).map_or_else(
-                |blocker| {
-                    self.compiler.findings.push(blocker.to_finding(&self.at));
-                    self.reach.blocker.get_or_insert(blocker);
-                    Value::Bool(false)
-                },
-                Value::Object,
-            ),
+            Value::Object(written) => self
+                .object(written, dialect)
+                .map_or_else(|blocker| self.block(blocker), Value::Object),
             Value::Null => {
                 self.note(codes::SCHEMA_REPAIRED, "an empty schema is read as `{}`".to_owned());
                 Value::Object(Map::new())
@@ -54,6 +56,10 @@ impl<'c, 'b> Normaliser<'c, 'b> {
     }
 
     fn object(&mut self, written: &Keywords, dialect: Dialect) -> Result<Keywords, Blocker> {
+        if self.at.len() > pointer::MAX_BYTES {
+            let message = format!("a schema's pointer is longer than {} bytes", pointer::MAX_BYTES);
+            return Err(Blocker::new(codes::SCHEMA_TOO_LARGE, message));
+        }
         let flaw = self.compiler.bundle.flaw_at(&self.at).map(str::to_owned);
         if let Some(reason) = flaw.or_else(|| keywords::dynamic_flaw(written)) {
             return Err(Blocker::new(codes::REFERENCE_REFUSED, reason));

@@ -27,6 +27,15 @@ pub struct ParsedJson {
     pub duplicate_keys: Vec<String>,
 }
 
+impl ParsedJson {
+    /// What to tell whoever reads this as a result. It names no place, which might be hidden from them.
+    #[must_use]
+    pub fn warning(&self) -> Option<String> {
+        let warning = "the reply holds integers that need more than 64 bits; they were rounded";
+        (!self.oversized_integers.is_empty()).then(|| warning.to_owned())
+    }
+}
+
 /// Parses arguments or a reply: JSON only, in UTF-8 with or without a byte order mark.
 ///
 /// # Errors

@@ -3,6 +3,7 @@
 mod assembly;
 mod json;
 mod outline;
+mod respace;
 mod scalar;
 mod tape;
 mod yaml;
@@ -73,18 +74,18 @@ impl Document {
         Self { source, root, tape: None, duplicate_keys: Vec::new() }
     }
 
-    fn from_yaml(source: Source, limits: &Limits) -> Result<Self> {
-        let built =
-            Tape::record(&source.text, limits).and_then(|tape| Ok((yaml::build(&tape)?, tape)));
-        match built {
-            Ok(((root, duplicate_keys), tape)) => {
-                Ok(Self { source, root, tape: Some(tape), duplicate_keys })
-            }
-            Err(Fault { error, position }) => {
-                let at = position.offset(&source.text, source.lines());
-                Err(source.place(error, at..at))
-            }
+    fn from_yaml(mut source: Source, limits: &Limits) -> Result<Self> {
+        let mut recorded = Tape::record(&source.text, limits);
+        if recorded.as_ref().is_err_and(|fault| fault.error.code() == ErrorCode::InvalidDocument)
+            && let Some(mended) = respace::respace(&source.text)
+        {
+            source.text = mended.into();
+            recorded = Tape::record(&source.text, limits);
         }
+        let tape = recorded.map_err(|fault| source.yaml_error(fault))?;
+        let (root, duplicate_keys) =
+            yaml::build(&tape).map_err(|fault| source.yaml_error(fault))?;
+        Ok(Self { source, root, tape: Some(tape), duplicate_keys })
     }
 
     /// The name that the document was given.
@@ -93,7 +94,7 @@ impl Document {
         &self.source.name
     }
 
-    /// The text that spans refer to: UTF-8, without a byte order mark.
+    /// The text that spans refer to: UTF-8 without a byte order mark, line for line as given.
     #[must_use]
     pub fn text(&self) -> &str {
         &self.source.text
@@ -179,6 +180,11 @@ impl Source {
         let line = self.lines().line_at(span.start);
         let error = error.context(format_args!("{}, line {line}", self.name));
         error.with_span(&self.name, Arc::clone(&self.text), span)
+    }
+
+    fn yaml_error(&self, Fault { error, position }: Fault) -> Error {
+        let at = position.offset(&self.text, self.lines());
+        self.place(error, at..at)
     }
 
     fn json_error(&self, error: &serde_json::Error) -> Error {

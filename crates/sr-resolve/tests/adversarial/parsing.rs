@@ -77,6 +77,12 @@ fn no_setting_lets_nesting_overflow_the_stack() {
 }
 
 #[test]
+fn mending_indentation_cannot_inflate_a_document() {
+    let text = format!("{}a: [{}\n]", " ".repeat(50_000), "\n1,".repeat(50_000));
+    assert_eq!(parse(&text).unwrap_err().code(), ErrorCode::InvalidDocument);
+}
+
+#[test]
 fn large_floats_cannot_crowd_out_an_oversized_integer() {
     let text = format!("[{}99999999999999999999]", "1e30,".repeat(500));
     assert_eq!(parse_json(text.as_bytes()).unwrap().oversized_integers, ["/500"]);

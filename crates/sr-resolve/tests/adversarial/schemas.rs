@@ -60,3 +60,29 @@ fn a_reference_into_data_cannot_smuggle_a_keyword_past_the_checks() {
         );
     }
 }
+
+#[test]
+fn references_to_every_level_of_one_schema_do_not_multiply_it() {
+    let nested =
+        (0..100).fold(json!({"default": vec![0; 20_000]}), |inner, _| json!({"not": inner}));
+    let levels =
+        (0..100).map(|depth| json!({"$ref": format!("#/$defs/a{}", "/not".repeat(depth))}));
+    let outcome =
+        compile_alone(&json!({"allOf": levels.collect::<Value>(), "$defs": {"a": nested}}));
+    assert_eq!(outcome.blocker.as_deref(), Some("schema_too_large"));
+    assert!(outcome.definitions.iter().filter(|(_, schema)| schema.is_object()).count() < 25);
+}
+
+#[test]
+fn odd_spellings_make_no_further_copies() {
+    let spellings = ["#/a~/0", "#/a~0/0", "#/a~/00", "#/a~/+0"].map(|to| json!({"$ref": to}));
+    let outcome = compile_alone(&json!({"allOf": spellings, "a~": [{}]}));
+    assert_eq!((outcome.definitions.len(), outcome.codes()), (1, vec!["unresolved_ref"; 2]));
+}
+
+#[test]
+fn a_huge_name_is_not_copied_into_a_finding_for_each_slip_below_it() {
+    let slips = json!({"allOf": vec![json!({"type": "int"}); 1000]});
+    let outcome = compile_alone(&json!({"properties": {"x".repeat(100_000): slips}}));
+    assert_eq!(outcome.codes(), ["schema_too_large"]);
+}

@@ -78,6 +78,40 @@ fn files_as_editors_save_them_read_alike() {
 }
 
 #[test]
+fn spacing_that_common_tools_accept_changes_no_value_or_line() {
+    let text = "\
+top:
+  literal: |
+    it's {
+     \"kept
+  plain: don't [
+    stop
+  list:
+  - 'closed': { # it's a comment }
+      a: [it's, \"]\\\"\"],
+    }
+  - &anchor [
+  1
+  ]
+  quoted: 'it''s
+at the margin'
+  tabbed:\tvalue
+";
+    let expected = json!({"top": {
+        "literal": "it's {\n \"kept\n",
+        "plain": "don't [ stop",
+        "list": [{"closed": {"a": ["it's", "]\""]}}, [1]],
+        "quoted": "it's at the margin",
+        "tabbed": "value",
+    }});
+    for text in [text.to_owned(), text.replace('\n', "\r\n")] {
+        let document = parse(&text).unwrap();
+        assert_eq!(document.root(), &expected);
+        assert_eq!(document.line("/top/tabbed"), Some(16));
+    }
+}
+
+#[test]
 fn a_malformed_document_is_refused_with_its_cause_and_place() {
     let cases: [(&[u8], &str, usize); 8] = [
         (b"a: 1\nb: x\0y", "line 2: a NUL", 9),
