@@ -14,6 +14,12 @@ impl Default for AnyProtocol {
         Self(Detect::new(vec![
             #[cfg(feature = "openapi")]
             Box::new(sr_openapi::OpenApi::default()),
+            #[cfg(feature = "openrpc")]
+            Box::new(sr_openrpc::OpenRpc::default()),
+            #[cfg(feature = "optimade")]
+            Box::new(sr_optimade::Optimade::default()),
+            #[cfg(feature = "mcp")]
+            Box::new(sr_mcp::Mcp::default()),
         ]))
     }
 }
