@@ -20,6 +20,7 @@
 //! # Ok::<(), sr_model::Error>(())
 //! ```
 
+pub mod eval;
 mod language;
 mod search;
 

@@ -9,5 +9,5 @@ mod vocabulary;
 pub(crate) use action::Action;
 pub(crate) use clauses::{clauses, named_values};
 pub(crate) use lists::alternatives;
-pub(crate) use split::spelled_out;
+pub(crate) use split::{spelled_out, spellings};
 pub(crate) use vocabulary::{Role, Term, Vocabulary, Word};

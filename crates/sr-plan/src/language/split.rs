@@ -9,8 +9,8 @@ use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 pub(super) enum Cut {
     /// A word, or one part of an identifier.
     Word,
-    /// A name such as `GitHub` taken whole, since others write it `github`.
-    Compound,
+    /// A second way to cut the same text: `GitHub` whole, or the inside of a Korean word.
+    Extra,
     /// One or two characters of a script whose words cannot be told by spaces alone.
     Fragment,
 }
@@ -20,7 +20,7 @@ pub(super) fn split(text: &str, mut emit: impl FnMut(&str, Cut)) {
     let text = normalized(text);
     let mut buffer = String::new();
     let mut characters = Vec::new();
-    for token in text.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c)) {
+    for token in text.split(is_separator) {
         if token.bytes().all(|byte| byte.is_ascii_lowercase()) {
             if !token.is_empty() {
                 emit(token, Cut::Word);
@@ -39,6 +39,12 @@ pub(super) fn split(text: &str, mut emit: impl FnMut(&str, Cut)) {
     }
 }
 
+/// The words of `text` in lower case, each as long as spaces and punctuation allow.
+pub(crate) fn spellings(text: &str) -> Vec<String> {
+    let text = spelled_out(text).nfkc().collect::<String>().to_lowercase();
+    text.split(is_separator).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
 /// An identifier or a path as plain words, for a model to read.
 pub(crate) fn spelled_out(identifier: &str) -> String {
     if !identifier.is_ascii() {
@@ -47,6 +53,10 @@ pub(crate) fn spelled_out(identifier: &str) -> String {
     let mut words = Vec::new();
     split(identifier, |piece, how| words.extend((how == Cut::Word).then(|| piece.to_owned())));
     words.join(" ")
+}
+
+fn is_separator(c: char) -> bool {
+    !c.is_alphanumeric() && !is_combining_mark(c)
 }
 
 /// Folds compatibility forms and accents, so that `Ｃａｆé` meets `cafe`.
@@ -84,15 +94,19 @@ impl Script {
 }
 
 fn cut(run: &[char], mut emit: impl FnMut(Range<usize>, Cut)) {
-    let singles = match run.first().copied().map(Script::of) {
-        None | Some(Script::Spaced | Script::Digits) => return cut_identifier(run, emit),
-        Some(Script::Han) => run.len(),
-        // The first syllable may be a whole noun, followed by a particle.
-        Some(Script::Hangul) => usize::from(run.len() <= 2),
-        Some(Script::Unspaced) => usize::from(run.len() == 1),
-    };
-    (0..singles).for_each(|at| emit(at..at + 1, Cut::Fragment));
-    (1..run.len()).for_each(|at| emit(at - 1..at + 1, Cut::Fragment));
+    let singles = (0..run.len()).map(|at| at..at + 1);
+    let pairs = (1..run.len()).map(|at| at - 1..at + 1);
+    match run.first().copied().map(Script::of) {
+        Some(Script::Han) => singles.chain(pairs).for_each(|range| emit(range, Cut::Fragment)),
+        Some(Script::Unspaced) if run.len() > 1 => pairs.for_each(|pair| emit(pair, Cut::Fragment)),
+        // Most stems are the first two syllables. Some are the first alone, before a particle.
+        Some(Script::Hangul) if run.len() > 1 => {
+            emit(0..2, Cut::Word);
+            let first = singles.take(usize::from(run.len() == 2));
+            first.chain(pairs.skip(1)).for_each(|range| emit(range, Cut::Extra));
+        }
+        _ => cut_identifier(run, emit),
+    }
 }
 
 fn cut_identifier(run: &[char], mut emit: impl FnMut(Range<usize>, Cut)) {
@@ -102,7 +116,7 @@ fn cut_identifier(run: &[char], mut emit: impl FnMut(Range<usize>, Cut)) {
         (start, parts) = (end, parts + 1);
     }
     if parts == 2 {
-        emit(0..run.len(), Cut::Compound);
+        emit(0..run.len(), Cut::Extra);
     }
 }
 

@@ -26,7 +26,7 @@ impl Vocabulary {
         split(text, |piece, cut| {
             let mut word = self.word(piece);
             match (cut, word.role) {
-                (Cut::Compound, _) => word.role = Role::Compound,
+                (Cut::Extra, Role::Topic | Role::Vague | Role::Stop) => word.role = Role::Extra,
                 (Cut::Fragment, Role::Topic) => word.role = Role::Fragment,
                 _ => {}
             }
@@ -67,8 +67,8 @@ pub(crate) enum Role {
     Topic,
     /// A part of such a word, in a script without word breaks.
     Fragment,
-    /// The two preceding words, written as one.
-    Compound,
+    /// Another cut of a word that is already counted.
+    Extra,
     /// It says what to do.
     Verb(Action),
     /// It turns up in requests about anything: `information`, `help`.

@@ -3,13 +3,8 @@
 //! Scores cannot tell: some endpoint is always the best. The weights here come from logistic
 //! regressions that separate requests put to their own catalogue from requests put to another.
 
-use super::{
-    lexical::{ALTERNATIVE, Lexical},
-    request::Request,
-    scope::Scope,
-    semantic::Meaning,
-};
-use crate::language::{Role, alternatives};
+use super::{lexical::Lexical, meaning::Meaning, request::Request, scope::Scope};
+use crate::language::Role;
 
 pub(super) fn is_confident(
     scope: &Scope<'_>,
@@ -21,7 +16,7 @@ pub(super) fn is_confident(
     let Evidence { explained, named, known } = Evidence::gather(scope, request, lexical, first_hit);
     let log_odds = match meaning {
         None => 3.1 * explained + 2.9 * named + 2.8 * known - 4.2,
-        Some(meaning) => 2.2 * explained + 1.2 * known + 14.3 * meaning.closeness() - 6.4,
+        Some(meaning) => 2.2 * explained + 1.2 * known + 14.3 * meaning.closeness(scope) - 6.4,
     };
     log_odds > 0.0
 }
@@ -41,7 +36,7 @@ impl Evidence {
         let (mut matched, mut asked, mut named) = (0.0, 0.0, 0.0);
         let (mut known, mut counted) = (0.0, 0.0);
         for word in &request.whole.words {
-            let others = alternatives(word.term).iter().map(|other| (*other, ALTERNATIVE));
+            let others = request.alternatives(word.term);
             let found = [(word.term, 1.0)].into_iter().chain(others).filter_map(|(term, worth)| {
                 scope
                     .occurrence_in(id, term)
@@ -74,6 +69,6 @@ fn importance(role: Role) -> f32 {
     match role {
         Role::Topic | Role::Fragment => 1.0,
         Role::Verb(_) | Role::Vague | Role::Stop => 0.3,
-        Role::Number | Role::Compound => 0.0,
+        Role::Number | Role::Extra => 0.0,
     }
 }

@@ -56,7 +56,7 @@ const MAX_CHOICES: usize = 20;
 
 impl Zone {
     fn weigh<'w>(&self, words: &'w [Word]) -> impl Iterator<Item = (Term, f32)> + use<'w> {
-        let length = words.iter().filter(|word| word.role != Role::Compound).count() as f32;
+        let length = words.iter().filter(|word| word.role != Role::Extra).count() as f32;
         let norm = 1.0 - self.dilution + self.dilution * length / self.typical_length;
         let each = self.weight / norm;
         words.iter().map(move |word| (word.term, each))
@@ -133,6 +133,13 @@ pub(super) fn headline(endpoint: &EndpointSpec) -> (&str, &str) {
     description.split_at(end.unwrap_or(description.len()))
 }
 
+/// Each way to name an endpoint outright.
+pub(crate) fn full_names(endpoint: &Endpoint) -> impl Iterator<Item = String> {
+    let request_line = endpoint.http.iter().map(|http| format!("{} {}", http.method, http.path));
+    let names = [endpoint.route(), &endpoint.name, &endpoint.source_name].map(str::to_owned);
+    names.into_iter().chain(request_line).chain(endpoint.aliases.iter().cloned())
+}
+
 /// A path without its `{variables}`.
 pub(super) fn literal_path(path: &str) -> String {
     let literals = path.split('{').map(|part| part.split_once('}').map_or(part, |(_, rest)| rest));
@@ -166,10 +173,7 @@ fn name_terms(endpoint: &Endpoint, words: Vec<Word>) -> Vec<(Term, Weight)> {
         .map(|((term, text), word)| (term, weight(text, if is_noun(word) { share } else { 0.0 })));
     // In a name such as `/me`, grammar is all there is.
     let stops = stops.iter().map(|word| (word.term, weight(1.0, 0.0)));
-    let request_line = endpoint.http.iter().map(|http| format!("{} {}", http.method, http.path));
-    let whole = [endpoint.route(), &endpoint.name, &endpoint.source_name].map(str::to_owned);
-    let whole = whole.into_iter().chain(request_line).chain(endpoint.aliases.iter().cloned());
-    let whole = whole.map(|name| (Term::verbatim(&name), weight(NAME.weight, 0.0)));
+    let whole = full_names(endpoint).map(|name| (Term::verbatim(&name), weight(NAME.weight, 0.0)));
     keywords.chain(stops).chain(whole).collect()
 }
 
@@ -215,7 +219,7 @@ fn summed(mut terms: Vec<(Term, Weight)>) -> Vec<(Term, Weight)> {
 pub(super) fn phrases<'a>(texts: impl IntoIterator<Item = &'a Vec<Word>>) -> Vec<Term> {
     let mut phrases = Vec::new();
     for words in texts {
-        let spoken = words.iter().filter(|word| !matches!(word.role, Role::Stop | Role::Compound));
+        let spoken = words.iter().filter(|word| !matches!(word.role, Role::Stop | Role::Extra));
         let pairs = spoken.clone().zip(spoken.skip(1));
         phrases.extend(pairs.map(|(first, second)| first.term.followed_by(second.term)));
     }

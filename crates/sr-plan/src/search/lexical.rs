@@ -6,12 +6,10 @@ use super::{
     request::{Part, Request},
     scope::{Occurrence, Scope},
 };
-use crate::language::{Role, Term, alternatives};
+use crate::language::{Role, Term};
 
 /// BM25's `k1`: how soon repeating a term stops adding to its score.
 const SATURATION: f32 = 2.0;
-/// The worth of a word from the thesaurus, beside the request's own.
-pub(super) const ALTERNATIVE: f32 = 0.65;
 const PHRASE: f32 = 0.25;
 /// The gain when the request mentions all of an endpoint's name, which favours `/orders`
 /// over `/orders/notes` for a request that says nothing of notes.
@@ -38,7 +36,8 @@ impl<'a> Lexical<'a> {
     pub(super) fn new(scope: &'a Scope<'a>, request: &Request) -> Self {
         let mut places = vec![0; scope.profiles().len()];
         let terms = request.whole.words.iter().map(|word| word.term);
-        let matches = terms.map(|term| (term, Matches::new(scope, term, &mut places))).collect();
+        let matches =
+            terms.map(|term| (term, Matches::new(scope, request, term, &mut places))).collect();
         Self { scope, matches, finder_gain: if request.values.is_empty() { 1.0 } else { FINDER } }
     }
 
@@ -85,12 +84,12 @@ impl<'a> Lexical<'a> {
 
 impl Matches {
     /// `places` is scratch space, all zeros before and after: where an id is in `scored`, plus one.
-    fn new(scope: &Scope<'_>, term: Term, places: &mut [u32]) -> Self {
+    fn new(scope: &Scope<'_>, request: &Request, term: Term, places: &mut [u32]) -> Self {
         let own_spread = spread(scope, term);
         let mut scored = Vec::new();
-        let others = alternatives(term).iter().map(|other| {
+        let others = request.alternatives(term).map(|(other, worth)| {
             // A rare synonym of a common word is no more telling than that word.
-            (*other, ALTERNATIVE * idf(scope, spread(scope, *other).max(own_spread)))
+            (other, worth * idf(scope, spread(scope, other).max(own_spread)))
         });
         for (term, worth) in [(term, idf(scope, own_spread))].into_iter().chain(others) {
             for mut found in scope.occurrences(term) {
@@ -132,7 +131,7 @@ fn idf(scope: &Scope<'_>, spread: f32) -> f32 {
 fn importance(role: Role) -> f32 {
     match role {
         Role::Topic | Role::Fragment | Role::Stop => 1.0,
-        Role::Verb(_) | Role::Compound => 0.6,
+        Role::Verb(_) | Role::Extra => 0.6,
         Role::Vague | Role::Number => 0.35,
     }
 }

@@ -72,7 +72,7 @@ impl Links {
 pub(super) fn identified_by(name: &[Word]) -> Option<Term> {
     static SUFFIXES: LazyLock<Vec<Word>> =
         LazyLock::new(|| Vocabulary::default().words("id ids uuid guid sid"));
-    let mut words = name.iter().rev().filter(|word| word.role != Role::Compound);
+    let mut words = name.iter().rev().filter(|word| word.role != Role::Extra);
     let (last, kind) = (words.next()?, words.next()?);
     SUFFIXES.iter().any(|suffix| suffix.term == last.term).then_some(kind.term)
 }
@@ -86,7 +86,7 @@ fn needed_by(
     identified_by(&words.words(&label(&parameter.wire_name))).or_else(|| {
         let (before, _) = path?.split_once(&format!("{{{}}}", parameter.wire_name))?;
         let before = words.keywords(&literal_path(before));
-        before.iter().rfind(|word| word.role != Role::Compound).map(|word| word.term)
+        before.iter().rfind(|word| word.role != Role::Extra).map(|word| word.term)
     })
 }
 

@@ -5,9 +5,9 @@ use super::{
     confidence::is_confident,
     lexical::Lexical,
     links::raise_providers,
+    meaning::Meaning,
     request::{Part, Request},
     scope::Scope,
-    semantic::Meaning,
 };
 use crate::language::Action;
 

@@ -1,11 +1,16 @@
 //! A query's text, taken apart.
 
+use rustc_hash::FxHashMap;
 use sr_model::text::shorten;
 
 use super::document::{distinct, phrases};
-use crate::language::{Action, Role, Term, Vocabulary, Word, clauses, named_values};
+use crate::language::{
+    Action, Role, Term, Vocabulary, Word, alternatives, clauses, named_values, spellings,
+};
 
 const MAX_CHARS: usize = 2000;
+/// The worth of a word from the thesaurus, beside the request's own.
+const ALTERNATIVE: f32 = 0.65;
 
 /// A request, whole and in clauses.
 pub(super) struct Request {
@@ -16,6 +21,7 @@ pub(super) struct Request {
     pub(super) values: Vec<Term>,
     /// Matches only if the whole text is an endpoint's name.
     pub(super) verbatim: Term,
+    translations: FxHashMap<Term, Vec<(Term, f32)>>,
 }
 
 /// A stretch of a request that is scored by itself.
@@ -36,8 +42,26 @@ impl Request {
             values: values.map(|word| word.term).collect(),
             clauses: clauses.into_iter().flatten().map(|c| Part::new(c, vocabulary)).collect(),
             verbatim: Term::verbatim(&text),
+            translations: FxHashMap::default(),
             whole: Part::new(text.into_owned(), vocabulary),
         }
+    }
+
+    /// The terms that may stand for one of the request's, each with its worth from 0 to 1.
+    pub(super) fn alternatives(&self, term: Term) -> impl Iterator<Item = (Term, f32)> {
+        let translations = self.translations.get(&term).into_iter().flatten().copied();
+        alternatives(term).iter().map(|other| (*other, ALTERNATIVE)).chain(translations)
+    }
+
+    /// Lets `meanings` stand for a word of the request, in each part that has it.
+    pub(super) fn translate(&mut self, spelling: &str, meanings: Vec<(Term, f32)>) {
+        let word = Word { term: Term::verbatim(spelling), role: Role::Topic };
+        for part in [&mut self.whole].into_iter().chain(&mut self.clauses) {
+            if spellings(&part.text).iter().any(|own| own == spelling) {
+                part.words.push(word);
+            }
+        }
+        self.translations.insert(word.term, meanings);
     }
 
     /// The whole, then each clause.

@@ -9,7 +9,7 @@ use sr_model::ToolSpec;
 
 use super::{
     document::{Document, Reader},
-    semantic::PassageVectors,
+    vectors::PassageVectors,
 };
 
 /// What search knows of one tool. Clones share the work, which is done on first use.
@@ -21,7 +21,8 @@ struct Shared {
     hidden_fields: Vec<String>,
     pinned: Vec<String>,
     documents: OnceLock<Vec<Arc<Document>>>,
-    vectors: PassageVectors,
+    passage_vectors: PassageVectors,
+    word_vectors: PassageVectors,
 }
 
 impl ToolIndex {
@@ -36,7 +37,8 @@ impl ToolIndex {
             hidden_fields: hidden_fields.into_iter().map(|id| id.as_ref().to_owned()).collect(),
             pinned: pinned_arguments.into_iter().map(|name| name.as_ref().to_owned()).collect(),
             documents: OnceLock::new(),
-            vectors: PassageVectors::default(),
+            passage_vectors: PassageVectors::default(),
+            word_vectors: PassageVectors::default(),
         }))
     }
 
@@ -53,8 +55,12 @@ impl ToolIndex {
         })
     }
 
-    pub(super) fn vectors(&self) -> &PassageVectors {
-        &self.0.vectors
+    pub(super) fn passage_vectors(&self) -> &PassageVectors {
+        &self.0.passage_vectors
+    }
+
+    pub(super) fn word_vectors(&self) -> &PassageVectors {
+        &self.0.word_vectors
     }
 }
 

@@ -1,0 +1,179 @@
+//! A sentence model in the layout of sentence-transformers: tokenizer, encoder and pooling.
+
+use std::{fs, path::Path};
+
+use candle_core::{DType, Device, Tensor};
+use candle_nn::VarBuilder;
+use serde::{Deserialize, de::DeserializeOwned};
+use sr_model::Result;
+use tokenizers::{Tokenizer, TruncationParams};
+
+use crate::{
+    bert::{Architecture, Bert},
+    unusable,
+};
+
+pub(crate) const CONFIG: &str = "config.json";
+const TOKENIZER: &str = "tokenizer.json";
+const WEIGHTS: &str = "model.safetensors";
+const POOLING: &str = "1_Pooling/config.json";
+const SENTENCE: &str = "sentence_bert_config.json";
+pub(crate) const REQUIRED_FILES: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
+pub(crate) const OPTIONAL_FILES: [&str; 2] = [POOLING, SENTENCE];
+
+/// Enough to keep matrix products efficient, and few enough to stay in the processor's cache.
+const BATCH_TOKENS: usize = 512;
+
+pub(crate) struct Model {
+    tokenizer: Tokenizer,
+    bert: Bert,
+    first_token_only: bool,
+    /// A digest of its files: equal digests give equal vectors.
+    pub(crate) identity: blake3::Hash,
+    pub(crate) dimensions: usize,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Pooling {
+    pooling_mode_cls_token: bool,
+}
+
+#[derive(Default, Deserialize)]
+struct Sentence {
+    max_seq_length: Option<usize>,
+}
+
+impl Model {
+    pub(crate) fn load(folder: &Path) -> Result<Self> {
+        let mut files = Files {
+            folder,
+            digest: blake3::Hasher::new(),
+        };
+        let architecture = files.architecture()?;
+        let pooling: Pooling = files.optional_json(POOLING)?;
+        let sentence: Sentence = files.optional_json(SENTENCE)?;
+        let max_tokens = sentence.max_seq_length.unwrap_or(usize::MAX);
+        let tokenizer = tokenizer(
+            &files.read(TOKENIZER)?,
+            max_tokens.min(architecture.positions),
+        )
+        .map_err(|cause| unusable(cause).context(TOKENIZER))?;
+        let bert =
+            VarBuilder::from_buffered_safetensors(files.read(WEIGHTS)?, DType::F32, &Device::Cpu)
+                .and_then(|weights| Bert::new(&architecture, &weights))
+                .map_err(|cause| unusable(cause).context(WEIGHTS))?;
+        Ok(Self {
+            tokenizer,
+            bert,
+            first_token_only: pooling.pooling_mode_cls_token,
+            identity: files.digest.finalize(),
+            dimensions: architecture.hidden_size,
+        })
+    }
+
+    /// One vector for each text. `finished` hears of each, with its text's place, as it is ready.
+    ///
+    /// A batch holds texts of one length, so that nothing is padded and no mask is needed.
+    pub(crate) fn embed(
+        &self,
+        texts: &[String],
+        mut finished: impl FnMut(usize, &[f32]),
+    ) -> Result<Vec<Vec<f32>>> {
+        let tokenize = |text: &String| self.tokenizer.encode_fast(text.as_str(), true);
+        let encodings: Vec<_> = texts
+            .iter()
+            .map(tokenize)
+            .collect::<Result<_, _>>()
+            .map_err(unusable)?;
+        let mut queue: Vec<_> = encodings
+            .iter()
+            .map(|tokens| tokens.get_ids())
+            .enumerate()
+            .collect();
+        queue.sort_by_key(|(_, ids)| ids.len());
+
+        let mut vectors = Vec::with_capacity(texts.len());
+        for alike in queue.chunk_by(|a, b| a.1.len() == b.1.len()) {
+            let length = alike.first().map_or(0, |(_, ids)| ids.len());
+            for batch in alike.chunks(BATCH_TOKENS.div_ceil(length.max(1))) {
+                let (places, ids): (Vec<usize>, Vec<&[u32]>) = batch.iter().copied().unzip();
+                for (place, vector) in places.into_iter().zip(self.pooled(ids).map_err(unusable)?) {
+                    finished(place, &vector);
+                    vectors.push((place, vector));
+                }
+            }
+        }
+        vectors.sort_by_key(|(place, _)| *place);
+        Ok(vectors.into_iter().map(|(_, vector)| vector).collect())
+    }
+
+    fn pooled(&self, ids: Vec<&[u32]>) -> candle_core::Result<Vec<Vec<f32>>> {
+        let states = self.bert.forward(&Tensor::new(ids, &Device::Cpu)?)?;
+        if self.first_token_only {
+            states.get_on_dim(1, 0)?
+        } else {
+            states.mean(1)?
+        }
+        .to_vec2()
+    }
+}
+
+/// The architecture of the model in `folder`, if it is one that can be run.
+pub(crate) fn architecture(folder: &Path) -> Result<Architecture> {
+    Files {
+        folder,
+        digest: blake3::Hasher::new(),
+    }
+    .architecture()
+}
+
+fn tokenizer(json: &[u8], max_length: usize) -> tokenizers::Result<Tokenizer> {
+    let mut tokenizer = Tokenizer::from_bytes(json)?;
+    let truncation = TruncationParams {
+        max_length,
+        ..TruncationParams::default()
+    };
+    tokenizer
+        .with_padding(None)
+        .with_truncation(Some(truncation))?;
+    Ok(tokenizer)
+}
+
+/// Reads a model's files, and digests what it has read.
+struct Files<'a> {
+    folder: &'a Path,
+    digest: blake3::Hasher,
+}
+
+impl Files<'_> {
+    fn read(&mut self, file: &str) -> Result<Vec<u8>> {
+        let path = self.folder.join(file);
+        let bytes = fs::read(&path).map_err(|cause| unusable(cause).context(path.display()))?;
+        self.digest.update(file.as_bytes()).update(&bytes);
+        Ok(bytes)
+    }
+
+    fn json<T: DeserializeOwned>(&mut self, file: &str) -> Result<T> {
+        serde_json::from_slice(&self.read(file)?).map_err(|cause| unusable(cause).context(file))
+    }
+
+    fn optional_json<T: DeserializeOwned + Default>(&mut self, file: &str) -> Result<T> {
+        if self.folder.join(file).exists() {
+            self.json(file)
+        } else {
+            Ok(T::default())
+        }
+    }
+
+    fn architecture(&mut self) -> Result<Architecture> {
+        self.json(CONFIG)
+            .map(|Supported::Bert(architecture)| architecture)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "model_type", rename_all = "lowercase")]
+enum Supported {
+    Bert(Architecture),
+}
