@@ -54,6 +54,7 @@ pub async fn from_url(name: &str, url: &str) -> Result<Router> {
 
 /// Contracts, to read them or to write one by hand.
 pub mod contract {
+    pub use sr_change::Amendment;
     pub use sr_model::{
         AuthRequirement, AuthScheme, Blocker, BodySpec, Definitions, Endpoint, EndpointSpec,
         FieldAmendment, FieldSpec, Finding, FindingCode, HttpRoute, Location, Normalization,
@@ -68,6 +69,12 @@ pub mod policy {
         AuditRecord, AuditSink, AuditStatus, Basis, Budget, Condition, Decision, Explanation,
         NumberedRule, Pin, Policy, Rule, Usage, Verdict,
     };
+}
+
+/// How a source changes, and what becomes of the change.
+pub mod drift {
+    pub use sr_change::{Change, Diff, Severity};
+    pub use sr_runtime::{Drift, Refreshed, Watch, WatchStatus};
 }
 
 /// What [`Router::inspect`] reports.
@@ -91,4 +98,10 @@ pub mod extend {
         Adapter, Admission, Authorized, Binding, Event, EventKind, EventSink, Hook, Invoker, Local,
     };
     pub use sr_schema::ValidCall;
+}
+
+/// For MCP servers that need a client of the application's own.
+#[cfg(feature = "mcp")]
+pub mod mcp {
+    pub use sr_mcp::{Client, ClientFactory, Mcp};
 }

@@ -3,7 +3,7 @@
 use std::{cell::RefCell, io};
 
 use schemarouter::{Error, ErrorCode, Result, Router, Run};
-use sr_config::Config;
+use sr_config::{Config, Records};
 
 use crate::{
     console::{self, Console},
@@ -15,7 +15,7 @@ use crate::{
 pub(crate) struct App {
     pub(crate) options: Options,
     pub(crate) console: Console,
-    opened: RefCell<Vec<Router>>,
+    opened: RefCell<Vec<(Router, Records)>>,
 }
 
 /// The sources that a command needs. Others are not fetched or started.
@@ -38,8 +38,15 @@ impl App {
 
     /// Like [`App::open`], for a command that has loaded the configuration itself.
     pub(crate) async fn open_with(&self, config: &Config, wanted: Wanted<'_>) -> Result<Router> {
+        let router = self.import(config, wanted).await?;
+        warn_of_unreviewed(config, &router);
+        Ok(router)
+    }
+
+    /// Like [`App::open_with`], for a command that reports drift itself.
+    pub(crate) async fn import(&self, config: &Config, wanted: Wanted<'_>) -> Result<Router> {
         let router = config.router()?.build()?;
-        self.opened.borrow_mut().push(router.clone());
+        self.opened.borrow_mut().push((router.clone(), config.records()?));
         let is_wanted = |name: &str| match wanted {
             Wanted::All => true,
             Wanted::SourceOf(route) => route.split('.').next() == Some(name),
@@ -59,11 +66,31 @@ impl App {
         }
     }
 
-    /// Ends the connections and child processes of every router that was opened.
+    /// Ends the connections and child processes of every router, and keeps its last events.
     pub(crate) async fn shutdown(&self) {
-        for router in self.opened.take() {
+        for (router, records) in self.opened.take() {
             router.shutdown().await;
+            if let Some(cause) = router.audit_status().and_then(|status| status.last_error) {
+                console::warn(format_args!("an audit record was not kept: {cause}"));
+            }
+            records.flush().await.unwrap_or_else(console::warn);
         }
+    }
+}
+
+fn warn_of_unreviewed(config: &Config, router: &Router) {
+    for drift in router.drift() {
+        let name = drift.tool;
+        console::warn(format_args!(
+            "`{name}` has changed, and keeps its locked contract; see `schemarouter diff`"
+        ));
+    }
+    let Some(lock) = config.lock.as_ref().filter(|lock| lock.path().exists()) else { return };
+    for tool in router.tools().iter().filter(|tool| lock.contract(tool.name()).is_none()) {
+        console::warn(format_args!(
+            "`{}` is not in the lock file; `schemarouter sync` adds it",
+            tool.name()
+        ));
     }
 }
 

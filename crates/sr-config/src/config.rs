@@ -1,18 +1,20 @@
 //! A configuration whose settings have been checked.
 
-use std::path::Path;
+use std::{path::Path, sync::OnceLock};
 
 use futures::{StreamExt, stream};
 use indexmap::IndexMap;
 use schemarouter::{
     AnyProtocol, Router, RouterBuilder, Source, SourceSettings,
-    policy::{AccessRule, ApprovalMode, Budget, Policy, Rule},
+    policy::{AccessRule, ApprovalMode, AuditMode, Budget, Policy, Rule},
 };
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use sr_model::Result;
+use sr_otel::OtelSettings;
+use sr_store::StoreSettings;
 
-use crate::{decode::Decoder, invalid_config, source, storage};
+use crate::{Lock, Records, decode::Decoder, invalid_config, source, storage};
 
 /// Enough to overlap slow upstreams, and few enough to bound the documents held in memory.
 const CONCURRENT_IMPORTS: usize = 8;
@@ -37,6 +39,17 @@ pub struct Config {
     pub approval: ApprovalMode,
     /// What one run may spend.
     pub budget: Budget,
+    /// What a failure to keep an audit record means.
+    pub audit: AuditMode,
+    /// Where traces and audit records are kept; they are not kept when it is absent.
+    pub store: Option<StoreSettings>,
+    /// Where spans are exported to.
+    pub otel: Option<OtelSettings>,
+    /// The lock beside the file, unless the configuration has no file.
+    #[serde(skip)]
+    pub lock: Option<Lock>,
+    #[serde(skip)]
+    records: OnceLock<Result<Records>>,
 }
 
 impl Config {
@@ -45,6 +58,7 @@ impl Config {
         // A section whose entries are all commented out is null.
         sections.retain(|_, section| !section.is_null());
         let mut config: Self = decoder.decode("", sections.into())?;
+        config.lock = Some(Lock::read(&path.with_file_name(Lock::NAME))?);
         for (name, entry) in std::mem::take(&mut config.entries) {
             let settings = source::decode(decoder, &name, entry)?;
             config.sources.push(settings.relative_to(storage::folder_of(path)));
@@ -52,6 +66,16 @@ impl Config {
         Policy::new(config.policy.clone()).map_err(|error| decoder.error_at("/policy", error))?;
         config.compile_policy().map_err(|error| decoder.error_at("/access", error))?;
         Ok(config)
+    }
+
+    /// The folder that relative paths start from.
+    pub fn folder(&self) -> &Path {
+        self.lock.as_ref().map_or(Path::new(""), |lock| storage::folder_of(lock.path()))
+    }
+
+    /// Its store and span exporter, which start on first use. Flush them before the process ends.
+    pub fn records(&self) -> Result<Records> {
+        self.records.get_or_init(|| Records::start(self)).clone()
     }
 
     /// Adds a source whose name is not taken.
@@ -72,10 +96,11 @@ impl Config {
 
     /// A builder with everything set but the sources, which [`Config::import`] adds.
     pub fn router(&self) -> Result<RouterBuilder> {
-        Ok(Router::builder().policy(self.compile_policy()?).budget(self.budget.clone()))
+        let router = Router::builder().policy(self.compile_policy()?).budget(self.budget.clone());
+        self.records()?.attach(router, self.store.as_ref(), self.audit)
     }
 
-    /// Imports the sources whose names are `wanted`, and calls `done` after each.
+    /// Imports the sources whose names are `wanted` against the lock, and calls `done` after each.
     ///
     /// A source that fails leaves the others working, and shows in [`Router::failures`].
     pub async fn import(
@@ -86,8 +111,12 @@ impl Config {
     ) {
         let sources: Vec<_> = self.sources.iter().filter(|source| wanted(&source.name)).collect();
         let import = async |settings: &SourceSettings| {
-            let _kept_by_the_router =
-                router.add(Source::new(settings.clone(), AnyProtocol::default())).await;
+            let source = Source::new(settings.clone(), AnyProtocol::default());
+            let locked = self.lock.as_ref().and_then(|lock| lock.contract(&settings.name));
+            let _kept_by_the_router = match locked {
+                Some(contract) => router.add_locked(source, contract.clone()).await,
+                None => router.add(source).await,
+            };
             done(&settings.name);
         };
         stream::iter(sources).for_each_concurrent(CONCURRENT_IMPORTS, import).await;

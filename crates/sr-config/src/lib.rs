@@ -16,18 +16,24 @@
 
 mod config;
 mod decode;
+mod drift;
 mod edit;
 mod entry;
 mod file;
 mod hosts;
+mod lock;
+mod records;
 mod source;
 mod storage;
 mod trust;
 mod variables;
 
 pub use config::Config;
+pub use drift::SourceChanges;
 pub use entry::SourceEntry;
 pub use file::ConfigFile;
+pub use lock::Lock;
+pub use records::Records;
 pub use trust::TrustStore;
 
 fn invalid_config(message: impl Into<String>) -> sr_model::Error {

@@ -1,14 +1,17 @@
 //! One module for each command.
 
 mod add;
+mod approvals;
 mod call;
 mod check;
 mod demo;
 mod describe;
 mod explain;
 mod inspect;
+mod lock;
 mod request;
 mod search;
+mod trace;
 mod trust;
 
 use std::process::ExitCode;
@@ -38,6 +41,16 @@ pub(crate) enum Command {
     Check,
     /// Show which rule decides a call
     Explain(request::Request),
+    /// Write the sources' contracts to schemarouter.lock
+    Sync,
+    /// Compare the sources with the lock; exit 1 on breaking or security changes
+    Diff,
+    /// Take a source's pending change into the lock
+    Accept(lock::Accept),
+    /// List, grant or refuse parked calls
+    Approvals(approvals::Approvals),
+    /// Read recorded runs and audit records
+    Trace(trace::Trace),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -54,6 +67,11 @@ impl Command {
             Self::Call(command) => command.run(app).await?,
             Self::Check => return check::run(app).await,
             Self::Explain(request) => explain::run(app, &request).await?,
+            Self::Sync => return lock::sync(app).await,
+            Self::Diff => return lock::diff(app).await,
+            Self::Accept(command) => command.run(app).await?,
+            Self::Approvals(command) => command.run(app).await?,
+            Self::Trace(command) => command.run(app).await?,
             Self::Completions { shell } => completions(app, shell),
         }
         Ok(ExitCode::SUCCESS)

@@ -1,0 +1,67 @@
+//! Where a configured router keeps what happened.
+
+use std::sync::Arc;
+
+use schemarouter::{RouterBuilder, policy::AuditMode};
+use sr_model::Result;
+use sr_otel::Exporter;
+use sr_store::{Store, StoreSettings};
+
+use crate::{Config, invalid_config};
+
+/// The store and the span exporter of a configuration. It is cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Records {
+    store: Store,
+    exporter: Option<Exporter>,
+}
+
+impl Records {
+    /// Starts what `config` asks for. The store's file is not touched until it is needed.
+    pub(crate) fn start(config: &Config) -> Result<Self> {
+        let mut store = config.store.clone().unwrap_or_default();
+        store.path = config.folder().join(store.path);
+        let exporter = config.otel.clone().map(|mut otel| {
+            otel.tls = otel.tls.relative_to(config.folder());
+            Exporter::start(&otel)
+        });
+        Ok(Self { store: Store::new(&store)?, exporter: exporter.transpose()? })
+    }
+
+    /// Makes a router record its runs. Without a `store` section only parked calls are stored.
+    pub(crate) fn attach(
+        &self,
+        mut router: RouterBuilder,
+        store: Option<&StoreSettings>,
+        audit: AuditMode,
+    ) -> Result<RouterBuilder> {
+        if let Some(settings) = store {
+            let sink = Arc::new(self.store.clone());
+            router = router
+                .audit_sink(sink.clone())
+                .event_sink(sink)
+                .include_payloads(settings.include_payloads);
+        } else if audit == AuditMode::Strict {
+            return Err(invalid_config("`audit: strict` needs a `store` to keep the records")
+                .with_help("add `store: {path: schemarouter.db}`"));
+        }
+        if let Some(exporter) = &self.exporter {
+            router = router.event_sink(Arc::new(exporter.clone()));
+        }
+        Ok(router.audit(audit))
+    }
+
+    /// The SQLite store.
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    /// Returns once every event so far is kept and exported, or says why some were not.
+    pub async fn flush(&self) -> Result<()> {
+        let kept = self.store.flush().await;
+        match &self.exporter {
+            Some(exporter) => kept.and(exporter.flush().await),
+            None => kept,
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Batches spans and posts them to a collector.
+
+use std::{mem, time::Duration};
+
+use opentelemetry_proto::tonic::{
+    collector::trace::v1::ExportTraceServiceRequest,
+    common::v1::InstrumentationScope,
+    resource::v1::Resource,
+    trace::v1::{ResourceSpans, ScopeSpans, Span},
+};
+use prost::Message;
+use serde::Deserialize;
+use sr_model::{Error, ErrorCode, Outcome, Result, Url};
+use sr_ports::events::{Event, EventSink};
+use sr_transport::{
+    Auth, Client, Credentials, HeaderValue, Method, Request, TlsSettings, TrustedHeaders, header,
+};
+use tokio::{
+    runtime::Handle,
+    sync::{mpsc, oneshot},
+    time::{Instant, timeout_at},
+};
+
+use crate::span;
+
+/// Spans past this many are dropped, so that a slow collector delays no call and costs no memory.
+const MOST_QUEUED: usize = 16_384;
+const LARGEST_BATCH: usize = 512;
+const LONGEST_DELAY: Duration = Duration::from_secs(2);
+const EXPORT_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// An event sink that exports in the background. It is cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Exporter(mpsc::Sender<Job>);
+
+/// The `otel` section of a configuration.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct OtelSettings {
+    /// The collector's OTLP/HTTP address. `/v1/traces` is added when it has no path.
+    pub endpoint: Url,
+    /// Headers for the collector.
+    #[serde(default)]
+    pub headers: TrustedHeaders,
+    /// A further authority, and a client certificate.
+    #[serde(default)]
+    pub tls: TlsSettings,
+    /// The `service.name` of the spans; `schemarouter` when absent.
+    pub service_name: Option<String>,
+}
+
+impl OtelSettings {
+    /// Exports to `endpoint`.
+    pub fn new(endpoint: Url) -> Self {
+        Self {
+            endpoint,
+            headers: TrustedHeaders::default(),
+            tls: TlsSettings::default(),
+            service_name: None,
+        }
+    }
+}
+
+enum Job {
+    Span(Box<Span>),
+    Flush(oneshot::Sender<Result<()>>),
+}
+
+impl Exporter {
+    /// Starts exporting on the current Tokio runtime, until the last clone is dropped.
+    pub fn start(settings: &OtelSettings) -> Result<Self> {
+        let runtime = Handle::try_current().map_err(|_| stopped())?;
+        let endpoint = &settings.endpoint;
+        let collector = Collector {
+            url: if endpoint.path() == "/" {
+                endpoint.join("/v1/traces")?
+            } else {
+                endpoint.clone()
+            },
+            client: Client::builder().tls(settings.tls.clone()).build()?,
+            credentials: Credentials::new(&settings.headers, &Auth::default())?,
+            service: settings.service_name.clone().unwrap_or_else(|| "schemarouter".to_owned()),
+        };
+        let (jobs, queue) = mpsc::channel(MOST_QUEUED);
+        runtime.spawn(collector.serve(queue));
+        Ok(Self(jobs))
+    }
+
+    /// Exports what is waiting. It fails if any export has failed since the last flush.
+    pub async fn flush(&self) -> Result<()> {
+        let (reply, answer) = oneshot::channel();
+        self.0.send(Job::Flush(reply)).await.map_err(|_| stopped())?;
+        answer.await.map_err(|_| stopped())?
+    }
+}
+
+fn stopped() -> Error {
+    Error::new(ErrorCode::InvalidConfig, "exporting spans needs a running Tokio runtime")
+}
+
+impl EventSink for Exporter {
+    fn emit(&self, event: &Event) {
+        if let Some(span) = span::of(event) {
+            let _dropped_when_full = self.0.try_send(Job::Span(Box::new(span)));
+        }
+    }
+}
+
+struct Collector {
+    url: Url,
+    client: Client,
+    credentials: Credentials,
+    service: String,
+}
+
+impl Collector {
+    async fn serve(self, mut queue: mpsc::Receiver<Job>) {
+        let mut health = Ok(());
+        while let Some(first) = queue.recv().await {
+            let deadline = Instant::now() + LONGEST_DELAY;
+            let (mut spans, mut next) = (Vec::new(), Some(first));
+            while let Some(Job::Span(span)) = next {
+                spans.push(*span);
+                let has_room = spans.len() < LARGEST_BATCH;
+                next = if has_room {
+                    timeout_at(deadline, queue.recv()).await.ok().flatten()
+                } else {
+                    None
+                };
+            }
+            if !spans.is_empty() {
+                health = health.and(self.export(spans).await);
+            }
+            if let Some(Job::Flush(reply)) = next {
+                let _nobody_waits = reply.send(mem::replace(&mut health, Ok(())));
+            }
+        }
+    }
+
+    async fn export(&self, spans: Vec<Span>) -> Result<()> {
+        let scope = InstrumentationScope {
+            name: "schemarouter".to_owned(),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            ..InstrumentationScope::default()
+        };
+        let attributes = vec![span::text("service.name", &self.service)];
+        let resource_spans = vec![ResourceSpans {
+            resource: Some(Resource { attributes, ..Resource::default() }),
+            scope_spans: vec![ScopeSpans { scope: Some(scope), spans, ..ScopeSpans::default() }],
+            ..ResourceSpans::default()
+        }];
+        let request = Request::new(Method::POST, &self.url)
+            .header(header::CONTENT_TYPE, HeaderValue::from_static("application/x-protobuf"))
+            .body(ExportTraceServiceRequest { resource_spans }.encode_to_vec())
+            .credentials(&self.credentials)
+            .timeout(EXPORT_TIMEOUT);
+        let sent = self.client.send(request).await.and_then(|response| response.success());
+        sent.map(drop)
+            .map_err(|error| error.context("exporting spans").with_outcome(Outcome::NotSent))
+    }
+}

@@ -1,0 +1,150 @@
+//! The file: its format, its version and its retention.
+
+use std::{
+    error::Error,
+    fs,
+    time::{Duration, Instant},
+};
+
+use rusqlite::{Connection, Params, TransactionBehavior};
+use serde::de::DeserializeOwned;
+
+use crate::StoreSettings;
+
+/// Each entry takes a file from the version that is its index to the next.
+const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
+/// "SRtr", which tells this program's files from other SQLite files.
+const APPLICATION_ID: i32 = 0x5352_7472;
+const LONGEST_LOCK_WAIT: Duration = Duration::from_secs(10);
+const PRUNE_INTERVAL: Duration = Duration::from_secs(3600);
+
+/// SQL for the present time, in the unit of the tables.
+pub(crate) const NOW_MS: &str = "CAST(unixepoch('subsec') * 1000 AS INTEGER)";
+
+pub(crate) type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
+
+/// A file that is opened when it is first needed, and tried again after a failure.
+pub(crate) struct Database {
+    settings: StoreSettings,
+    connection: Option<Connection>,
+    pruned: Option<Instant>,
+}
+
+impl Database {
+    pub(crate) fn new(settings: StoreSettings) -> Self {
+        Self { settings, connection: None, pruned: None }
+    }
+
+    /// Runs `work` in one transaction that excludes every other writer.
+    pub(crate) fn write<T>(
+        &mut self,
+        work: impl FnOnce(&Connection) -> Fallible<T>,
+    ) -> Fallible<T> {
+        let prune = self.pruned.is_none_or(|at| at.elapsed() > PRUNE_INTERVAL);
+        let days = self.settings.retention_days.get();
+        let transaction =
+            self.connection()?.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        if prune {
+            let cutoff = format!("{NOW_MS} - {days} * 86400000");
+            transaction.execute_batch(&format!(
+                "DELETE FROM events WHERE at_ms < {cutoff}; DELETE FROM audit WHERE at_ms < {cutoff};"
+            ))?;
+        }
+        transaction
+            .execute(&format!("DELETE FROM approvals WHERE expires_at_ms <= {NOW_MS}"), [])?;
+        let done = work(&transaction)?;
+        transaction.commit()?;
+        if prune {
+            self.pruned = Some(Instant::now());
+        }
+        Ok(done)
+    }
+
+    /// The JSON bodies that a query selects. Reading a store that does not exist creates none.
+    pub(crate) fn read<T: DeserializeOwned>(
+        &mut self,
+        sql: &str,
+        params: impl Params,
+    ) -> Fallible<Vec<T>> {
+        if !self.exists() {
+            return Ok(Vec::new());
+        }
+        bodies(self.connection()?, sql, params)
+    }
+
+    pub(crate) fn exists(&self) -> bool {
+        self.connection.is_some() || self.settings.path.exists()
+    }
+
+    fn connection(&mut self) -> Fallible<&mut Connection> {
+        let connection = self.connection.take().map_or_else(|| self.open(), Ok)?;
+        Ok(self.connection.insert(connection))
+    }
+
+    fn open(&self) -> Fallible<Connection> {
+        let path = &self.settings.path;
+        if !path.exists() {
+            path.parent().map(fs::create_dir_all).transpose()?;
+            // Parked calls hold arguments, so the file is its owner's alone.
+            let mut options = fs::OpenOptions::new();
+            #[cfg(unix)]
+            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+            options.append(true).create(true).open(path)?;
+        }
+        let mut connection = Connection::open(path)?;
+        connection.busy_timeout(LONGEST_LOCK_WAIT)?;
+        migrate(&mut connection)?;
+        use_write_ahead_log(&connection)?;
+        connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;")?;
+        Ok(connection)
+    }
+}
+
+fn migrate(connection: &mut Connection) -> Fallible<()> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let number = |sql| transaction.query_one(sql, [], |row| row.get::<_, i32>(0));
+    let is_empty = number("SELECT count(*) FROM sqlite_schema")? == 0;
+    if !is_empty && number("PRAGMA application_id")? != APPLICATION_ID {
+        return Err("it is another program's database".into());
+    }
+    let version = usize::try_from(number("PRAGMA user_version")?)?;
+    let missing = MIGRATIONS.get(version..).ok_or_else(|| {
+        format!(
+            "it has format version {version}, and this release reads up to {}",
+            MIGRATIONS.len()
+        )
+    })?;
+    if !missing.is_empty() {
+        transaction.execute_batch(&missing.concat())?;
+        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+        transaction.pragma_update(None, "user_version", i32::try_from(MIGRATIONS.len())?)?;
+    }
+    Ok(transaction.commit()?)
+}
+
+/// SQLite does not wait for its lock here, as it does elsewhere, when two processes meet.
+fn use_write_ahead_log(connection: &Connection) -> rusqlite::Result<()> {
+    let started = Instant::now();
+    loop {
+        match connection.pragma_update(None, "journal_mode", "WAL") {
+            Err(error)
+                if error.sqlite_error_code() == Some(rusqlite::ErrorCode::DatabaseBusy)
+                    && started.elapsed() < LONGEST_LOCK_WAIT =>
+            {
+                std::thread::sleep(Duration::from_millis(5));
+            }
+            result => return result,
+        }
+    }
+}
+
+/// Parses the first column of each row as JSON.
+pub(crate) fn bodies<T: DeserializeOwned>(
+    connection: &Connection,
+    sql: &str,
+    params: impl Params,
+) -> Fallible<Vec<T>> {
+    let mut statement = connection.prepare_cached(sql)?;
+    let rows = statement.query_map(params, |row| row.get::<_, String>(0))?;
+    rows.map(|body| Ok(serde_json::from_str(&body?)?)).collect()
+}

@@ -1,0 +1,28 @@
+//! One SQLite file for traces, audit records and parked approvals. It knows no router.
+//!
+//! Whatever a method has acknowledged survives the process being killed, and several processes
+//! can share one file. Events are kept as they are received, and nothing is encrypted.
+//!
+//! ```
+//! use sr_ports::events::{Event, EventKind, EventSink};
+//! use sr_store::{Store, StoreSettings};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("runs.db");
+//! let store = Store::new(&StoreSettings::at(path))?;
+//! store.emit(&Event::new("run-1", 1, EventKind::RunStarted { principal: None }));
+//! let runs = futures::executor::block_on(store.runs(10))?;
+//! assert_eq!(runs[0].id, "run-1");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod approvals;
+mod audit;
+mod database;
+mod settings;
+mod store;
+mod traces;
+
+pub use settings::StoreSettings;
+pub use store::Store;
+pub use traces::RunSummary;
