@@ -17,6 +17,15 @@ struct SampleCall {
     args: Value,
 }
 
+/// Requests that are written as the specification says, and that Prism cannot read.
+const MISREAD: &[(&str, &str)] = &[
+    ("bodies.bookDays", "Prism takes the commas of a form's unexploded array for reserved data"),
+    ("styles.simplePath", "Prism crashes on commas in a path"),
+    ("styles.matrixPath", "Prism crashes on commas in a path"),
+    ("styles.spacedQuery", "Prism looks for `%20` in a value that it has already decoded"),
+    ("swagger.findBySpaced", "Prism looks for `%20` in a value that it has already decoded"),
+];
+
 pub(super) fn run(lab: &Lab) -> Result<()> {
     let folder = lab.root.join("fixtures/openapi");
     let mut names = Vec::new();
@@ -43,9 +52,13 @@ fn fixture(lab: &Lab, folder: &Path, name: &str) -> Result<()> {
 
     // Prism answers a request that breaks the document with a 4xx, which fails the call.
     for SampleCall { endpoint, args } in serde_json::from_slice::<Vec<_>>(&calls)? {
-        lab.check(&format!("accepts {name}.{endpoint}"), || {
-            cli.call(&format!("api.{endpoint}"), args, &[]).map(drop)
-        });
+        let sample = format!("{name}.{endpoint}");
+        match MISREAD.iter().find(|(misread, _)| *misread == sample) {
+            Some((_, reason)) => lab.not_applicable(&sample, reason),
+            None => lab.check(&format!("accepts {sample}"), || {
+                cli.call(&format!("api.{endpoint}"), args, &[]).map(drop)
+            }),
+        }
     }
     Ok(())
 }
