@@ -155,13 +155,16 @@ impl Description {
         }
     }
 
-    /// Gives up the fields' descriptions before it gives up fields.
+    /// Gives up deeper fields first, then the descriptions of the shallowest, then those too.
     fn fit_fields(&mut self, mut fields: Vec<FieldSpec>, most: usize, room: usize) {
         let found = fields.len();
         fields.truncate(most);
+        let depth = |field: &FieldSpec| field.path.iter().filter(|step| *step != "*").count();
+        let shallowest = fields.chunk_by(|a, b| depth(a) == depth(b)).next().map_or(0, <[_]>::len);
         let mut shortened = false;
-        for chars in [160, 60, 0] {
-            if json_len(&fields) <= room {
+        for (must_fit, chars) in [(found, 160), (shallowest, 60), (shallowest, 0)] {
+            if fields.iter().take(must_fit).map(|field| json_len(field) + 1).sum::<usize>() <= room
+            {
                 break;
             }
             for field in fields.iter_mut().filter(|field| field.description.len() > chars) {

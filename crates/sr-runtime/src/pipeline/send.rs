@@ -96,9 +96,11 @@ impl Flight<'_> {
 
     /// Takes hidden fields out of what the upstream said, which the message may repeat.
     fn scrub(&self, mut error: Error) -> Error {
-        let Some(upstream) = error.upstream_mut() else { return error };
-        let told = self.hidden.scrub(&mut upstream.body);
-        if !told && !self.hidden.scrub(&mut Value::from(error.message())) {
+        let in_body = error.upstream_mut().is_some_and(|said| self.hidden.scrub(&mut said.body));
+        let quotes_upstream =
+            error.upstream().is_some() || error.code() == ErrorCode::UpstreamError;
+        let in_message = quotes_upstream && self.hidden.scrub(&mut Value::from(error.message()));
+        if !in_body && !in_message {
             return error;
         }
         let route = self.target.endpoint.route();

@@ -65,8 +65,10 @@ async fn a_hidden_field_shows_nowhere() {
         let echo = Error::new(ErrorCode::UpstreamError, "078-05-1120 is taken")
             .with_upstream(Some(409), order());
         let invalid = sr_model::RawOutput::new(json!({"customer": {"ssn": ["078-05-1120"]}}));
-        upstream.state().replies.extend([Err(echo), Ok(invalid)]);
+        let bare = Error::new(ErrorCode::UpstreamError, "bad ssn 078-05-1120");
+        upstream.state().replies.extend([Err(echo), Err(bare), Ok(invalid)]);
         let shown = json!([
+            run.call(read()).await.unwrap_err(),
             run.call(read()).await.unwrap_err(),
             run.call(read()).await.err(),
             run.call(read()).await.unwrap(),

@@ -84,3 +84,17 @@ async fn what_was_cut_can_be_asked_for() {
     assert_eq!(whole, router.view(None).route("big.op").unwrap().input_schema());
     assert!(whole["$defs"]["Node"].is_object());
 }
+
+#[tokio::test]
+async fn deeper_fields_are_given_up_before_the_meaning_of_shallow_ones() {
+    let inner = members(50, |_| json!({"type": "string"}));
+    let outer = members(20, |_| json!({"description": "What it means.", "properties": inner}));
+    let mut contract = shop();
+    contract["endpoints"][0]["outputs"] = json!([{"schema": {"properties": outer}}]);
+    let router = Router::builder().build().unwrap();
+    router.add(Upstream::serving(contract).source(json!({}))).await.unwrap();
+
+    let fields = router.describe("shop.getOrder").unwrap().fields;
+    assert!(fields[..20].iter().all(|field| field.description == "What it means."));
+    assert!((21..1020).contains(&fields.len()));
+}
