@@ -13,7 +13,7 @@ use super::{Fault, invalid, too_deep, within};
 const NESTING_CEILING: usize = 256;
 
 /// The nodes of one YAML document in the order of its text, with aliases not yet expanded.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Tape {
     tokens: Vec<Token>,
     scalars: String,
@@ -69,7 +69,7 @@ impl From<Marker> for Position {
 impl Tape {
     pub(super) fn record(text: &str, limits: &Limits) -> Result<Self, Fault> {
         let mut recorder = Recorder {
-            tape: Self::default(),
+            tape: Self { tokens: Vec::new(), scalars: String::with_capacity(text.len()) },
             limits,
             open: Vec::new(),
             anchors: Vec::new(),
