@@ -62,7 +62,10 @@ impl Hidden {
         let last_name =
             |id: &str| id.trim_end_matches("[]").rsplit('.').next().map(str::to_lowercase);
         let names: Vec<_> = self.ids().filter_map(last_name).collect();
-        let is_named = |text: &str| names.iter().any(|name| mentions(&text.to_lowercase(), name));
+        let is_named = |text: &str| {
+            let folded = if is_encoded_bytes(text) { String::new() } else { text.to_lowercase() };
+            names.iter().any(|name| mentions(&folded, name))
+        };
         let mut removed = Vec::new();
         each(value, |part| {
             let Value::Object(members) = part else { return };
@@ -78,12 +81,9 @@ impl Hidden {
                 Value::Array(steps) => steps.iter().filter_map(Value::as_str).any(is_label),
                 other => other.as_str().is_some_and(is_label),
             };
-            if !members.contains_key("base64") && members.values().any(labels) {
-                let siblings = members
-                    .iter_mut()
-                    .filter(|(_, m)| !m.as_str().is_some_and(|t| t.contains(' ')));
-                removed
-                    .extend(siblings.map(|(_, member)| std::mem::replace(member, WITHHELD.into())));
+            if members.values().any(labels) {
+                let siblings = members.values_mut();
+                removed.extend(siblings.map(|member| std::mem::replace(member, WITHHELD.into())));
             }
         });
 
@@ -136,6 +136,13 @@ fn mentions(text: &str, name: &str) -> bool {
         let (before, from) = text.split_at(start);
         !before.ends_with(in_word) && !from.split_at(name.len()).1.starts_with(in_word)
     })
+}
+
+/// Whether `text` is a long run of base64, in which a short name would turn up by chance.
+fn is_encoded_bytes(text: &str) -> bool {
+    const LONGEST_WORD: usize = 256;
+    text.len() > LONGEST_WORD
+        && text.bytes().all(|b| b.is_ascii_alphanumeric() || b"+/=".contains(&b))
 }
 
 /// Calls `visit` with a value, then with each part that it has afterwards.

@@ -8,7 +8,7 @@ use sr_model::{
 
 use crate::{
     ValidCall, ValidationSettings,
-    engine::{Engine, within},
+    engine::{Direction, Engine, within},
     validators::Pieces,
     violation::{Report, Token, Violation, summarize},
 };
@@ -79,7 +79,7 @@ pub(crate) fn validate(
     for (parameter, piece) in call.endpoint.parameters.iter().zip(&pieces.parameters) {
         let at = || [Token::Key(parameter.name.clone())];
         let Some(value) = call.arguments.get(&parameter.name) else {
-            let missing = || Violation::new("required", "is missing").under(&at());
+            let missing = || Violation::missing(&parameter.name);
             all.violations.extend(parameter.required.then(missing));
             continue;
         };
@@ -89,14 +89,16 @@ pub(crate) fn validate(
                 .context(format_args!("`{}` cannot be given", parameter.name)));
         }
         within("an argument's nesting", depth(value), settings.max_depth, "max_depth")?;
-        all.absorb(engine.evaluate(piece, value)?, |violation| violation.under(&at()));
+        all.absorb(engine.evaluate(piece, value, Direction::Call)?, |violation| {
+            violation.under(&at())
+        });
         if parameter.location == Location::BodyField {
             body.insert(parameter.wire_name.clone(), value.clone());
         }
     }
     let is_sent = !body.is_empty() || call.endpoint.body.as_ref().is_some_and(|body| body.required);
     if let Some(piece) = pieces.flattened_body.as_ref().filter(|_| is_sent) {
-        all.absorb(engine.evaluate(piece, &body.into())?, |violation| {
+        all.absorb(engine.evaluate(piece, &body.into(), Direction::Call)?, |violation| {
             by_logical_name(call, violation)
         });
     }

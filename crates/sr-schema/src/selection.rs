@@ -80,11 +80,12 @@ impl Selection {
         !self.hidden.is_empty() && self.hidden.hides(&field_of(violation))
     }
 
-    /// Whether `violation` lies in what is returned. A record of the wrong type always does.
+    /// Whether `violation` lies in what is returned. A record of the wrong type always does,
+    /// and so does a violation whose place is not known.
     pub(crate) fn returns(&self, violation: &Violation) -> bool {
         let field = field_of(violation);
         self.ids.is_empty()
-            || (field.is_empty() && violation.keyword == "type")
+            || (field.is_empty() && matches!(violation.keyword, "type" | "schema"))
             || self.ids.iter().any(|id| id::is_within(&field, id))
     }
 

@@ -55,6 +55,10 @@ impl Violation {
         Self { path: Vec::new(), keyword, message: message.into() }
     }
 
+    pub(crate) fn missing(member: &str) -> Self {
+        Self::new("required", "is missing").under(&[Token::Key(member.to_owned())])
+    }
+
     /// The same violation, seen from the value in which `path` leads to this one.
     pub(crate) fn under(mut self, path: &[Token]) -> Self {
         self.path.splice(..0, path.iter().cloned());

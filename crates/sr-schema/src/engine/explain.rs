@@ -39,7 +39,7 @@ fn collect(error: &ValidationError<'_, '_>, found: &mut IndexSet<Violation>) {
             found.extend(err.downcast_ref::<Failure>().into_iter().flat_map(|f| f.under(&path)));
         }
         ErrorKind::Required { want } => {
-            found.extend(want.iter().map(|name| member(name, "required", "is missing")));
+            found.extend(want.iter().map(|name| Violation::missing(name).under(&path)));
         }
         ErrorKind::DependentRequired { missing, .. } => {
             let message = "is missing, and another member needs it";

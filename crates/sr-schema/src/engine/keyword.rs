@@ -1,6 +1,7 @@
 //! What each asserting keyword of JSON Schema 2020-12 must hold, and which values it judges.
 
 use serde_json::Value;
+use sr_model::walk;
 
 /// A keyword that can make a value invalid.
 #[derive(Clone, Copy)]
@@ -57,6 +58,15 @@ pub(crate) fn applies_in_place(keyword: &str) -> bool {
 /// Whether `schema` must know which members or items its in-place subschemas have evaluated.
 pub(super) fn is_closed(schema: &Value) -> bool {
     schema.get("unevaluatedProperties").or_else(|| schema.get("unevaluatedItems")).is_some()
+}
+
+/// Whether one small value can break `schema` as many times as the schema is long.
+pub(super) fn can_fail_many_ways(schema: &Value) -> bool {
+    let mut keywords =
+        walk::descendants(schema).filter_map(Value::as_object).flat_map(|s| s.keys());
+    keywords.any(|name| {
+        applies_in_place(name) || matches!(name.as_str(), "required" | "dependentRequired")
+    })
 }
 
 pub(super) fn anything(_: &Value) -> bool {

@@ -13,6 +13,7 @@ use super::{
     complexity::check_size,
     keyword::{self, Keyword, applies_in_place},
     number,
+    one_way::OneWay,
     unit::{self, Unit},
     with_stack,
 };
@@ -29,6 +30,7 @@ pub(super) struct Lowering<'a> {
     reached: Vec<usize>,
     /// The definitions that are being copied into the present value's schema.
     inlined: Vec<usize>,
+    one_way: OneWay,
 }
 
 /// One schema object in the making.
@@ -51,6 +53,7 @@ impl<'a> Lowering<'a> {
             findings: Vec::new(),
             reached: Vec::new(),
             inlined: Vec::new(),
+            one_way: OneWay::default(),
         };
         let mut unit = lowering.unit(schema)?;
         (unit.findings, unit.reached) = (lowering.findings, lowering.reached);
@@ -58,9 +61,11 @@ impl<'a> Lowering<'a> {
     }
 
     fn unit(&mut self, schema: &Value) -> Result<Unit> {
-        let outer = std::mem::take(&mut self.checks);
+        let outer_checks = std::mem::take(&mut self.checks);
+        let outer_deepest = std::mem::replace(&mut self.deepest, self.depth);
         let lowered = self.schema(schema, false)?;
-        Unit::new(lowered, std::mem::replace(&mut self.checks, outer), self.deepest)
+        let depth = std::mem::replace(&mut self.deepest, outer_deepest) - self.depth;
+        Unit::new(lowered, std::mem::replace(&mut self.checks, outer_checks), depth + 1)
     }
 
     /// `watched` says that an enclosing `unevaluated*` keyword must see what `schema` evaluates.
@@ -83,6 +88,7 @@ impl<'a> Lowering<'a> {
             (Value::Bool(_), _) => return Ok(schema.clone()),
             (_, Some(&piece)) => node.checks.push(self.reach(piece)),
             (Value::Object(keywords), None) => {
+                self.one_way.survey(&self.engine.definitions, schema);
                 let watched = watched || keyword::is_closed(schema);
                 for (name, value) in keywords {
                     if let Some(keyword) = Keyword::named(name) {
@@ -109,6 +115,10 @@ impl<'a> Lowering<'a> {
         let check = match (name, value) {
             _ if !(keyword.well_formed)(value) => None,
             ("$ref", _) => return self.reference(node, schema, watched),
+            ("required", _) => {
+                self.required(node, value);
+                return Ok(());
+            }
             ("pattern", Value::String(text)) => self.engine.patterns.get(text).map(Check::Pattern),
             ("multipleOf", Value::Number(step)) => Some(Check::MultipleOf(step.clone())),
             ("patternProperties", Value::Object(patterns)) => {
@@ -149,12 +159,28 @@ impl<'a> Lowering<'a> {
                 .enumerate()
                 .map(|(index, schema)| child(&index.to_string(), schema))
                 .collect(),
+            // boon would keep every error of every item, where a unit leaves one for each.
+            _ if !applies_in_place(keyword) && keyword::can_fail_many_ways(value) => {
+                let checks = vec![Check::Unit(Box::new(self.unit(value)?))];
+                Ok(self.finish(Node { checks, ..Node::default() }))
+            }
             _ => self.schema(value, watched),
         };
         if let Some(outer) = outer {
             self.inlined = outer;
         }
         lowered
+    }
+
+    fn required(&self, node: &mut Node, required: &Value) {
+        let mut always = Vec::new();
+        for name in required.as_array().into_iter().flatten().filter_map(Value::as_str) {
+            match self.one_way.get(required, name) {
+                Some(direction) => node.checks.push(Check::Required(name.to_owned(), direction)),
+                None => always.push(name),
+            }
+        }
+        node.keywords.insert("required".to_owned(), always.into());
     }
 
     /// A reference is a check, unless boon has to see what its target evaluates.

@@ -16,7 +16,7 @@ use serde_json::Value;
 use sr_model::{Error, ErrorCode, Result};
 
 use super::{
-    Engine, address, explain,
+    Direction, Engine, address, explain,
     pattern::{PATIENT_MATCHES, Pattern},
     unit::{BASE, Unit},
     with_stack, within,
@@ -30,18 +30,28 @@ scoped_thread_local!(static UNIT: Unit);
 
 /// The schemas that may be open at once, for each level that a value may nest.
 const SCHEMAS_PER_LEVEL: usize = 64;
+/// The violations that one run may write down, those of alternatives that it discards included.
+const MOST_EXPLAINED: usize = 500_000;
 
 /// Validates `value`, and only if it is invalid goes over it again to say why.
-pub(super) fn evaluate(engine: &Engine, unit: &Unit, value: &Value) -> Result<Report> {
+pub(super) fn evaluate(
+    engine: &Engine,
+    unit: &Unit,
+    value: &Value,
+    direction: Direction,
+) -> Result<Report> {
     let pass = |explains| {
-        let run = Run { explains, patience: Cell::new(PATIENT_MATCHES), ..Run::default() };
+        let run =
+            Run { direction, explains, patience: Cell::new(PATIENT_MATCHES), ..Run::default() };
         let verdict = ENGINE.set(engine, || RUN.set(&run, || run.unit(unit, value)));
         run.stopped.into_inner().map_or(Ok((verdict, run.unenforced.into_inner())), Err)
     };
-    let (verdict, unenforced) = match pass(false)? {
-        (Err(_), _) => pass(true)?,
-        valid => valid,
-    };
+    let (mut verdict, mut unenforced) = pass(false)?;
+    if verdict.is_err() {
+        let countless = || vec![Violation::new("schema", "is invalid in too many places to list")];
+        (verdict, unenforced) =
+            pass(true).unwrap_or_else(|_| (Err(countless().into()), unenforced));
+    }
     let violations = verdict.err().map(|failure| failure.under(&[]).collect());
     Ok(Report::new(violations.unwrap_or_default(), explain::unenforced(value, unenforced)))
 }
@@ -73,8 +83,10 @@ type Verdicts = RefCell<FxHashMap<(usize, usize), Verdict>>;
 
 #[derive(Default)]
 pub(super) struct Run {
+    pub(super) direction: Direction,
     /// Whether failures carry their violations.
     explains: bool,
+    explained: Cell<usize>,
     /// The digits read so far of a check's number.
     number: Cell<usize>,
     open_schemas: Cell<usize>,
@@ -125,9 +137,7 @@ impl Run {
             return self.stop(error);
         }
         self.open_schemas.set(open + unit.depth);
-        let failure = |error: boon::ValidationError<'_, '_>| {
-            if self.explains { explain::violations(&error).into() } else { Failure::default() }
-        };
+        let failure = |error: boon::ValidationError<'_, '_>| self.explain(&error);
         let validate = || unit.schemas.validate(value, unit.root).map_err(failure);
         let verdict = with_stack(unit.depth, || UNIT.set(unit, validate));
         self.open_schemas.set(open);
@@ -152,6 +162,19 @@ impl Run {
 
     pub(super) fn note_unenforced(&self, keyword: &str, value: &Value) {
         self.unenforced.borrow_mut().entry(address(value)).or_insert_with(|| keyword.to_owned());
+    }
+
+    fn explain(&self, error: &boon::ValidationError<'_, '_>) -> Failure {
+        if !self.explains || self.stopped.get().is_some() {
+            return Failure::default();
+        }
+        let violations = explain::violations(error);
+        self.explained.set(self.explained.get() + violations.len());
+        if self.explained.get() > MOST_EXPLAINED {
+            self.stopped
+                .get_or_init(|| Error::new(ErrorCode::LimitExceeded, "too many violations"));
+        }
+        violations.into()
     }
 
     fn stop(&self, error: Error) -> Verdict {

@@ -1,0 +1,125 @@
+//! Runs the JSON Schema Test Suite's required tests through `sr-resolve` and this crate.
+//!
+//! `cargo run -p sr-schema --example test_suite -- SUITE_FOLDER [draft2020-12|draft7|draft4]`
+//!
+//! The suite's remote documents are read from its `remotes` folder and handed to the bundler.
+
+use std::{error::Error, fs, path::Path, process::ExitCode};
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use sr_model::{Effect, EndpointSpec, ErrorCode, Limits, ParameterSpec, ToolDraft, ToolSpec};
+use sr_resolve::{Bundler, Dialect, Document, Location, SchemaCompiler};
+use sr_schema::Validators;
+
+/// Where the suite expects its remote documents to be.
+const REMOTES: &str = "http://localhost:1234/";
+
+type Fallible<T> = Result<T, Box<dyn Error>>;
+
+#[derive(Deserialize)]
+struct Group {
+    description: String,
+    schema: Value,
+    tests: Vec<Case>,
+}
+
+#[derive(Deserialize)]
+struct Case {
+    description: String,
+    data: Value,
+    valid: bool,
+}
+
+#[derive(Default)]
+struct Counts {
+    agree: usize,
+    refused: usize,
+    disagree: usize,
+}
+
+fn main() -> Fallible<ExitCode> {
+    let mut arguments = std::env::args().skip(1);
+    let suite = arguments.next().ok_or("give the folder of the JSON Schema Test Suite")?;
+    let draft = arguments.next().unwrap_or_else(|| "draft2020-12".to_owned());
+    let dialect = match draft.as_str() {
+        "draft2020-12" => Dialect::Draft2020,
+        "draft7" => Dialect::Draft7,
+        "draft4" => Dialect::Draft4,
+        _ => return Err("the draft is one of draft2020-12, draft7 and draft4".into()),
+    };
+    let suite = Path::new(&suite);
+    let mut files = fs::read_dir(suite.join("tests").join(draft))?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Fallible<Vec<_>>>()?;
+    files.sort();
+
+    let mut counts = Counts::default();
+    for file in files.iter().filter(|file| file.is_file()) {
+        for group in serde_json::from_slice::<Vec<Group>>(&fs::read(file)?)? {
+            let name = format!(
+                "{}: {}",
+                file.file_stem().unwrap_or_default().display(),
+                group.description
+            );
+            match compile(suite, dialect, group.schema) {
+                Ok(tool) => run(&name, tool, group.tests, &mut counts)?,
+                Err(refusal) => {
+                    println!("refused ({}) {name}: {refusal}", group.tests.len());
+                    counts.refused += group.tests.len();
+                }
+            }
+        }
+    }
+    let Counts { agree, refused, disagree } = counts;
+    println!("{agree} agree, {refused} refused at import, {disagree} disagree");
+    Ok(if disagree == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// A tool whose one endpoint takes one argument, `value`, of this schema.
+fn compile(suite: &Path, dialect: Dialect, schema: Value) -> Fallible<ToolSpec> {
+    // A schema is taken to be served where its `$id` says, so that its own origin is at hand.
+    let named = schema.get("$id").and_then(Value::as_str).and_then(|id| id.parse().ok());
+    let home = Location::Url(named.unwrap_or(format!("{REMOTES}schema-under-test.json").parse()?));
+    let mut bundler = Bundler::new(Document::from_value("schema", schema), &home, &Limits::LARGE)?;
+    while let Some(location) = bundler.next_document()? {
+        let Location::Url(url) = &location else { return Err("a file was named".into()) };
+        let path = url.as_str().strip_prefix(REMOTES).ok_or("another origin was named")?;
+        bundler.supply(&location, &fs::read(suite.join("remotes").join(path))?)?;
+    }
+    let bundle = bundler.finish()?;
+    let mut compiler = SchemaCompiler::new(&bundle, dialect);
+    let compiled = compiler.compile(&bundle.root());
+    if let Some(blocker) = compiled.blocker {
+        return Err(blocker.to_error().into());
+    }
+    let mut endpoint = EndpointSpec::new("test", Effect::ReadOnly);
+    endpoint.parameters.push(ParameterSpec::new(
+        "value",
+        sr_model::Location::Argument,
+        compiled.schema,
+    ));
+    let mut draft = ToolDraft::new("suite", "custom");
+    draft.endpoints.push(endpoint);
+    draft.definitions = compiler.finish().0;
+    Ok(ToolSpec::new(draft)?)
+}
+
+fn run(group: &str, tool: ToolSpec, cases: Vec<Case>, counts: &mut Counts) -> Fallible<()> {
+    let endpoint = tool.endpoint("test").ok_or("the endpoint is missing")?;
+    let validators = Validators::new(tool);
+    for case in cases {
+        let arguments = Map::from_iter([("value".to_owned(), case.data)]);
+        match validators.validate_call(&endpoint, arguments, &Map::new(), Vec::new()) {
+            Ok(_) if case.valid => counts.agree += 1,
+            Err(error) if !case.valid && error.code() == ErrorCode::InvalidArguments => {
+                counts.agree += 1
+            }
+            verdict => {
+                println!("DISAGREE {group}: {}: {verdict:?}", case.description);
+                counts.disagree += 1;
+            }
+        }
+    }
+    Ok(())
+}

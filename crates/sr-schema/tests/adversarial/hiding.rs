@@ -1,0 +1,99 @@
+use serde_json::{Value, json};
+use sr_model::{Endpoint, ErrorCode, RawOutput};
+use sr_schema::{
+    Fields, Hidden,
+    ResponseMode::{Selected, Strict, Warn},
+};
+
+use crate::support::*;
+
+const HIDE: &[&str] = &["customer.ssn"];
+
+fn orders() -> Endpoint {
+    let customer = json!({
+        "properties": {"name": {}, "ssn": {"type": "string", "description": "The ssn."}},
+        "required": ["ssn"],
+        "examples": [{"ssn": "123"}],
+    });
+    let order = object(
+        json!({"id": {}, "customer": {"anyOf": [reference("Customer"), {"type": "array"}]}}),
+    );
+    returning(reference("Order"), json!({"Order": order, "Customer": customer}))
+}
+
+#[test]
+fn a_hidden_field_is_gone_whatever_is_selected_and_whatever_shape_arrives() {
+    let customer = json!({"name": "n", "ssn": "000-00-0000"});
+    for reply in [
+        json!({"customer": customer}),
+        json!([{"customer": [customer]}]),
+        json!({"customer.ssn": "000"}),
+    ] {
+        for fields in [&[][..], &["customer"]] {
+            let output =
+                receive(&orders(), RawOutput::new(reply.clone()), fields, HIDE, Warn).unwrap();
+            assert!(!format!("{output:?}").contains("000"), "{output:?}");
+        }
+    }
+    let output = receive(
+        &orders(),
+        RawOutput::new(json!({"customer": customer})),
+        &["customer"],
+        HIDE,
+        Strict,
+    );
+    assert_eq!(output.unwrap().data, json!({"customer": {"name": "n"}}));
+}
+
+#[test]
+fn a_hidden_field_looks_like_one_that_does_not_exist() {
+    let endpoint = orders();
+    let fields = Fields::new(&endpoint).hiding(&Hidden::new(HIDE.iter().copied()));
+    let (hidden, missing) =
+        (fields.get("customer.ssn").unwrap_err(), fields.get("customer.ssm").unwrap_err());
+    assert_eq!(hidden.code(), ErrorCode::UnknownField);
+    assert_eq!(json!(hidden).to_string().replace("ssn", "ssm"), json!(missing).to_string());
+    assert_eq!(fields.list(9).len(), 3);
+    assert!(!format!("{:?}", fields.list(9)).contains("ssn"));
+}
+
+#[test]
+fn the_output_schema_never_names_it() {
+    let schema = Hidden::new(["id"]).union(&Hidden::new(["customer.ssn"])).output_schema(&orders());
+    let text = schema.unwrap().to_string();
+    assert!(text.contains("name") && !text.contains("ssn") && !text.contains("\"id\""), "{text}");
+}
+
+#[test]
+fn validation_messages_never_name_it() {
+    for customer in [json!({"ssn": 123_456}), json!({})] {
+        let get = |mode| {
+            receive(&orders(), RawOutput::new(json!({"customer": customer})), &[], HIDE, mode)
+        };
+        assert_eq!(get(Strict).unwrap_err().code(), ErrorCode::InvalidResponse);
+        assert!(get(Selected).is_ok());
+        let said = format!("{:?}", [Strict, Selected, Warn].map(get));
+        assert!(!said.contains("ssn") && !said.contains("123"), "{said}");
+    }
+}
+
+#[test]
+fn upstream_errors_and_unstructured_results_are_scrubbed() {
+    let scrubbed = |mut value: Value| {
+        Hidden::new(HIDE.iter().copied()).scrub(&mut value);
+        value
+    };
+    for excerpt in [
+        json!({"conflict": {"SSN": "000-00-0000"}, "message": "000-00-0000 is taken"}),
+        json!({"errors": [{"field": "customer.ssn", "rejected": "000-00-0000"}]}),
+        json!({"detail": [{"loc": ["body", "ssn"], "input": "000 00 0000"}]}),
+        json!(r#"{"customer": {"ssn": "000-00-0000", "na…"#),
+    ] {
+        let text = scrubbed(excerpt.clone()).to_string().to_lowercase();
+        assert!(!text.contains("000") && !text.contains("ssn"), "{text}");
+        let output = receive(&orders(), RawOutput::opaque(excerpt), &[], HIDE, Strict).unwrap();
+        assert!(!output.data.to_string().contains("000") && !output.warnings.is_empty());
+    }
+    let harmless = json!({"message": "lessness is taken", "code": 7, "base64": "/ssn".repeat(99)});
+    assert_eq!(scrubbed(harmless.clone()), harmless);
+}

@@ -1,0 +1,8 @@
+//! Hostile schemas, arguments and replies.
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod bounds;
+mod contracts;
+mod hiding;
+#[path = "../support/mod.rs"]
+mod support;
