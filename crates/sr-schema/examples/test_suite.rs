@@ -42,10 +42,10 @@ fn main() -> Fallible<ExitCode> {
     let mut arguments = std::env::args().skip(1);
     let suite = arguments.next().ok_or("give the folder of the JSON Schema Test Suite")?;
     let draft = arguments.next().unwrap_or_else(|| "draft2020-12".to_owned());
-    let dialect = match draft.as_str() {
-        "draft2020-12" => Dialect::Draft2020,
-        "draft7" => Dialect::Draft7,
-        "draft4" => Dialect::Draft4,
+    let meta_schema = match draft.as_str() {
+        "draft2020-12" => "https://json-schema.org/draft/2020-12/schema",
+        "draft7" => "http://json-schema.org/draft-07/schema#",
+        "draft4" => "http://json-schema.org/draft-04/schema#",
         _ => return Err("the draft is one of draft2020-12, draft7 and draft4".into()),
     };
     let suite = Path::new(&suite);
@@ -62,7 +62,7 @@ fn main() -> Fallible<ExitCode> {
                 file.file_stem().unwrap_or_default().display(),
                 group.description
             );
-            match compile(suite, dialect, group.schema) {
+            match compile(suite, meta_schema, group.schema) {
                 Ok(tool) => run(&name, tool, group.tests, &mut counts)?,
                 Err(refusal) => {
                     println!("refused ({}) {name}: {refusal}", group.tests.len());
@@ -77,7 +77,11 @@ fn main() -> Fallible<ExitCode> {
 }
 
 /// A tool whose one endpoint takes one argument, `value`, of this schema.
-fn compile(suite: &Path, dialect: Dialect, schema: Value) -> Fallible<ToolSpec> {
+fn compile(suite: &Path, meta_schema: &str, mut schema: Value) -> Fallible<ToolSpec> {
+    if let Some(keywords) = schema.as_object_mut() {
+        keywords.entry("$schema").or_insert(meta_schema.into());
+    }
+    let dialect = Dialect::of(&schema);
     // A schema is taken to be served where its `$id` says, so that its own origin is at hand.
     let named = schema.get("$id").and_then(Value::as_str).and_then(|id| id.parse().ok());
     let home = Location::Url(named.unwrap_or(format!("{REMOTES}schema-under-test.json").parse()?));

@@ -8,7 +8,7 @@ use sr_model::{
 
 use crate::{
     ValidCall, ValidationSettings,
-    engine::{Direction, Engine, within},
+    engine::{Engine, within},
     validators::Pieces,
     violation::{Report, Token, Violation, summarize},
 };
@@ -89,16 +89,14 @@ pub(crate) fn validate(
                 .context(format_args!("`{}` cannot be given", parameter.name)));
         }
         within("an argument's nesting", depth(value), settings.max_depth, "max_depth")?;
-        all.absorb(engine.evaluate(piece, value, Direction::Call)?, |violation| {
-            violation.under(&at())
-        });
+        all.absorb(engine.evaluate(piece, value)?, |violation| violation.under(&at()));
         if parameter.location == Location::BodyField {
             body.insert(parameter.wire_name.clone(), value.clone());
         }
     }
     let is_sent = !body.is_empty() || call.endpoint.body.as_ref().is_some_and(|body| body.required);
     if let Some(piece) = pieces.flattened_body.as_ref().filter(|_| is_sent) {
-        all.absorb(engine.evaluate(piece, &body.into(), Direction::Call)?, |violation| {
+        all.absorb(engine.evaluate(piece, &body.into())?, |violation| {
             by_logical_name(call, violation)
         });
     }

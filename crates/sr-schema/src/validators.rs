@@ -10,7 +10,7 @@ use sr_model::{
 
 use crate::{
     ResponseMode, Selection, ValidCall, ValidationSettings,
-    engine::{Direction, Engine, Piece},
+    engine::{Engine, Piece},
     input, output,
 };
 
@@ -88,7 +88,7 @@ impl Validators {
                 let declared =
                     output::choose(&endpoint, &output).and_then(|i| pieces.outputs.get(i));
                 if let Some(Some(piece)) = declared {
-                    let report = self.engine().evaluate(piece, &output.data, Direction::Result);
+                    let report = self.engine().evaluate(piece, &output.data);
                     output.warnings.extend(output::judge(report, selection, mode)?);
                 }
                 selection.apply(output)

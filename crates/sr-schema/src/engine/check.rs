@@ -6,7 +6,7 @@ use serde_json::{Map, Number, Value};
 use sr_model::text::shorten;
 
 use super::{
-    Direction, number,
+    number,
     pattern::Pattern,
     run::{Run, Verdict},
     unit::Unit,
@@ -26,8 +26,6 @@ pub(super) enum Check {
     /// A bound too large for an exact `f64` comparison.
     Bound(Bound, Number),
     Members(Members),
-    /// A member that is required only of values that travel this way.
-    Required(String, Direction),
     /// A keyword that cannot be evaluated. It passes, and the run notes the value.
     Unenforced {
         keyword: String,
@@ -51,10 +49,6 @@ impl Check {
             (Self::Piece(index), _) => run.piece(*index, value),
             (Self::Unit(unit), _) => run.unit(unit, value),
             (Self::Members(members), Value::Object(object)) => members.apply(run, object),
-            (Self::Required(name, direction), Value::Object(object)) => run
-                .require(run.direction != *direction || object.contains_key(name), || {
-                    Violation::missing(name)
-                }),
             (Self::Pattern(pattern), Value::String(text)) => {
                 run.require(run.matches(pattern, text), || {
                     let pattern = shorten(pattern.source(), LONGEST_QUOTED_PATTERN);

@@ -13,7 +13,6 @@ use super::{
     complexity::check_size,
     keyword::{self, Keyword, applies_in_place},
     number,
-    one_way::OneWay,
     unit::{self, Unit},
     with_stack,
 };
@@ -30,7 +29,6 @@ pub(super) struct Lowering<'a> {
     reached: Vec<usize>,
     /// The definitions that are being copied into the present value's schema.
     inlined: Vec<usize>,
-    one_way: OneWay,
 }
 
 /// One schema object in the making.
@@ -53,7 +51,6 @@ impl<'a> Lowering<'a> {
             findings: Vec::new(),
             reached: Vec::new(),
             inlined: Vec::new(),
-            one_way: OneWay::default(),
         };
         let mut unit = lowering.unit(schema)?;
         (unit.findings, unit.reached) = (lowering.findings, lowering.reached);
@@ -88,7 +85,6 @@ impl<'a> Lowering<'a> {
             (Value::Bool(_), _) => return Ok(schema.clone()),
             (_, Some(&piece)) => node.checks.push(self.reach(piece)),
             (Value::Object(keywords), None) => {
-                self.one_way.survey(&self.engine.definitions, schema);
                 let watched = watched || keyword::is_closed(schema);
                 for (name, value) in keywords {
                     if let Some(keyword) = Keyword::named(name) {
@@ -115,10 +111,6 @@ impl<'a> Lowering<'a> {
         let check = match (name, value) {
             _ if !(keyword.well_formed)(value) => None,
             ("$ref", _) => return self.reference(node, schema, watched),
-            ("required", _) => {
-                self.required(node, value);
-                return Ok(());
-            }
             ("pattern", Value::String(text)) => self.engine.patterns.get(text).map(Check::Pattern),
             ("multipleOf", Value::Number(step)) => Some(Check::MultipleOf(step.clone())),
             ("patternProperties", Value::Object(patterns)) => {
@@ -170,17 +162,6 @@ impl<'a> Lowering<'a> {
             self.inlined = outer;
         }
         lowered
-    }
-
-    fn required(&self, node: &mut Node, required: &Value) {
-        let mut always = Vec::new();
-        for name in required.as_array().into_iter().flatten().filter_map(Value::as_str) {
-            match self.one_way.get(required, name) {
-                Some(direction) => node.checks.push(Check::Required(name.to_owned(), direction)),
-                None => always.push(name),
-            }
-        }
-        node.keywords.insert("required".to_owned(), always.into());
     }
 
     /// A reference is a check, unless boon has to see what its target evaluates.

@@ -12,7 +12,6 @@ mod explain;
 mod keyword;
 mod lower;
 pub(crate) mod number;
-mod one_way;
 mod pattern;
 mod run;
 mod unit;
@@ -25,7 +24,7 @@ use serde_json::Value;
 use sr_model::{Definitions, Finding, Result, Schema, walk};
 
 use self::{complexity::Complexity, lower::Lowering, pattern::Patterns, unit::Unit};
-pub(crate) use self::{complexity::within, keyword::applies_in_place, one_way::Direction};
+pub(crate) use self::{complexity::within, keyword::applies_in_place};
 use crate::{ValidationSettings, violation::Report};
 
 /// The compiled form of one tool's definitions.
@@ -91,13 +90,8 @@ impl Engine {
     }
 
     /// Validates `value`. The error is a bound that was passed, and says nothing about the value.
-    pub(crate) fn evaluate(
-        &self,
-        piece: &Piece,
-        value: &Value,
-        direction: Direction,
-    ) -> Result<Report> {
-        run::evaluate(self, piece.unit(self)?, value, direction)
+    pub(crate) fn evaluate(&self, piece: &Piece, value: &Value) -> Result<Report> {
+        run::evaluate(self, piece.unit(self)?, value)
     }
 
     /// Compiles `roots` and all that they reach, and returns what cannot be enforced in them.

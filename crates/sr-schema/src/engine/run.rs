@@ -16,7 +16,7 @@ use serde_json::Value;
 use sr_model::{Error, ErrorCode, Result};
 
 use super::{
-    Direction, Engine, address, explain,
+    Engine, address, explain,
     pattern::{PATIENT_MATCHES, Pattern},
     unit::{BASE, Unit},
     with_stack, within,
@@ -34,15 +34,9 @@ const SCHEMAS_PER_LEVEL: usize = 64;
 const MOST_EXPLAINED: usize = 500_000;
 
 /// Validates `value`, and only if it is invalid goes over it again to say why.
-pub(super) fn evaluate(
-    engine: &Engine,
-    unit: &Unit,
-    value: &Value,
-    direction: Direction,
-) -> Result<Report> {
+pub(super) fn evaluate(engine: &Engine, unit: &Unit, value: &Value) -> Result<Report> {
     let pass = |explains| {
-        let run =
-            Run { direction, explains, patience: Cell::new(PATIENT_MATCHES), ..Run::default() };
+        let run = Run { explains, patience: Cell::new(PATIENT_MATCHES), ..Run::default() };
         let verdict = ENGINE.set(engine, || RUN.set(&run, || run.unit(unit, value)));
         run.stopped.into_inner().map_or(Ok((verdict, run.unenforced.into_inner())), Err)
     };
@@ -83,7 +77,6 @@ type Verdicts = RefCell<FxHashMap<(usize, usize), Verdict>>;
 
 #[derive(Default)]
 pub(super) struct Run {
-    pub(super) direction: Direction,
     /// Whether failures carry their violations.
     explains: bool,
     explained: Cell<usize>,

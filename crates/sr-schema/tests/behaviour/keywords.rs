@@ -106,21 +106,3 @@ fn formats_are_annotations() {
         judges(json!({"format": format, "pattern": "^a"}), json!({}), &[json!("a")], &[json!("b")]);
     }
 }
-
-#[test]
-fn one_way_members_are_required_only_where_they_travel() {
-    let members = json!({"id": reference("Id"), "password": {"writeOnly": true}});
-    let user = json!({"allOf": [object(members), {"required": ["id", "password"]}]});
-    let definitions = json!({"User": user, "Id": {"readOnly": true}});
-    judges(
-        reference("User"),
-        definitions.clone(),
-        &[json!({"password": "p"})],
-        &[json!({"id": 1})],
-    );
-
-    let endpoint = returning(reference("User"), definitions);
-    assert!(select(&endpoint, json!({"id": 1}), &[]).is_ok());
-    let refusal = select(&endpoint, json!({"password": "p"}), &[]).unwrap_err();
-    assert_eq!(refusal.code(), ErrorCode::InvalidResponse);
-}
