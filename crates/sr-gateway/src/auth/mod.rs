@@ -1,0 +1,58 @@
+//! From a request's credential to a principal. The credential itself goes no further.
+
+mod jwks;
+mod jwt;
+
+use std::collections::HashMap;
+
+use http::HeaderMap;
+use http::header::AUTHORIZATION;
+use sr_model::Result;
+use sr_runtime::Principal;
+
+use self::jwt::Verifier;
+use crate::invalid_config;
+use crate::settings::{ApiKey, AuthSettings};
+
+pub(crate) struct Authenticator {
+    /// By the hash of the key, so that the time of a lookup says nothing about any key.
+    keys: HashMap<blake3::Hash, Principal>,
+    jwt: Option<Verifier>,
+}
+
+impl Authenticator {
+    pub(crate) fn new(settings: &AuthSettings) -> Result<Self> {
+        let mut keys = HashMap::new();
+        for ApiKey { key, subject, roles, attributes } in &settings.api_keys {
+            let principal = roles.iter().fold(Principal::new(subject), Principal::with_role);
+            let principal = attributes.iter().fold(principal, |p, (k, v)| p.with_attribute(k, v.clone()));
+            let key = key.expose().trim();
+            if key.is_empty() || keys.insert(blake3::hash(key.as_bytes()), principal).is_some() {
+                return Err(invalid_config(format!("the key of {subject:?} is empty, or is another's too")));
+            }
+        }
+        Ok(Self { keys, jwt: settings.jwt.as_ref().map(Verifier::new).transpose()? })
+    }
+
+    pub(crate) fn is_on(&self) -> bool {
+        !self.keys.is_empty() || self.jwt.is_some()
+    }
+
+    /// `None` unless the request carries exactly one credential, and that is valid.
+    pub(crate) async fn principal(&self, headers: &HeaderMap) -> Option<Principal> {
+        let credential = credential(headers)?;
+        match self.keys.get(&blake3::hash(credential.as_bytes())) {
+            Some(principal) => Some(principal.clone()),
+            None => self.jwt.as_ref()?.principal(credential).await,
+        }
+    }
+}
+
+fn credential(headers: &HeaderMap) -> Option<&str> {
+    let bearers = headers.get_all(AUTHORIZATION).iter().map(|value| {
+        let (scheme, token) = value.to_str().ok()?.split_once(' ')?;
+        scheme.eq_ignore_ascii_case("bearer").then_some(token)
+    });
+    let mut given = bearers.chain(headers.get_all("x-api-key").iter().map(|key| key.to_str().ok()));
+    given.next()?.filter(|_| given.next().is_none()).map(str::trim)
+}

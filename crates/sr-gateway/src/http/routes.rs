@@ -1,0 +1,136 @@
+//! The paths of the HTTP server, and who may use them.
+
+use http::header::{self, AUTHORIZATION, HeaderValue};
+use http::uri::Authority;
+use http::{HeaderMap, Method, Request, StatusCode};
+use hyper::body::Incoming;
+use serde_json::json;
+use sr_runtime::Principal;
+
+use super::mcp::McpEndpoint;
+use super::{Refusal, Response, guard, json_response, response};
+use crate::Gateway;
+use crate::gateway::State;
+
+/// RFC 9728.
+const METADATA: &str = "/.well-known/oauth-protected-resource";
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+pub(super) async fn respond(endpoint: &McpEndpoint, request: Request<Incoming>) -> Response {
+    let gateway = &endpoint.gateway;
+    // Probes name the host as they please, and learn only a status.
+    match request.uri().path() {
+        "/healthz" => status(true),
+        "/readyz" => status(is_ready(gateway)),
+        _ => guarded(endpoint, request).await.unwrap_or_else(|refusal| refuse(gateway, refusal)),
+    }
+}
+
+async fn guarded(endpoint: &McpEndpoint, request: Request<Incoming>) -> Result<Response, Refusal> {
+    let (gateway, state) = (&endpoint.gateway, endpoint.gateway.state());
+    let host = guard::host(request.headers(), &state.settings, gateway.is_public())?;
+    let origin = guard::foreign_origin(request.headers(), &state.settings, &host)?;
+    let mut reply = match origin.is_some() && request.method() == Method::OPTIONS {
+        true => preflight(request.headers()),
+        false => {
+            let routed = route(endpoint, &state, &host, request).await;
+            routed.unwrap_or_else(|refusal| refuse(gateway, refusal))
+        }
+    };
+    if reply.status() == StatusCode::UNAUTHORIZED {
+        reply.headers_mut().insert(header::WWW_AUTHENTICATE, challenge(&state, &host));
+    }
+    if let Some(origin) = origin {
+        let exposed = HeaderValue::from_static("mcp-session-id, www-authenticate");
+        reply.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
+        reply.headers_mut().insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, exposed);
+        reply.headers_mut().insert(header::VARY, HeaderValue::from_static("origin"));
+    }
+    Ok(reply)
+}
+
+async fn route(
+    endpoint: &McpEndpoint,
+    state: &State,
+    host: &Authority,
+    mut request: Request<Incoming>,
+) -> Result<Response, Refusal> {
+    let shared = &endpoint.gateway.0;
+    match (request.uri().path().trim_end_matches('/'), &state.settings.auth.jwt) {
+        ("/mcp", _) => {
+            let principal = authenticate(state, request.headers_mut()).await?;
+            endpoint.respond(state, principal, request).await
+        }
+        ("/metrics", _) => {
+            authenticate(state, request.headers_mut()).await?;
+            let page = shared.metrics.render(&state.router, shared.requests.len());
+            Ok(response(StatusCode::OK, OPEN_METRICS, page))
+        }
+        (path, Some(jwt)) if path.starts_with(METADATA) => {
+            let (origin, path) = location(state, host);
+            let metadata = json!({
+                "resource": format!("{origin}{path}"),
+                "authorization_servers": [jwt.issuer],
+                "bearer_methods_supported": ["header"],
+            });
+            Ok(json_response(StatusCode::OK, metadata.to_string()))
+        }
+        _ => Err(Refusal::new(StatusCode::NOT_FOUND, "MCP is served at /mcp")),
+    }
+}
+
+/// Takes the credential out of the request, so that nothing after this can pass it on.
+async fn authenticate(state: &State, headers: &mut HeaderMap) -> Result<Option<Principal>, Refusal> {
+    let principal = match state.authenticator.is_on() {
+        false => state.settings.principal.clone(),
+        true => Some(state.authenticator.principal(headers).await.ok_or_else(|| {
+            Refusal::new(StatusCode::UNAUTHORIZED, "one valid API key or token is needed")
+        })?),
+    };
+    headers.remove(AUTHORIZATION);
+    headers.remove("x-api-key");
+    Ok(principal)
+}
+
+fn challenge(state: &State, host: &Authority) -> HeaderValue {
+    let discoverable = state.settings.auth.jwt.as_ref().and_then(|_| {
+        let (origin, path) = location(state, host);
+        format!(r#"Bearer resource_metadata="{origin}{METADATA}{path}""#).parse().ok()
+    });
+    discoverable.unwrap_or(HeaderValue::from_static("Bearer"))
+}
+
+/// The origin and path under which hosts know the MCP endpoint.
+fn location<'a>(state: &'a State, host: &Authority) -> (String, &'a str) {
+    match &state.settings.public_url {
+        Some(url) => (url.origin().to_string(), url.path()),
+        None => (format!("http://{host}"), "/mcp"),
+    }
+}
+
+fn preflight(request: &HeaderMap) -> Response {
+    let mut reply = response(StatusCode::NO_CONTENT, "text/plain", "");
+    let methods = HeaderValue::from_static("GET, POST, DELETE");
+    reply.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_METHODS, methods);
+    if let Some(names) = request.get(header::ACCESS_CONTROL_REQUEST_HEADERS) {
+        reply.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_HEADERS, names.clone());
+    }
+    reply
+}
+
+/// One working source is enough: the others must not take it out of service.
+fn is_ready(gateway: &Gateway) -> bool {
+    let router = gateway.router();
+    !gateway.0.draining.is_cancelled() && (!router.tools().is_empty() || router.failures().is_empty())
+}
+
+fn status(is_well: bool) -> Response {
+    let status = if is_well { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
+    json_response(status, json!({"ok": is_well}).to_string())
+}
+
+fn refuse(gateway: &Gateway, Refusal(status, reason): Refusal) -> Response {
+    gateway.0.metrics.refused(status.as_u16(), &reason);
+    let error = json!({"jsonrpc": "2.0", "id": null, "error": {"code": -32600, "message": reason}});
+    json_response(status, error.to_string())
+}

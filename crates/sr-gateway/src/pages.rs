@@ -1,0 +1,132 @@
+//! Splits a large value into pages, each of which is JSON of the value's own shape.
+//!
+//! Arrays are split between items and objects between members. Only what is larger than a page by
+//! itself is split further, down to strings, which break after a line where they can.
+
+use serde_json::{Map, Value};
+
+use crate::reply::{json_within, to_json};
+
+/// However deep the nesting, a page takes this much, so that splitting always ends.
+const LEAST_ROOM: usize = 256;
+/// A pair of brackets, braces or quotes.
+const FRAME: usize = 2;
+
+#[derive(Default)]
+pub(crate) struct Pages {
+    /// The JSON of each page.
+    pub(crate) texts: Vec<String>,
+    /// Whether an item of an array continues from one page to the next.
+    pub(crate) splits_record: bool,
+}
+
+impl Pages {
+    pub(crate) fn of(value: &Value, room: usize) -> Self {
+        let mut pages = Self::default();
+        pages.texts = pages.split(value, room);
+        pages
+    }
+
+    fn split(&mut self, value: &Value, room: usize) -> Vec<String> {
+        let room = room.max(LEAST_ROOM) - FRAME;
+        match value {
+            Value::Array(items) => self.array(items, room).close('[', ']'),
+            Value::Object(members) => self.object(members, room).close('{', '}'),
+            Value::String(text) if !text.is_empty() => pieces(text, room),
+            scalar => vec![scalar.to_string()],
+        }
+    }
+
+    fn array(&mut self, items: &[Value], room: usize) -> Packer {
+        let mut packer = Packer::new(room);
+        for item in items {
+            match json_within(item, room) {
+                Some(json) => packer.add(&json),
+                None => {
+                    self.splits_record = true;
+                    self.split(item, room).iter().for_each(|part| packer.add_alone(part));
+                }
+            }
+        }
+        packer
+    }
+
+    /// Small members come first, so that a total or an id arrives with the first records.
+    fn object(&mut self, members: &Map<String, Value>, room: usize) -> Packer {
+        let (mut packer, mut large) = (Packer::new(room), Vec::new());
+        for (key, value) in members {
+            let key = to_json(key);
+            match json_within(value, room.saturating_sub(key.len() + 1)) {
+                Some(json) => packer.add(&format!("{key}:{json}")),
+                None => large.push((key, value)),
+            }
+        }
+        for (key, value) in large {
+            let room = packer.free().max(room / 2).saturating_sub(key.len() + 1);
+            for (index, part) in self.split(value, room).iter().enumerate() {
+                let add = if index == 0 { Packer::add } else { Packer::add_alone };
+                add(&mut packer, &format!("{key}:{part}"));
+            }
+        }
+        packer
+    }
+}
+
+/// Fills pages with comma-separated parts.
+struct Packer {
+    pages: Vec<String>,
+    room: usize,
+}
+
+impl Packer {
+    fn new(room: usize) -> Self {
+        Self { pages: Vec::new(), room }
+    }
+
+    fn free(&self) -> usize {
+        self.room.saturating_sub(self.pages.last().map_or(0, |page| page.len() + 1))
+    }
+
+    fn add(&mut self, part: &str) {
+        let fits = part.len() <= self.free();
+        match self.pages.last_mut() {
+            Some(page) if fits => page.extend([",", part]),
+            _ => self.add_alone(part),
+        }
+    }
+
+    fn add_alone(&mut self, part: &str) {
+        self.pages.push(part.to_owned());
+    }
+
+    fn close(mut self, open: char, close: char) -> Vec<String> {
+        if self.pages.is_empty() {
+            self.add_alone("");
+        }
+        self.pages.iter().map(|page| format!("{open}{page}{close}")).collect()
+    }
+}
+
+/// JSON strings whose contents each take at most `room` bytes.
+fn pieces(mut text: &str, room: usize) -> Vec<String> {
+    let mut pieces = Vec::new();
+    while !text.is_empty() {
+        let mut used = 0;
+        let overflow = text.char_indices().find(|&(_, c)| {
+            used += match c {
+                '"' | '\\' | '\n' | '\r' | '\t' => 2,
+                ..' ' => 6,
+                _ => c.len_utf8(),
+            };
+            used > room
+        });
+        let end = overflow.map_or(text.len(), |(end, _)| {
+            let line_end = text.split_at(end).0.rfind('\n').filter(|at| *at >= end / 2);
+            line_end.map_or(end, |at| at + 1)
+        });
+        let (piece, rest) = text.split_at(end);
+        pieces.push(to_json(&piece));
+        text = rest;
+    }
+    pieces
+}

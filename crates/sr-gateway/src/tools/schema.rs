@@ -1,0 +1,155 @@
+//! Input schemas in the form that hosts and model providers accept. Calls are still validated
+//! against the contract's own.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use serde_json::{Map, Value, json};
+use sr_model::{Definitions, Endpoint, Result, walk};
+use sr_runtime::Route;
+
+use super::invalid;
+use crate::short_hash;
+
+/// The gateway's own arguments. A parameter of the same name gets an alias.
+pub(super) const FIELDS: &str = "_fields";
+pub(super) const CURSOR: &str = "_cursor";
+
+const MAX_KEY_CHARS: usize = 64;
+const HASH_DIGITS: usize = 8;
+
+/// Adapts a self-contained schema of `route`'s arguments.
+pub(super) fn for_hosts(mut schema: Value, route: &Route) -> Map<String, Value> {
+    let arguments = schema.get_mut("properties").and_then(Value::as_object_mut);
+    for argument in arguments.into_iter().flat_map(Map::values_mut) {
+        state_type(argument, route.endpoint().definitions());
+    }
+    walk::rewrite(&mut schema, |schema| {
+        let Some(keywords) = schema.as_object_mut() else { return };
+        rename_members(keywords);
+        keywords.shift_remove("x-mcp-header");
+        if keywords.get("type").is_some_and(|kind| kind == "array") {
+            keywords.entry("items").or_insert(json!({}));
+        }
+    });
+    let mut root = rmcp::model::object(schema);
+    if let Some(arguments) = root.entry("properties").or_insert(json!({})).as_object_mut() {
+        if !route.fields().list(1).is_empty() {
+            let about = "Return only these fields, such as `id` or `lines[].sku`";
+            let fields = json!({"type": "array", "items": {"type": "string"}, "description": about});
+            arguments.insert(FIELDS.to_owned(), fields);
+        }
+        let about = "Only to continue a cut result: its `next_cursor`";
+        arguments.insert(CURSOR.to_owned(), json!({"type": "string", "description": about}));
+    }
+    root
+}
+
+/// Some hosts send an argument as a string unless its own schema names a type.
+fn state_type(argument: &mut Value, definitions: &Definitions) {
+    let Some(target) = definitions.target(argument).filter(|_| argument.get("type").is_none()) else {
+        return;
+    };
+    let conjuncts = definitions.conjuncts(target);
+    let declared = conjuncts.iter().find_map(|schema| schema.get("type")).cloned();
+    let implied = || conjuncts.iter().find_map(|s| s.get("properties")).map(|_| json!("object"));
+    let Some(keywords) = argument.as_object_mut() else { return };
+    match declared.or_else(implied) {
+        Some(kind) => drop(keywords.insert("type".to_owned(), kind)),
+        None => {
+            keywords.shift_remove("$ref");
+            for (keyword, value) in target.as_object().into_iter().flatten() {
+                keywords.entry(keyword).or_insert_with(|| value.clone());
+            }
+        }
+    }
+}
+
+fn rename_members(keywords: &mut Map<String, Value>) {
+    if let Some(Value::Object(members)) = keywords.get_mut("properties")
+        && members.keys().any(|key| !is_acceptable(key))
+    {
+        *members = std::mem::take(members).into_iter().map(renamed).collect();
+    }
+    for name in keywords.get_mut("required").and_then(Value::as_array_mut).into_iter().flatten() {
+        if let Some(Cow::Owned(alias)) = name.as_str().map(alias) {
+            *name = alias.into();
+        }
+    }
+    // These speak of members by their real names.
+    for keyword in ["dependentRequired", "dependentSchemas", "propertyNames"] {
+        keywords.shift_remove(keyword);
+    }
+}
+
+fn renamed((key, mut schema): (String, Value)) -> (String, Value) {
+    let Cow::Owned(alias) = alias(&key) else { return (key, schema) };
+    if let Some(keywords) = schema.as_object_mut() {
+        let about = keywords.get("description").and_then(Value::as_str).unwrap_or_default();
+        let about = format!("Sent as {key:?}. {about}");
+        keywords.insert("description".to_owned(), about.trim_end().into());
+    }
+    (alias, schema)
+}
+
+fn is_key_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "_.-".contains(c)
+}
+
+fn is_acceptable(key: &str) -> bool {
+    (1..=MAX_KEY_CHARS).contains(&key.len())
+        && key.chars().all(is_key_char)
+        && ![FIELDS, CURSOR].contains(&key)
+}
+
+/// The key under which a host gives a member. It depends on nothing but the member's name.
+fn alias(key: &str) -> Cow<'_, str> {
+    if is_acceptable(key) {
+        return key.into();
+    }
+    let mut stem = key.replace('<', "_lt").replace('>', "_gt").replace(|c| !is_key_char(c), "_");
+    stem.truncate(MAX_KEY_CHARS - HASH_DIGITS - 1);
+    format!("{}_{}", stem.trim_matches('_'), short_hash(key, HASH_DIGITS)).into()
+}
+
+/// The real name behind each alias in an endpoint's arguments, at any depth.
+pub(super) struct Aliases(HashMap<String, String>);
+
+impl Aliases {
+    pub(super) fn of(endpoint: &Endpoint) -> Self {
+        let reached = endpoint.definitions().reachable(endpoint.input_schemas());
+        let schemas = endpoint.input_schemas().chain(reached.iter().map(|(_, schema)| &**schema));
+        let members = schemas.flat_map(walk::descendants).flat_map(|schema| {
+            let declared = schema.get("properties").and_then(Value::as_object).into_iter().flatten();
+            let required = schema.get("required").and_then(Value::as_array).into_iter().flatten();
+            declared.map(|(key, _)| key.as_str()).chain(required.filter_map(Value::as_str))
+        });
+        let keys = endpoint.parameters.iter().map(|parameter| parameter.name.as_str()).chain(members);
+        let renamed = keys.filter(|key| !is_acceptable(key));
+        Self(renamed.map(|key| (alias(key).into_owned(), key.to_owned())).collect())
+    }
+
+    pub(super) fn restore(&self, object: Map<String, Value>) -> Result<Map<String, Value>> {
+        if self.0.is_empty() {
+            return Ok(object);
+        }
+        let mut restored = Map::with_capacity(object.len());
+        for (key, value) in object {
+            let key = self.0.get(&key).cloned().unwrap_or(key);
+            if restored.contains_key(&key) {
+                return Err(invalid(format!("{key:?} is given twice, once by its alias")));
+            }
+            restored.insert(key, self.restore_within(value)?);
+        }
+        Ok(restored)
+    }
+
+    /// The parser has bounded the depth.
+    fn restore_within(&self, value: Value) -> Result<Value> {
+        match value {
+            Value::Object(members) => self.restore(members).map(Value::Object),
+            Value::Array(items) => items.into_iter().map(|item| self.restore_within(item)).collect(),
+            scalar => Ok(scalar),
+        }
+    }
+}
