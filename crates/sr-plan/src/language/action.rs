@@ -21,6 +21,11 @@ impl Action {
         })
     }
 
+    /// Whether `words` open with a command that no list has: `close the issue`, `refund a charge`.
+    pub(crate) fn is_unlisted_command(words: &[Word]) -> bool {
+        matches!(words, [verb, next, ..] if verb.role == Role::Topic && lists::is_determiner(next.term))
+    }
+
     /// What an endpoint does, by its effect, then its wording, then its method.
     pub(crate) fn done_by(endpoint: &EndpointSpec, vocabulary: &mut Vocabulary) -> Option<Self> {
         match endpoint.effect {

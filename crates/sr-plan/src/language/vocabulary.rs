@@ -46,7 +46,7 @@ impl Vocabulary {
         if let Some(word) = self.seen.get(piece) {
             return *word;
         }
-        let term = Term::stem(piece);
+        let term = lists::term_of(piece);
         let word = Word { term, role: lists::role(piece, term) };
         self.seen.insert(piece.into(), word);
         word

@@ -16,16 +16,25 @@ pub(super) struct Catalog {
     pub(super) documents: Vec<Arc<Document>>,
     /// Beside `documents`, and compact, since each search reads them all.
     pub(super) profiles: Vec<Profile>,
-    pub(super) postings: FxHashMap<Term, Vec<(u32, Weight)>>,
+    pub(super) postings: FxHashMap<Term, Postings>,
     pub(super) phrases: FxHashMap<Term, Vec<u32>>,
+}
+
+/// The endpoints that have one term.
+#[derive(Default)]
+pub(super) struct Postings {
+    pub(super) entries: Vec<(u32, Weight)>,
+    /// The term's `Scope::spread` when nothing is hidden.
+    pub(super) spread: f32,
 }
 
 /// What speaks for or against an endpoint, whatever its words.
 #[derive(Clone, Copy)]
 pub(super) struct Profile {
     pub(super) prior: f32,
+    /// The prior for a request that names some thing.
+    pub(super) prior_with_value: f32,
     pub(super) action: Option<Action>,
-    pub(super) is_finder: bool,
 }
 
 impl Catalog {
@@ -33,7 +42,9 @@ impl Catalog {
         let mut catalog = Self::default();
         for (id, document) in (0..u32::MAX).zip(tools.flat_map(ToolIndex::documents)) {
             for (term, weight) in &document.terms {
-                catalog.postings.entry(*term).or_default().push((id, *weight));
+                let postings = catalog.postings.entry(*term).or_default();
+                postings.entries.push((id, *weight));
+                postings.spread += (weight.text + weight.fields).min(1.0);
             }
             for phrase in &document.phrases {
                 catalog.phrases.entry(*phrase).or_default().push(id);
@@ -48,15 +59,11 @@ impl Catalog {
 impl Profile {
     fn of(document: &Document) -> Self {
         let Document { endpoint, action, links, .. } = document;
-        let reads = *action == Some(Action::Read);
-        // One record answers many questions that its few words do not mention.
-        let is_record =
-            reads && endpoint.http.as_ref().is_some_and(|http| http.path.ends_with('}'));
-        let is_discouraged = endpoint.deprecated || endpoint.blocker().is_some();
-        Self {
-            prior: if is_record { 1.15 } else { 1.0 } * if is_discouraged { 0.8 } else { 1.0 },
-            action: *action,
-            is_finder: reads && links.is_finder,
-        }
+        let prior = if endpoint.deprecated || endpoint.blocker().is_some() { 0.8 } else { 1.0 };
+        // A named thing must be found, and its record answers many questions that go unmentioned.
+        let is_record = endpoint.http.as_ref().is_some_and(|http| http.path.ends_with('}'));
+        let suits_value = *action == Some(Action::Read) && (links.is_finder || is_record);
+        let gain = if suits_value { 1.25 } else { 1.0 };
+        Self { prior, prior_with_value: prior * gain, action: *action }
     }
 }

@@ -4,7 +4,7 @@
 //! regressions that separate requests put to their own catalogue from requests put to another.
 
 use super::{lexical::Lexical, meaning::Meaning, request::Request, scope::Scope};
-use crate::language::Role;
+use crate::language::{Role, Term};
 
 pub(super) fn is_confident(
     scope: &Scope<'_>,
@@ -14,8 +14,10 @@ pub(super) fn is_confident(
     first_hit: usize,
 ) -> bool {
     let Evidence { explained, named, known } = Evidence::gather(scope, request, lexical, first_hit);
+    // Chance matches grow with the catalogue. The bounds are the sizes that the fit covered.
+    let size = (scope.visible().clamp(16, 1000) as f32).ln();
     let log_odds = match meaning {
-        None => 3.1 * explained + 2.9 * named + 2.8 * known - 4.2,
+        None => 4.3 * explained + 3.0 * named + 3.6 * known - 0.6 * size - 2.3,
         Some(meaning) => 2.2 * explained + 1.2 * known + 14.3 * meaning.closeness(scope) - 6.4,
     };
     log_odds > 0.0
@@ -40,7 +42,7 @@ impl Evidence {
             let found = [(word.term, 1.0)].into_iter().chain(others).filter_map(|(term, worth)| {
                 scope
                     .occurrence_in(id, term)
-                    .map(|found| (worth * found.frequency, found.name_share))
+                    .map(|found| (worth * found.frequency, worth * found.name_share))
             });
             let (frequency, name_share) =
                 found.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
@@ -53,7 +55,7 @@ impl Evidence {
             asked += weight;
             named += name_share;
             if !is_value {
-                known += if lexical.knows(word.term) { importance } else { 0.0 };
+                known += importance * familiarity(scope, request, word.term);
                 counted += importance;
             }
         }
@@ -63,6 +65,14 @@ impl Evidence {
             known: known / counted.max(f32::EPSILON),
         }
     }
+}
+
+/// How far a term belongs to the catalogue's vocabulary, from 0 to 1. Any word turns up
+/// somewhere in a large catalogue, so a larger one must use it more often.
+fn familiarity(scope: &Scope<'_>, request: &Request, term: Term) -> f32 {
+    let usual = 1.0 + (scope.visible() as f32).sqrt() / 8.0;
+    let terms = [(term, 1.0)].into_iter().chain(request.alternatives(term));
+    terms.map(|(term, worth)| worth * (scope.spread(term) / usual).min(1.0)).fold(0.0, f32::max)
 }
 
 fn importance(role: Role) -> f32 {

@@ -39,9 +39,10 @@ struct Zone {
     dilution: f32,
 }
 
-const NAME: Zone = Zone { weight: 2.7, typical_length: 3.0, dilution: 0.4 };
-const HEADLINE: Zone = Zone { weight: 1.2, typical_length: 9.0, dilution: 0.4 };
-const DESCRIPTION: Zone = Zone { weight: 0.8, typical_length: 15.0, dilution: 0.6 };
+const NAME: Zone = Zone { weight: 2.7, typical_length: 4.5, dilution: 0.5 };
+
+const HEADLINE: Zone = Zone { weight: 1.2, typical_length: 13.0, dilution: 0.4 };
+const DESCRIPTION: Zone = Zone { weight: 0.7, typical_length: 15.0, dilution: 0.6 };
 const TAGS: Zone = Zone { weight: 0.8, typical_length: 2.0, dilution: 0.4 };
 const TOOL: Zone = Zone { weight: 0.6, typical_length: 3.0, dilution: 0.6 };
 const PARAMETER_NAMES: Zone = Zone { weight: 0.7, typical_length: 6.0, dilution: 0.6 };
@@ -97,7 +98,9 @@ impl<'a> Reader<'a> {
         let (parameter_names, parameter_text) = parameter_words(&parameters, &endpoint, vocabulary);
         let fields = self.fields.read(&endpoint, vocabulary);
 
+        let action = Action::done_by(&endpoint, vocabulary);
         let mut terms = name_terms(&endpoint, distinct(names.concat()));
+
         let text = [
             (HEADLINE, &headline),
             (DESCRIPTION, &rest),
@@ -111,7 +114,6 @@ impl<'a> Reader<'a> {
         let output = FIELDS.weigh(&fields.top).chain(NESTED_FIELDS.weigh(&fields.nested));
         terms.extend(output.map(|(term, fields)| (term, Weight { fields, ..Weight::default() })));
 
-        let action = Action::done_by(&endpoint, vocabulary);
         Document {
             terms: summed(terms),
             phrases: phrases(names.iter().chain([&headline, &rest])),

@@ -23,7 +23,7 @@ use crate::language::{Term, Vocabulary, spellings};
 const MAX_WORDS: usize = 32;
 const MAX_MEANINGS: usize = 8;
 /// How far above the catalogue's average word a meaning must lie.
-const LEAST_LIKENESS: f32 = 0.3;
+const LEAST_LIKENESS: f32 = 0.2;
 
 /// Gives each word of the request that is not ASCII its nearest words in the visible catalogue.
 pub(super) async fn translate(

@@ -13,32 +13,20 @@ const SATURATION: f32 = 2.0;
 const PHRASE: f32 = 0.25;
 /// The gain when the request mentions all of an endpoint's name, which favours `/orders`
 /// over `/orders/notes` for a request that says nothing of notes.
-const WHOLE_NAME: f32 = 0.35;
-/// The gain of an endpoint that takes free text, when the request names a value.
-const FINDER: f32 = 1.25;
+const WHOLE_NAME: f32 = 0.5;
 
 /// Scores the parts of one request. Each term is looked up once for all of them.
 pub(super) struct Lexical<'a> {
     scope: &'a Scope<'a>,
-    matches: FxHashMap<Term, Matches>,
-    finder_gain: f32,
-}
-
-/// The endpoints that have a term or one of its alternatives.
-struct Matches {
-    /// Each with its score in place of its frequency.
-    scored: Vec<Occurrence>,
-    /// How many have the term itself.
-    spread: f32,
+    matches: FxHashMap<Term, Vec<Occurrence>>,
+    names_a_value: bool,
 }
 
 impl<'a> Lexical<'a> {
     pub(super) fn new(scope: &'a Scope<'a>, request: &Request) -> Self {
-        let mut places = vec![0; scope.profiles().len()];
         let terms = request.whole.words.iter().map(|word| word.term);
-        let matches =
-            terms.map(|term| (term, Matches::new(scope, request, term, &mut places))).collect();
-        Self { scope, matches, finder_gain: if request.values.is_empty() { 1.0 } else { FINDER } }
+        let matches = terms.map(|term| (term, matches(scope, request, term))).collect();
+        Self { scope, matches, names_a_value: !request.values.is_empty() }
     }
 
     /// A score for each id: zero for endpoints that are hidden or share no word.
@@ -47,7 +35,7 @@ impl<'a> Lexical<'a> {
         let mut sums = vec![[0.0_f32; 2]; profiles.len()];
         for word in &part.words {
             let importance = importance(word.role);
-            for found in self.matches.get(&word.term).map_or(&[][..], |matches| &matches.scored) {
+            for found in self.matches.get(&word.term).into_iter().flatten() {
                 if let Some([score, name_share]) = sums.get_mut(found.id as usize) {
                     *score += importance * found.frequency;
                     *name_share += found.name_share;
@@ -64,64 +52,45 @@ impl<'a> Lexical<'a> {
             }
         }
         let scores = sums.iter().zip(profiles).map(|([score, name_share], profile)| {
-            let finder = if profile.is_finder { self.finder_gain } else { 1.0 };
-            score * (1.0 + WHOLE_NAME * name_share.min(1.0)) * profile.prior * finder
+            let prior = if self.names_a_value { profile.prior_with_value } else { profile.prior };
+            score * (1.0 + WHOLE_NAME * name_share.min(1.0)) * prior
         });
         scores.collect()
     }
 
-    /// How rare a term of the request is, from 0 (everywhere) to 1 (nowhere).
+    /// How rare a term is, from 0 (everywhere) to 1 (nowhere).
     pub(super) fn rarity(&self, term: Term) -> f32 {
-        let spread = self.matches.get(&term).map_or(0.0, |matches| matches.spread);
-        idf(self.scope, spread) / idf(self.scope, 0.0)
-    }
-
-    /// Whether any visible endpoint has a term of the request, or an alternative.
-    pub(super) fn knows(&self, term: Term) -> bool {
-        self.matches.get(&term).is_some_and(|matches| !matches.scored.is_empty())
+        idf(self.scope, self.scope.spread(term)) / idf(self.scope, 0.0)
     }
 }
 
-impl Matches {
-    /// `places` is scratch space, all zeros before and after: where an id is in `scored`, plus one.
-    fn new(scope: &Scope<'_>, request: &Request, term: Term, places: &mut [u32]) -> Self {
-        let own_spread = spread(scope, term);
-        let mut scored = Vec::new();
-        let others = request.alternatives(term).map(|(other, worth)| {
-            // A rare synonym of a common word is no more telling than that word.
-            (other, worth * idf(scope, spread(scope, other).max(own_spread)))
+/// The endpoints that have a term or one of its alternatives, by rising id, each with the best
+/// score in place of its frequency.
+fn matches(scope: &Scope<'_>, request: &Request, term: Term) -> Vec<Occurrence> {
+    let scored = |term, worth: f32| {
+        scope.occurrences(term).map(move |found| Occurrence {
+            frequency: worth * found.frequency / (found.frequency + SATURATION),
+            ..found
+        })
+    };
+    let spread = scope.spread(term);
+    let mut matches: Vec<_> = scored(term, idf(scope, spread)).collect();
+    let own = matches.len();
+    for (other, worth) in request.alternatives(term) {
+        // A rare synonym of a common word is no more telling than that word.
+        matches.extend(scored(other, worth * idf(scope, scope.spread(other).max(spread))));
+    }
+    if matches.len() > own {
+        // This sort merges the runs that it finds.
+        matches.sort_by_key(|found| found.id);
+        matches.dedup_by(|next, kept| {
+            if next.id == kept.id && next.frequency > kept.frequency {
+                *kept = *next;
+            }
+            next.id == kept.id
         });
-        for (term, worth) in [(term, idf(scope, own_spread))].into_iter().chain(others) {
-            for mut found in scope.occurrences(term) {
-                found.frequency = worth * found.frequency / (found.frequency + SATURATION);
-                keep_better(&mut scored, places, found);
-            }
-        }
-        for found in &scored {
-            if let Some(place) = places.get_mut(found.id as usize) {
-                *place = 0;
-            }
-        }
-        Self { scored, spread: own_spread }
     }
-}
-
-fn keep_better(scored: &mut Vec<Occurrence>, places: &mut [u32], found: Occurrence) {
-    let Some(place) = places.get_mut(found.id as usize) else { return };
-    match place.checked_sub(1).and_then(|at| scored.get_mut(at as usize)) {
-        Some(kept) if kept.frequency < found.frequency => *kept = found,
-        Some(_) => {}
-        None => {
-            scored.push(found);
-            *place = scored.len() as u32;
-        }
-    }
-}
-
-/// How many endpoints have `term`. A passing mention counts as part of one, so that a word
-/// stays telling in a name although many outputs have a field of that name.
-fn spread(scope: &Scope<'_>, term: Term) -> f32 {
-    scope.occurrences(term).map(|found| found.frequency.min(1.0)).sum()
+    matches
 }
 
 fn idf(scope: &Scope<'_>, spread: f32) -> f32 {

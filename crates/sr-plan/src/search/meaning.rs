@@ -48,7 +48,7 @@ impl Meaning {
         for (id, (score, cosine)) in scores.iter_mut().zip(cosines).enumerate() {
             let z = (cosine - mean) / deviation.max(0.001);
             // A soft hinge: only what stands out counts, yet the rest keep their order.
-            let standing = (4.0 * (z - 1.0)).min(80.0).exp().ln_1p() / 4.0;
+            let standing = (4.0 * (z - 0.8)).min(80.0).exp().ln_1p() / 4.0;
             if scope.shows(id) {
                 *score = LEXICAL * *score / lexical_unit + (1.0 - LEXICAL) * standing;
             }

@@ -70,8 +70,9 @@ pub(super) fn best(scores: &[f32], limit: usize) -> Vec<(usize, f32)> {
 fn blend(mut scores: Vec<f32>, clauses: impl Iterator<Item = Vec<f32>>) -> Vec<f32> {
     let top = scale_to_one(&mut scores);
     let mut by_clause = Vec::new();
-    for mut clause in clauses {
-        let strength = (scale_to_one(&mut clause) / top).powf(WEAK_CLAUSE);
+    for clause in clauses {
+        let own_top = highest(&clause);
+        let strength = (own_top / top).powf(WEAK_CLAUSE) / (own_top * own_top);
         by_clause.resize(scores.len(), 0.0_f32);
         for (kept, score) in by_clause.iter_mut().zip(clause) {
             *kept = kept.max(strength * score * score);
@@ -86,9 +87,16 @@ fn blend(mut scores: Vec<f32>, clauses: impl Iterator<Item = Vec<f32>>) -> Vec<f
 
 /// Divides by the highest score, and returns it.
 fn scale_to_one(scores: &mut [f32]) -> f32 {
-    let top = best(scores, 1).first().map_or(f32::EPSILON, |(_, score)| *score);
+    let top = highest(scores);
     scores.iter_mut().for_each(|score| *score /= top);
     top
+}
+
+/// The highest score, kept above zero for dividing by.
+fn highest(scores: &[f32]) -> f32 {
+    // Scores are never negative, so their bits have their order, and integers compare in parallel.
+    let bits = scores.iter().map(|score| score.to_bits().cast_signed()).max();
+    f32::from_bits(bits.unwrap_or(0).cast_unsigned()).max(f32::EPSILON)
 }
 
 /// Holds back endpoints that do something other than what the request's verb asks for.
@@ -98,14 +106,17 @@ fn weigh_by_action(scope: &Scope<'_>, part: &Part, scores: &mut [f32]) {
         let unasked_deletion = if done == Delete { 0.9 } else { 1.0 };
         match part.action {
             Some(asked) if asked == done => 1.0,
+            None if part.is_unlisted_command && done == Read => 0.85,
             None => unasked_deletion,
             // Writing verbs overlap: "add a label" may well be an update.
             Some(asked) if asked != Read && done != Read => 0.85 * unasked_deletion,
-            Some(_) => 0.7 * unasked_deletion,
+            Some(_) => 0.62 * unasked_deletion,
         }
     });
+    // An unknown action gets the last place, so that the loop needs no branch.
+    let factors = [factors.as_slice(), &[1.0]].concat();
     for (score, profile) in scores.iter_mut().zip(scope.profiles()) {
-        *score *= profile.action.and_then(|done| factors.get(done as usize)).unwrap_or(&1.0);
+        *score *= factors.get(profile.action.map_or(4, |done| done as usize)).unwrap_or(&1.0);
     }
 }
 

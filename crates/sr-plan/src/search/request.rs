@@ -30,6 +30,8 @@ pub(super) struct Part {
     pub(super) words: Vec<Word>,
     pub(super) phrases: Vec<Term>,
     pub(super) action: Option<Action>,
+    /// It opens with a verb of unknown meaning, which more often writes than reads.
+    pub(super) is_unlisted_command: bool,
 }
 
 impl Request {
@@ -73,10 +75,17 @@ impl Request {
 impl Part {
     fn new(text: String, vocabulary: &mut Vocabulary) -> Self {
         let mut words = vocabulary.words(&text);
-        let action = Action::asked_by(&words);
+        let is_unlisted_command = Action::is_unlisted_command(&words);
+        let action = Action::asked_by(&words).filter(|_| !is_unlisted_command);
         if words.iter().any(|word| word.role != Role::Stop) {
             words.retain(|word| word.role != Role::Stop);
         }
-        Self { text, action, phrases: phrases([&words]), words: distinct(words) }
+        Self {
+            text,
+            action,
+            is_unlisted_command,
+            phrases: phrases([&words]),
+            words: distinct(words),
+        }
     }
 }

@@ -26,8 +26,11 @@ pub(super) struct Occurrence {
 impl<'a> Scope<'a> {
     pub(super) fn new(catalog: &'a Catalog, query: &Query<'_>) -> Self {
         let endpoints = catalog.documents.iter().map(|document| &document.endpoint);
-        let visibility =
+        let mut visibility: Vec<_> =
             query.filter.map_or_else(Vec::new, |filter| endpoints.map(filter).collect());
+        if visibility.iter().all(|seen| *seen == Visibility::Full) {
+            visibility.clear();
+        }
         let hidden = visibility.iter().filter(|seen| **seen == Visibility::Hidden).count();
         Self { catalog, visibility, visible: catalog.documents.len() - hidden }
     }
@@ -65,8 +68,17 @@ impl<'a> Scope<'a> {
 
     /// Where `term` occurs, by rising id.
     pub(super) fn occurrences(&self, term: Term) -> impl Iterator<Item = Occurrence> {
-        let postings = self.catalog.postings.get(&term).map_or(&[][..], Vec::as_slice);
+        let postings = self.catalog.postings.get(&term).map_or(&[][..], |found| &found.entries);
         postings.iter().filter_map(|(id, weight)| self.occurrence(*id, weight))
+    }
+
+    /// How many endpoints have `term`. A passing mention counts as part of one, so that a word
+    /// stays telling in a name although many outputs have a field of that name.
+    pub(super) fn spread(&self, term: Term) -> f32 {
+        if self.visibility.is_empty() {
+            return self.catalog.postings.get(&term).map_or(0.0, |found| found.spread);
+        }
+        self.occurrences(term).map(|found| found.frequency.min(1.0)).sum()
     }
 
     /// How `term` occurs in one endpoint.
