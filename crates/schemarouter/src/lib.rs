@@ -71,6 +71,14 @@ pub mod policy {
     };
 }
 
+/// Search by meaning, and measuring how well search does.
+pub mod search {
+    #[cfg(feature = "embeddings")]
+    pub use sr_embed::{LocalEmbedder, Progress};
+    pub use sr_plan::eval::{Case, Evaluation, Miss, Report};
+    pub use sr_ports::models::{Embedder, TextRole};
+}
+
 /// How a source changes, and what becomes of the change.
 pub mod drift {
     pub use sr_change::{Change, Diff, Severity};

@@ -29,6 +29,9 @@ impl Options {
             config.add_source(settings)?;
         }
         config.sources.iter_mut().for_each(|source| source.external_refs |= self.external_refs);
+        if self.embedding_model.is_some() {
+            config.search.embedding_model.clone_from(&self.embedding_model);
+        }
         config.policy.extend(self.allow.iter().map(|glob| Rule::allow(glob.as_str())));
         Ok(config)
     }

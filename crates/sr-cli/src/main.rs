@@ -3,8 +3,11 @@
 mod commands;
 mod configure;
 mod console;
+#[cfg(feature = "embeddings")]
+mod embedding;
 mod options;
 mod prompt;
+mod service;
 mod setup;
 
 use std::process::ExitCode;

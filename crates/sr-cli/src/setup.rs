@@ -45,8 +45,8 @@ impl App {
 
     /// Like [`App::open_with`], for a command that reports drift itself.
     pub(crate) async fn import(&self, config: &Config, wanted: Wanted<'_>) -> Result<Router> {
-        let router = config.router()?.build()?;
-        self.opened.borrow_mut().push((router.clone(), config.records()?));
+        let router = self.router(config)?;
+        self.close_on_exit(router.clone(), config.records()?);
         let is_wanted = |name: &str| match wanted {
             Wanted::All => true,
             Wanted::SourceOf(route) => route.split('.').next() == Some(name),
@@ -55,6 +55,19 @@ impl App {
         let done = |name: &str| progress.set_message(format!("importing ({name} is done)"));
         config.import(&router, is_wanted, done).await;
         Ok(router)
+    }
+
+    /// The configured router, with no source yet.
+    pub(crate) fn router(&self, config: &Config) -> Result<Router> {
+        let router = config.router()?;
+        #[cfg(feature = "embeddings")]
+        let router = crate::embedding::with_progress(router, config)?;
+        router.build()
+    }
+
+    /// Hands a router and its records to [`App::shutdown`].
+    pub(crate) fn close_on_exit(&self, router: Router, records: Records) {
+        self.opened.borrow_mut().push((router, records));
     }
 
     /// A run for the command line's principal, which asks for approvals on the terminal.

@@ -10,11 +10,13 @@ use schemarouter::{
 };
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use sr_gateway::{Gateway, GatewaySettings};
 use sr_model::Result;
 use sr_otel::OtelSettings;
+use sr_redis::RedisSettings;
 use sr_store::StoreSettings;
 
-use crate::{Lock, Records, decode::Decoder, invalid_config, source, storage};
+use crate::{Lock, Records, SearchSettings, decode::Decoder, invalid_config, source, storage};
 
 /// Enough to overlap slow upstreams, and few enough to bound the documents held in memory.
 const CONCURRENT_IMPORTS: usize = 8;
@@ -41,10 +43,16 @@ pub struct Config {
     pub budget: Budget,
     /// What a failure to keep an audit record means.
     pub audit: AuditMode,
+    /// How endpoints are found.
+    pub search: SearchSettings,
     /// Where traces and audit records are kept; they are not kept when it is absent.
     pub store: Option<StoreSettings>,
     /// Where spans are exported to.
     pub otel: Option<OtelSettings>,
+    /// The server through which replicas share limits, approvals and cut results.
+    pub redis: Option<RedisSettings>,
+    /// How `serve` offers the sources to MCP hosts.
+    pub gateway: GatewaySettings,
     /// The lock beside the file, unless the configuration has no file.
     #[serde(skip)]
     pub lock: Option<Lock>,
@@ -59,6 +67,8 @@ impl Config {
         sections.retain(|_, section| !section.is_null());
         let mut config: Self = decoder.decode("", sections.into())?;
         config.lock = Some(Lock::read(&path.with_file_name(Lock::NAME))?);
+        config.search.start_from(storage::folder_of(path));
+        config.gateway = config.gateway.relative_to(storage::folder_of(path));
         for (name, entry) in std::mem::take(&mut config.entries) {
             let settings = source::decode(decoder, &name, entry)?;
             config.sources.push(settings.relative_to(storage::folder_of(path)));
@@ -76,6 +86,12 @@ impl Config {
     /// Its store and span exporter, which start on first use. Flush them before the process ends.
     pub fn records(&self) -> Result<Records> {
         self.records.get_or_init(|| Records::start(self)).clone()
+    }
+
+    /// Carries on with the stores and exporter of an earlier configuration, as a reload must.
+    #[must_use]
+    pub fn with_records(self, records: Records) -> Self {
+        Self { records: Ok(records).into(), ..self }
     }
 
     /// Adds a source whose name is not taken.
@@ -97,7 +113,19 @@ impl Config {
     /// A builder with everything set but the sources, which [`Config::import`] adds.
     pub fn router(&self) -> Result<RouterBuilder> {
         let router = Router::builder().policy(self.compile_policy()?).budget(self.budget.clone());
+        let router = self.search.attach(router)?;
         self.records()?.attach(router, self.store.as_ref(), self.audit)
+    }
+
+    /// A gateway to `router`, with this configuration's settings and stores.
+    pub fn gateway(&self, router: Router) -> Result<Gateway> {
+        let records = self.records()?;
+        let gateway = Gateway::builder(router).settings(self.gateway.clone());
+        let gateway = gateway.approvals(records.approvals());
+        match records.counters().zip(records.results()) {
+            Some((counters, results)) => gateway.counters(counters).results(results).build(),
+            None => gateway.build(),
+        }
     }
 
     /// Imports the sources whose names are `wanted` against the lock, and calls `done` after each.

@@ -23,6 +23,7 @@ mod file;
 mod hosts;
 mod lock;
 mod records;
+mod search;
 mod source;
 mod storage;
 mod trust;
@@ -34,6 +35,7 @@ pub use entry::SourceEntry;
 pub use file::ConfigFile;
 pub use lock::Lock;
 pub use records::Records;
+pub use search::SearchSettings;
 pub use trust::TrustStore;
 
 fn invalid_config(message: impl Into<String>) -> sr_model::Error {

@@ -6,11 +6,13 @@ mod call;
 mod check;
 mod demo;
 mod describe;
+mod eval;
 mod explain;
 mod inspect;
 mod lock;
 mod request;
 mod search;
+mod serve;
 mod trace;
 mod trust;
 
@@ -33,6 +35,8 @@ pub(crate) enum Command {
     Inspect(inspect::Inspect),
     /// Find endpoints in plain words
     Search(search::Search),
+    /// Measure recall, abstention and latency on a file of your own queries
+    Eval(eval::Eval),
     /// Show an endpoint's arguments and fields
     Describe(describe::Describe),
     /// Make one call
@@ -47,6 +51,8 @@ pub(crate) enum Command {
     Diff,
     /// Take a source's pending change into the lock
     Accept(lock::Accept),
+    /// Offer the sources to an MCP host, on stdio or over HTTP
+    Serve(serve::Serve),
     /// List, grant or refuse parked calls
     Approvals(approvals::Approvals),
     /// Read recorded runs and audit records
@@ -63,6 +69,7 @@ impl Command {
             Self::Trust => trust::run(app)?,
             Self::Inspect(command) => return command.run(app).await,
             Self::Search(command) => command.run(app).await?,
+            Self::Eval(command) => command.run(app).await?,
             Self::Describe(command) => command.run(app).await?,
             Self::Call(command) => command.run(app).await?,
             Self::Check => return check::run(app).await,
@@ -70,6 +77,7 @@ impl Command {
             Self::Sync => return lock::sync(app).await,
             Self::Diff => return lock::diff(app).await,
             Self::Accept(command) => command.run(app).await?,
+            Self::Serve(command) => command.run(app).await?,
             Self::Approvals(command) => command.run(app).await?,
             Self::Trace(command) => command.run(app).await?,
             Self::Completions { shell } => completions(app, shell),

@@ -1,0 +1,50 @@
+//! The `search` section.
+
+use std::path::{Path, PathBuf};
+
+use schemarouter::RouterBuilder;
+#[cfg(feature = "embeddings")]
+use schemarouter::search::LocalEmbedder;
+use serde::Deserialize;
+use sr_model::Result;
+
+/// How endpoints are found. By default that is by their words alone.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SearchSettings {
+    /// A sentence model that adds search by meaning: a folder, or a Hugging Face `owner/name`.
+    pub embedding_model: Option<PathBuf>,
+}
+
+impl SearchSettings {
+    /// Takes a model's folder from the configuration's own, if it is there.
+    pub(crate) fn start_from(&mut self, folder: &Path) {
+        if let Some(model) = self.embedding_model.as_mut().filter(|m| folder.join(m).is_dir()) {
+            *model = folder.join(&model);
+        }
+    }
+
+    /// The model that it names, which is loaded on first use.
+    #[cfg(feature = "embeddings")]
+    pub fn embedder(&self) -> Result<Option<LocalEmbedder>> {
+        self.embedding_model.as_ref().map(LocalEmbedder::new).transpose()
+    }
+
+    #[cfg(feature = "embeddings")]
+    pub(crate) fn attach(&self, router: RouterBuilder) -> Result<RouterBuilder> {
+        Ok(match self.embedder()? {
+            Some(embedder) => router.embedder(std::sync::Arc::new(embedder)),
+            None => router,
+        })
+    }
+
+    #[cfg(not(feature = "embeddings"))]
+    pub(crate) fn attach(&self, router: RouterBuilder) -> Result<RouterBuilder> {
+        match self.embedding_model {
+            Some(_) => Err(crate::invalid_config("this build cannot run an embedding model")
+                .with_help("build with the `embeddings` feature")),
+            None => Ok(router),
+        }
+    }
+}
