@@ -89,12 +89,6 @@ pub(crate) fn table<const N: usize>(
     table.trim_fmt()
 }
 
-/// A time in milliseconds since the Unix epoch, to the second and in UTC.
-pub(crate) fn time(at_ms: u64) -> String {
-    let seconds = i64::try_from(at_ms / 1000).unwrap_or(i64::MAX);
-    jiff::Timestamp::from_second(seconds).unwrap_or(jiff::Timestamp::MAX).to_string()
-}
-
 pub(crate) fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

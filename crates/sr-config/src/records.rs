@@ -5,14 +5,17 @@ use std::sync::Arc;
 use schemarouter::{RouterBuilder, policy::AuditMode};
 use sr_model::Result;
 use sr_otel::Exporter;
+use sr_ports::stores::{ApprovalStore, CounterStore, ResultStore};
+use sr_redis::Redis;
 use sr_store::{Store, StoreSettings};
 
 use crate::{Config, invalid_config};
 
-/// The store and the span exporter of a configuration. It is cheap to clone.
+/// The stores and the span exporter of a configuration. It is cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Records {
     store: Store,
+    redis: Option<Redis>,
     exporter: Option<Exporter>,
 }
 
@@ -25,7 +28,8 @@ impl Records {
             otel.tls = otel.tls.relative_to(config.folder());
             Exporter::start(&otel)
         });
-        Ok(Self { store: Store::new(&store)?, exporter: exporter.transpose()? })
+        let redis = config.redis.as_ref().map(Redis::new).transpose()?;
+        Ok(Self { store: Store::new(&store)?, redis, exporter: exporter.transpose()? })
     }
 
     /// Makes a router record its runs. Without a `store` section only parked calls are stored.
@@ -54,6 +58,24 @@ impl Records {
     /// The SQLite store.
     pub fn store(&self) -> &Store {
         &self.store
+    }
+
+    /// Where calls are parked: in Redis if there is one, else in the SQLite store.
+    pub fn approvals(&self) -> Arc<dyn ApprovalStore> {
+        match &self.redis {
+            Some(redis) => Arc::new(redis.clone()),
+            None => Arc::new(self.store.clone()),
+        }
+    }
+
+    /// The counters that replicas share, if there is a Redis.
+    pub fn counters(&self) -> Option<Arc<dyn CounterStore>> {
+        Some(Arc::new(self.redis.clone()?))
+    }
+
+    /// The cut results that replicas share, if there is a Redis.
+    pub fn results(&self) -> Option<Arc<dyn ResultStore>> {
+        Some(Arc::new(self.redis.clone()?))
     }
 
     /// Returns once every event so far is kept and exported, or says why some were not.

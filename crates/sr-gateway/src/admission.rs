@@ -115,7 +115,9 @@ impl Limits {
         }
         match counters.charge(&charges).await {
             Ok(Charged::Accepted) => Ok(()),
-            Ok(Charged::Refused { index, retry_after }) => Err(spent(charges.get(index), retry_after)),
+            Ok(Charged::Refused { index, retry_after }) => {
+                Err(spent(charges.get(index), retry_after))
+            }
             Err(cause) => {
                 tracing::warn!(%cause, "limits cannot be counted");
                 let message = "the call is refused, since its limits cannot be counted at present";

@@ -86,7 +86,10 @@ impl Approver for Desk {
 impl Desk {
     /// Asks by a result that the host answers with a new request, perhaps to another replica.
     /// The question is parked under a secret, so that its answer fits one call and counts once.
-    pub(crate) async fn round_trip(&self, request: &ApprovalRequest) -> Result<InputRequiredResult> {
+    pub(crate) async fn round_trip(
+        &self,
+        request: &ApprovalRequest,
+    ) -> Result<InputRequiredResult> {
         let state = random_token()?;
         let digest = sealed(request, &state);
         self.park(request, id_of(&digest), digest).await?;
@@ -96,7 +99,9 @@ impl Desk {
 
     async fn answer(&self, request: &ApprovalRequest) -> Result<Option<Answer>> {
         match &self.consent {
-            Consent::Prompted { digest, answer } if *digest == request.digest() => Ok(Some(*answer)),
+            Consent::Prompted { digest, answer } if *digest == request.digest() => {
+                Ok(Some(*answer))
+            }
             Consent::Returned { state, answer } => {
                 let digest = sealed(request, state);
                 self.store.answer(&id_of(&digest), *answer).await?;
@@ -142,11 +147,14 @@ pub(crate) fn prompt(request: &ApprovalRequest) -> ElicitRequestParams {
 /// Spells out characters that draw nothing or reorder their neighbours.
 fn visible(json: &str) -> String {
     let is_plain = |c: char| c.is_ascii() || c.escape_debug().len() == 1;
-    json.chars().map(|c| if is_plain(c) { c.to_string() } else { c.escape_unicode().to_string() }).collect()
+    json.chars()
+        .map(|c| if is_plain(c) { c.to_string() } else { c.escape_unicode().to_string() })
+        .collect()
 }
 
 fn answer_of(result: ElicitResult) -> Option<Answer> {
-    let is_ticked = result.content.is_some_and(|form| form.get(APPROVE) == Some(&Value::Bool(true)));
+    let is_ticked =
+        result.content.is_some_and(|form| form.get(APPROVE) == Some(&Value::Bool(true)));
     match result.action {
         ElicitationAction::Accept if is_ticked => Some(Answer::Granted),
         ElicitationAction::Accept | ElicitationAction::Decline => Some(Answer::Refused),

@@ -54,7 +54,10 @@ impl Gateway {
     }
 
     /// Puts a question in the style of protocol 2026-07-28.
-    pub(crate) async fn round_trip(&self, question: &ApprovalRequest) -> Result<InputRequiredResult> {
+    pub(crate) async fn round_trip(
+        &self,
+        question: &ApprovalRequest,
+    ) -> Result<InputRequiredResult> {
         self.desk(&self.state(), Consent::Askable).round_trip(question).await
     }
 
@@ -68,11 +71,19 @@ impl Gateway {
             Intent::Resume { route, cursor } => {
                 cut::resume(&*self.0.results, &view(), &route, &cursor).await?
             }
-            Intent::Call { call, read_only } => return self.run(state, call, read_only, caller).await,
+            Intent::Call { call, read_only } => {
+                return self.run(state, call, read_only, caller).await;
+            }
         }))
     }
 
-    async fn run(&self, state: &Arc<State>, call: Call, read_only: bool, caller: Caller) -> Result<Step> {
+    async fn run(
+        &self,
+        state: &Arc<State>,
+        call: Call,
+        read_only: bool,
+        caller: Caller,
+    ) -> Result<Step> {
         let desk = self.desk(state, caller.consent);
         let question = Arc::clone(&desk.question);
         let ticket = Ticket::new(Arc::clone(state), Arc::clone(&self.0.counters));
@@ -82,10 +93,18 @@ impl Gateway {
 
         let (route, started) = (call.route.clone(), Instant::now());
         let result = run.call(call).await;
-        self.0.metrics.record(&state.router, &run, &route, result.as_ref().err(), started.elapsed());
+        self.0.metrics.record(
+            &state.router,
+            &run,
+            &route,
+            result.as_ref().err(),
+            started.elapsed(),
+        );
         drop(run);
         match (result, question.get()) {
-            (Ok(output), _) => Ok(Step::Done(self.present(state, caller.principal, &route, output).await)),
+            (Ok(output), _) => {
+                Ok(Step::Done(self.present(state, caller.principal, &route, output).await))
+            }
             (Err(_), Some(question)) => Ok(Step::Ask(Box::new(question.clone()))),
             (Err(error), None) => Err(error),
         }
@@ -122,5 +141,8 @@ impl Gateway {
 
 /// Whether a host can show a form. One that names no mode predates modes, and can.
 pub(crate) fn shows_forms(capabilities: &ClientCapabilities) -> bool {
-    capabilities.elicitation.as_ref().is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
+    capabilities
+        .elicitation
+        .as_ref()
+        .is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
 }

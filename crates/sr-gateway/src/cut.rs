@@ -25,7 +25,8 @@ pub(crate) async fn first_page(
     output: Output,
 ) -> Reply {
     let max_bytes = settings.max_result_bytes;
-    let fields = view.route(route).map(|route| field_ids(&route, max_bytes / 8)).unwrap_or_default();
+    let fields =
+        view.route(route).map(|route| field_ids(&route, max_bytes / 8)).unwrap_or_default();
     let beside = NOTES_BYTES + to_json(&(&fields, &output.warnings, &output.headers)).len();
     let pages = Pages::of(&output.data, max_bytes.saturating_sub(beside));
     let cut = Cut { pages, fields, output, mode: settings.mode };
@@ -85,7 +86,9 @@ impl Cut {
         let next = next.map(|next| format!(r#","next_cursor":"{next}""#)).unwrap_or_default();
         let data = self.pages.texts.get(index).map_or("null", String::as_str);
         let (warnings, headers) = (to_json(&warnings), to_json(&self.output.headers));
-        format!(r#"{{"ok":true,"data":{data},"warnings":{warnings},"headers":{headers},"cut":{cut}{next}}}"#)
+        format!(
+            r#"{{"ok":true,"data":{data},"warnings":{warnings},"headers":{headers},"cut":{cut}{next}}}"#
+        )
     }
 
     fn advice(&self, has_next: bool, is_kept: bool) -> impl Iterator<Item = &'static str> {

@@ -95,7 +95,9 @@ impl Gateway {
     }
 
     pub(crate) fn make_public(&self) -> Result<()> {
-        self.state().require_authentication().map(|()| self.0.is_public.store(true, Ordering::SeqCst))
+        self.state()
+            .require_authentication()
+            .map(|()| self.0.is_public.store(true, Ordering::SeqCst))
     }
 
     pub(crate) fn changes(&self) -> Changes {
@@ -144,7 +146,8 @@ impl State {
             return Err(invalid_config(message));
         }
         Ok(Self {
-            authenticator: Authenticator::new(&settings.auth).map_err(|e| e.context("`gateway.auth`"))?,
+            authenticator: Authenticator::new(&settings.auth)
+                .map_err(|e| e.context("`gateway.auth`"))?,
             limits: Limits::new(&settings).map_err(|e| e.context("`gateway.limits`"))?,
             direct: DirectTools::new(&router),
             router,
@@ -155,8 +158,10 @@ impl State {
     fn require_authentication(&self) -> Result<()> {
         match self.authenticator.is_on() {
             true => Ok(()),
-            false => Err(invalid_config("a gateway that listens beyond loopback needs authentication")
-                .with_help("set `gateway.auth.api_keys` or `gateway.auth.jwt`")),
+            false => {
+                Err(invalid_config("a gateway that listens beyond loopback needs authentication")
+                    .with_help("set `gateway.auth.api_keys` or `gateway.auth.jwt`"))
+            }
         }
     }
 }

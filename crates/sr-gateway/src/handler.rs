@@ -42,7 +42,10 @@ impl Handler {
                 let nobody = Admitted { principal: None, question: None };
                 request.extensions.get().cloned().unwrap_or(nobody)
             }
-            None => Admitted { principal: self.gateway.state().settings.principal.clone(), question: None },
+            None => Admitted {
+                principal: self.gateway.state().settings.principal.clone(),
+                question: None,
+            },
         }
     }
 
@@ -58,7 +61,9 @@ impl Handler {
         let mut consent = match (can_ask, has_round_trips) {
             (false, _) => Consent::Unavailable,
             (true, false) => Consent::Askable,
-            (true, true) => Consent::returned(params.request_state.take(), params.input_responses.take()),
+            (true, true) => {
+                Consent::returned(params.request_state.take(), params.input_responses.take())
+            }
         };
         params.meta = Some(context.meta.clone());
         // A call asks only while its consent is `Askable`, so this runs twice at most.
@@ -86,7 +91,9 @@ impl Handler {
         context: &RequestContext<RoleServer>,
     ) -> Option<ElicitResult> {
         let patience = self.gateway.state().settings.approval_seconds.duration();
-        let asking = context.peer.create_elicitation_with_timeout(approval::prompt(question), Some(patience));
+        let asking = context
+            .peer
+            .create_elicitation_with_timeout(approval::prompt(question), Some(patience));
         self.gateway.0.draining.run_until_cancelled(asking).await?.ok()
     }
 }

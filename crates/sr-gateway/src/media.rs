@@ -29,7 +29,8 @@ fn bytes(body: &mut Map<String, Value>) -> Option<ContentBlock> {
     } else if media_type.starts_with("audio/") {
         json!({"type": "audio", "mimeType": media_type, "data": base64})
     } else {
-        let resource = json!({"uri": "schemarouter:result", "mimeType": media_type, "blob": base64});
+        let resource =
+            json!({"uri": "schemarouter:result", "mimeType": media_type, "blob": base64});
         json!({"type": "resource", "resource": resource})
     };
     let content = serde_json::from_value(content).ok()?;

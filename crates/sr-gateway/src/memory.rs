@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 use futures::future::ok;
 use indexmap::IndexMap;
 use sr_model::{Error, ErrorCode, Result};
-use sr_ports::stores::{Answer, ApprovalStore, Charge, Charged, CounterStore, ParkedCall, ResultStore};
+use sr_ports::stores::{
+    Answer, ApprovalStore, Charge, Charged, CounterStore, ParkedCall, ResultStore,
+};
 use sr_runtime::BoxFuture;
 
 use crate::locked;
@@ -118,7 +120,8 @@ impl Counters {
         let mut counted = Vec::with_capacity(charges.len());
         for (index, charge) in charges.iter().enumerate() {
             let running = self.by_key.get(&charge.key).filter(|(_, window)| !window.is_over());
-            let (used, window) = running.copied().unwrap_or((0, Lifetime::starting_now(charge.window)));
+            let (used, window) =
+                running.copied().unwrap_or((0, Lifetime::starting_now(charge.window)));
             match used.checked_add(charge.amount).filter(|total| *total <= charge.limit) {
                 Some(total) => counted.push((charge.key.clone(), (total, window))),
                 None => return Charged::Refused { index, retry_after: window.left() },
@@ -130,7 +133,12 @@ impl Counters {
 }
 
 impl ResultStore for MemoryStore {
-    fn put<'a>(&'a self, key: &'a str, value: Vec<u8>, lifetime: Duration) -> BoxFuture<'a, Result<()>> {
+    fn put<'a>(
+        &'a self,
+        key: &'a str,
+        value: Vec<u8>,
+        lifetime: Duration,
+    ) -> BoxFuture<'a, Result<()>> {
         locked(&self.results).put(key, value, lifetime);
         Box::pin(ok(()))
     }

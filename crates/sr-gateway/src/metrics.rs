@@ -28,7 +28,9 @@ impl Metrics {
         let mut metrics = Self {
             registry: Registry::with_prefix("schemarouter"),
             calls: Family::default(),
-            durations: Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.001, 4.0, 9))),
+            durations: Family::new_with_constructor(|| {
+                Histogram::new(exponential_buckets(0.001, 4.0, 9))
+            }),
             refusals: Family::default(),
             sources: Family::default(),
             under_way: Gauge::default(),
@@ -36,7 +38,11 @@ impl Metrics {
         let Self { registry, calls, durations, refusals, sources, under_way } = &mut metrics;
         registry.register("calls", "Calls by source and by `ok` or error code", calls.clone());
         registry.register("call_duration_seconds", "The time that calls took", durations.clone());
-        registry.register("http_refusals", "HTTP requests turned away, by status", refusals.clone());
+        registry.register(
+            "http_refusals",
+            "HTTP requests turned away, by status",
+            refusals.clone(),
+        );
         registry.register("source_up", "Whether a source has been imported", sources.clone());
         registry.register("requests_in_flight", "Requests under way", under_way.clone());
         metrics
@@ -52,21 +58,26 @@ impl Metrics {
     ) {
         // A route that does not exist is the caller's own text, and must not become a label.
         let (source, endpoint) = route.split_once('.').unwrap_or_default();
-        let exists = error.is_none() || router.tool(source).is_ok_and(|t| t.endpoint(endpoint).is_some());
+        let exists =
+            error.is_none() || router.tool(source).is_ok_and(|t| t.endpoint(endpoint).is_some());
         let (source, route) = if exists { (source, route) } else { ("", "") };
         let code = error.map_or_else(|| "ok".to_owned(), |error| error.code().to_string());
 
         let duration_ms = duration.as_secs_f64() * 1e3;
         let principal = || run.view().principal().map(Principal::pseudonym);
         match error.map(Error::outcome) {
-            None => tracing::debug!(route, run = run.id(), principal = principal(), duration_ms, "call"),
+            None => {
+                tracing::debug!(route, run = run.id(), principal = principal(), duration_ms, "call")
+            }
             Some(outcome) => {
                 let (run, principal) = (run.id(), principal());
                 tracing::info!(route, run, principal, duration_ms, code, %outcome, "call failed");
             }
         }
         self.calls.get_or_create(&[("source", source.to_owned()), ("code", code)]).inc();
-        self.durations.get_or_create(&[("source", source.to_owned())]).observe(duration.as_secs_f64());
+        self.durations
+            .get_or_create(&[("source", source.to_owned())])
+            .observe(duration.as_secs_f64());
     }
 
     pub(crate) fn refused(&self, status: u16, reason: &str) {

@@ -13,7 +13,8 @@ const LEAST_DIGITS: usize = 19;
 
 /// The same message, marked if it holds such an integer.
 pub(crate) fn screen(message: Bytes) -> Bytes {
-    let is_suspect = message.split(|byte| !byte.is_ascii_digit()).any(|run| run.len() >= LEAST_DIGITS);
+    let is_suspect =
+        message.split(|byte| !byte.is_ascii_digit()).any(|run| run.len() >= LEAST_DIGITS);
     is_suspect.then(|| marked(&message)).flatten().unwrap_or(message)
 }
 

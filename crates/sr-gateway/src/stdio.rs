@@ -81,7 +81,9 @@ fn screened(
         async move {
             let mut line = Vec::new();
             let mut bounded = (&mut input).take((max_bytes as u64).saturating_add(2));
-            if let Some(Ok(1..)) = stop.run_until_cancelled(bounded.read_until(b'\n', &mut line)).await {
+            if let Some(Ok(1..)) =
+                stop.run_until_cancelled(bounded.read_until(b'\n', &mut line)).await
+            {
                 return Some((io::Result::<Bytes>::Ok(numbers::screen(line.into())), input));
             }
             ended.cancel();
@@ -89,5 +91,8 @@ fn screened(
             None
         }
     };
-    StreamReader::new(Box::pin(futures::StreamExt::fuse(stream::unfold(BufReader::new(input), next))))
+    StreamReader::new(Box::pin(futures::StreamExt::fuse(stream::unfold(
+        BufReader::new(input),
+        next,
+    ))))
 }

@@ -55,7 +55,9 @@ fn on_own_origin(document: &Url, servers: &[String]) -> Option<Url> {
     }
     // The document's query is a credential for documents, which an empty reference would inherit.
     let base = Url::parse(&format!("{}{}", document.origin(), document.path())).ok()?;
-    let mut resolved = servers.iter().filter_map(|server| base.join(server).ok());
+    // A variable without a default leaves a server's path unknown.
+    let complete = servers.iter().filter(|server| !server.contains('{'));
+    let mut resolved = complete.filter_map(|server| base.join(server).ok());
     resolved.find(|server| server.origin() == document.origin())
 }
 

@@ -1,14 +1,13 @@
 //! Names that are never arguments: removed from contracts, and refused in encoded requests.
 
 use serde_json::Value;
-use sr_model::wire::{self, WireRequest};
+use sr_model::wire::{self, WireRequest, canonical_header, is_reserved_header};
 use sr_model::{
     AuthScheme, EndpointSpec, Error, ErrorCode, Finding, Location, ParameterSpec, Result, Style,
     ToolSpec,
 };
 use sr_ports::Imported;
 use sr_schema::ValidCall;
-use sr_transport::{canonical_header, is_reserved_header};
 
 use crate::codes;
 use crate::keyring::Keyring;
@@ -55,24 +54,16 @@ pub(crate) fn check_encoded(
     keyring: &Keyring,
     base_query: &str,
 ) -> Result<()> {
-    let endpoint = call.endpoint();
     check_headers(call, request, keyring)?;
-    let query = keys_of(request.query.as_bytes());
-    if !query.is_empty() {
-        let fixed = keys_of(base_query.as_bytes());
-        let mut protected = query_keys(endpoint, keyring).chain(fixed.iter().map(String::as_str));
-        if let Some(name) = protected.find(|name| query.iter().any(|key| reaches(key, name))) {
-            return Err(refused(name));
-        }
-        check_pairs(call, &query, Location::Query)?;
+    let (query, fixed) = (keys_of(request.query.as_bytes()), keys_of(base_query.as_bytes()));
+    let fixed = || fixed.iter().map(String::as_str);
+    let mut protected = query_keys(call.endpoint(), keyring).chain(fixed());
+    if let Some(name) = protected.find(|name| query.iter().any(|key| reaches(key, name))) {
+        return Err(refused(name));
     }
-    let is_form = |kind| wire::essence(kind) == "application/x-www-form-urlencoded";
-    match &request.body {
-        Some(body) if request.header("content-type").is_some_and(is_form) => {
-            check_pairs(call, &keys_of(body), Location::BodyField)
-        }
-        _ => Ok(()),
-    }
+    check_pairs(call, &query, Location::Query, [])?;
+    let configured = keyring.query_names.iter().map(String::as_str).chain(fixed());
+    check_pairs(call, &form_keys(request), Location::BodyField, configured)
 }
 
 fn check_headers(call: &ValidCall, request: &WireRequest, keyring: &Keyring) -> Result<()> {
@@ -97,8 +88,18 @@ fn check_headers(call: &ValidCall, request: &WireRequest, keyring: &Keyring) -> 
 
 /// A pinned name occurs as often as its pin emits it. Servers often merge path, query and form,
 /// so a pin protects its name in the other places too, unless the contract declares it there.
-fn check_pairs(call: &ValidCall, keys: &[String], place: Location) -> Result<()> {
-    let mut allowances = vec![(METHOD_OVERRIDE, 0)];
+/// The same holds for the names that are set `elsewhere`.
+fn check_pairs<'a>(
+    call: &'a ValidCall,
+    keys: &[String],
+    place: Location,
+    elsewhere: impl IntoIterator<Item = &'a str>,
+) -> Result<()> {
+    if keys.is_empty() {
+        return Ok(());
+    }
+    let mut allowances: Vec<_> =
+        elsewhere.into_iter().chain([METHOD_OVERRIDE]).map(|name| (name, 0)).collect();
     for (parameter, value) in pinned(call) {
         match (parameter.location, value) {
             (Location::Body | Location::QueryString, _) => {}
@@ -108,6 +109,10 @@ fn check_pairs(call: &ValidCall, keys: &[String], place: Location) -> Result<()>
             }
             (_, Value::Array(_)) if is_joined(parameter) => {
                 allowances.push((&parameter.wire_name, 1));
+            }
+            // Without a style it may go as JSON, where even an empty value is a pair.
+            _ if parameter.style.is_none() => {
+                allowances.push((&parameter.wire_name, leaves(value).max(1)));
             }
             _ => allowances.push((&parameter.wire_name, leaves(value))),
         }
@@ -174,6 +179,23 @@ fn query_keys<'a>(
 
 fn schemes(endpoint: &EndpointSpec) -> impl Iterator<Item = &AuthScheme> {
     endpoint.auth.iter().flatten().map(|requirement| &requirement.scheme)
+}
+
+/// The names in a URL-encoded or multipart body.
+fn form_keys(request: &WireRequest) -> Vec<String> {
+    const PART: &[u8] = b"Content-Disposition: form-data; name=\"";
+    let Some((body, kind)) = request.body.as_ref().zip(request.header("content-type")) else {
+        return Vec::new();
+    };
+    match wire::essence(kind).as_str() {
+        "application/x-www-form-urlencoded" => keys_of(body),
+        "multipart/form-data" => body
+            .split(|&byte| byte == b'\n')
+            .filter_map(|line| line.strip_prefix(PART)?.split(|&byte| byte == b'"').next())
+            .map(|name| String::from_utf8_lossy(name).into_owned())
+            .collect(),
+        _ => Vec::new(),
+    }
 }
 
 fn keys_of(encoded: &[u8]) -> Vec<String> {

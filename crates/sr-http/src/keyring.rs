@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
+use sr_model::wire::canonical_header;
 use sr_model::{Error, ErrorCode, Result};
 use sr_policy::Principal;
-use sr_transport::{Auth, Credentials, Masker, TrustedHeaders, canonical_header};
+use sr_transport::{Auth, Credentials, Masker, TrustedHeaders};
 
 use crate::SourceSettings;
 use crate::settings::invalid_config;

@@ -50,6 +50,14 @@ impl Finding {
         Self { code, route: None, pointer, document: None, line: None, message }
     }
 
+    /// Its route, document, line and pointer, as far as it has them.
+    pub fn place(&self) -> String {
+        let line = self.line.map(|line| format!("line {line}"));
+        let pointer = Some(&self.pointer).filter(|pointer| !pointer.is_empty());
+        let parts = [self.route.as_ref(), self.document.as_ref(), line.as_ref(), pointer];
+        parts.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join(", ")
+    }
+
     /// Ties the finding to a route.
     #[must_use]
     pub fn on_route(mut self, route: impl Into<String>) -> Self {

@@ -64,11 +64,10 @@ fn expected_json<'e>(
 }
 
 fn from_json(parsed: ParsedJson) -> RawOutput {
+    let warning = parsed.warning();
     let mut output = RawOutput::new(parsed.value);
-    // The places are not named: they could be those of hidden fields.
-    if !parsed.oversized_integers.is_empty() {
-        output.warnings.push("the reply has an integer beyond 64 bits, which was rounded".into());
-    }
+    output.warnings.extend(warning);
+    // The place is not named: it could be that of a hidden field.
     if !parsed.duplicate_keys.is_empty() {
         output.warnings.push("the reply repeats a key in an object; the last value counts".into());
     }

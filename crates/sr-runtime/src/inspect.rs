@@ -136,3 +136,14 @@ fn report(entry: &Entry) -> ToolReport {
     let drift = entry.pending.as_ref().map(|pending| pending.drift.clone());
     ToolReport { name, kind, fingerprint: tool.fingerprint(), auth, drift, endpoints, findings }
 }
+
+impl EndpointReport {
+    /// `callable` and `bound` in words: `ready`, `unbound` or `not callable`.
+    pub fn state(&self) -> &'static str {
+        match (self.callable, self.bound) {
+            (false, _) => "not callable",
+            (true, false) => "unbound",
+            (true, true) => "ready",
+        }
+    }
+}

@@ -13,13 +13,13 @@ use http_body_util::Full;
 use hyper::body::Incoming;
 use hyper_util::client::legacy::{self, connect::capture_connection};
 use hyper_util::rt::{TokioExecutor, TokioTimer};
+use sr_model::wire::is_framing_header;
 use sr_model::{Error, ErrorCode, Outcome, Result};
 use tokio::time::{Instant, timeout_at};
 
 use crate::address::{AddressPolicy, Resolver, SystemResolver};
 use crate::connect::{Connector, Dialer};
 use crate::failure::{connection_failed, timed_out};
-use crate::headers::is_framing;
 use crate::proxy::{Proxies, ProxySettings};
 use crate::tls::{Tls, TlsSettings};
 use crate::{Masker, Request, Response, Streaming, decode, redirect};
@@ -118,7 +118,7 @@ impl Client {
         request: &Request<'_>,
         codings: &'static str,
     ) -> Result<http::Request<Full<Bytes>>> {
-        if let Some(name) = request.headers.keys().find(|name| is_framing(name.as_str())) {
+        if let Some(name) = request.headers.keys().find(|name| is_framing_header(name.as_str())) {
             let message = format!("the `{name}` header is the HTTP client's to write");
             return Err(Error::new(ErrorCode::InvalidArguments, message));
         }

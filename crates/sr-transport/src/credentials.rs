@@ -69,7 +69,7 @@ impl Credentials {
     /// Masks these further secrets in replies and errors too.
     #[must_use]
     pub fn masking(mut self, more: &Masker) -> Self {
-        self.masker = self.masker.and(more);
+        self.masker = self.masker.and(more).compacted();
         self
     }
 

@@ -1,4 +1,4 @@
-//! Configured headers, in two types that cannot be mixed up, and the names that no caller sets.
+//! Configured headers, in two types that cannot be mixed up.
 
 use std::collections::BTreeMap;
 
@@ -6,6 +6,7 @@ use http::header::{ACCEPT, ACCEPT_LANGUAGE, CONTENT_TYPE, USER_AGENT};
 use http::{HeaderMap, HeaderName, HeaderValue};
 use serde::Deserialize;
 use sr_model::Result;
+use sr_model::wire::is_framing_header;
 
 use crate::Secret;
 use crate::failure::invalid_config;
@@ -54,55 +55,6 @@ impl TrustedHeaders {
 
 type Entries = BTreeMap<String, Secret>;
 
-/// Whether a header carries credentials, or steers the connection, a proxy or the method.
-/// Such a header is never an argument.
-///
-/// Case is ignored, and `_` counts as `-`, as it does for servers that follow CGI.
-pub fn is_reserved_header(name: &str) -> bool {
-    let name = canonical_header(name);
-    is_framing(&name)
-        || name.starts_with("proxy-")
-        || name.starts_with("x-forwarded-")
-        || matches!(
-            name.as_str(),
-            "authorization"
-                | "cookie"
-                | "cookie2"
-                | "accept-encoding"
-                | "content-encoding"
-                | "proxy"
-                | "forwarded"
-                | "via"
-                | "x-real-ip"
-                | "x-original-url"
-                | "x-rewrite-url"
-                | "x-http-method"
-                | "x-http-method-override"
-                | "x-method-override"
-        )
-}
-
-/// The form in which header names are compared.
-pub fn canonical_header(name: &str) -> String {
-    name.trim().to_ascii_lowercase().replace('_', "-")
-}
-
-/// The headers that delimit or route a message; only the client itself writes them.
-pub(crate) fn is_framing(lowercase: &str) -> bool {
-    matches!(
-        lowercase,
-        "host"
-            | "connection"
-            | "content-length"
-            | "expect"
-            | "keep-alive"
-            | "te"
-            | "trailer"
-            | "transfer-encoding"
-            | "upgrade"
-    )
-}
-
 /// Whether a header only negotiates a format. Masking `application/json` would wreck documents.
 pub(crate) fn is_negotiation(name: &str) -> bool {
     [ACCEPT, ACCEPT_LANGUAGE, CONTENT_TYPE, USER_AGENT].iter().any(|header| header == name)
@@ -115,7 +67,7 @@ pub(crate) fn add_configured(headers: &mut HeaderMap, name: &str, value: &str) -
         invalid_config("a configured header name holds a character that names cannot have")
             .with_help("write each header as a name and a separate value")
     })?;
-    if is_framing(name.as_str()) {
+    if is_framing_header(name.as_str()) {
         return Err(invalid_config(format!("the `{name}` header cannot be configured"))
             .with_help("the HTTP client writes it; remove it"));
     }

@@ -12,8 +12,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 use sr_model::Error;
 
-use crate::Secret;
-use crate::spelling::{self, MIN_SECRET_CHARS};
+use crate::{Secret, spelling};
 
 /// What stands in for a secret. A bare word keeps its meaning in JSON, YAML, URLs and headers.
 pub const MASK: &str = "REDACTED";
@@ -48,6 +47,17 @@ impl Masker {
     pub fn and(mut self, other: &Masker) -> Self {
         self.groups.extend(other.groups.iter().cloned());
         self
+    }
+
+    /// Forgets groups that an earlier one covers, since each group costs a pass over every reply.
+    pub(crate) fn compacted(self) -> Self {
+        let mut groups: Vec<Arc<Group>> = Vec::new();
+        for group in self.groups {
+            if !groups.iter().any(|kept| kept.covers(&group)) {
+                groups.push(group);
+            }
+        }
+        Self { groups }
     }
 
     /// Masks text.
@@ -115,8 +125,7 @@ impl Masker {
     }
 
     fn occurs_in(&self, bytes: &[u8]) -> bool {
-        bytes.len() >= MIN_SECRET_CHARS
-            && self.groups.iter().any(|group| group.regex().is_none_or(|r| r.is_match(bytes)))
+        self.groups.iter().any(|group| group.occurs_in(bytes))
     }
 
     fn replace(&self, bytes: &[u8]) -> Vec<u8> {
@@ -153,6 +162,16 @@ struct Group {
 }
 
 impl Group {
+    /// No spelling is shorter than its text, so short input needs no automaton.
+    fn occurs_in(&self, bytes: &[u8]) -> bool {
+        self.texts.last().is_some_and(|shortest| shortest.expose().len() <= bytes.len())
+            && self.regex().is_none_or(|regex| regex.is_match(bytes))
+    }
+
+    fn covers(&self, other: &Group) -> bool {
+        other.texts.iter().all(|text| self.texts.iter().any(|own| own.expose() == text.expose()))
+    }
+
     /// `None` if the automaton cannot be built; everything then counts as secret.
     fn regex(&self) -> Option<&Regex> {
         let build = || {

@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD};
 use percent_encoding::percent_decode_str;
 
 /// Shorter values occur in ordinary data too often to be masked.
-pub(crate) const MIN_SECRET_CHARS: usize = 8;
+const MIN_SECRET_CHARS: usize = 8;
 
 /// The texts that give `secret` away: itself, its parts, and their base64 forms.
 pub(crate) fn revealing_texts(secret: &str) -> Vec<String> {

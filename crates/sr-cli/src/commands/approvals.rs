@@ -3,7 +3,7 @@
 use clap::{Args, Subcommand};
 use schemarouter::{Error, ErrorCode, Result};
 use serde_json::json;
-use sr_ports::stores::{Answer, ApprovalStore, ParkedCall};
+use sr_ports::stores::{Answer, ParkedCall};
 
 use crate::{App, console};
 
@@ -25,8 +25,7 @@ enum Action {
 
 impl Approvals {
     pub(crate) async fn run(&self, app: &App) -> Result<()> {
-        let records = app.options.load_config()?.records()?;
-        let store = records.store();
+        let store = app.options.load_config()?.records()?.approvals();
         let (id, answer) = match &self.action {
             Some(Action::Grant { id }) => (id, Answer::Granted),
             Some(Action::Refuse { id }) => (id, Answer::Refused),
@@ -56,7 +55,7 @@ fn calls_text(calls: &[ParkedCall]) -> String {
             "{}  {} until {}\n  {}{}\n  {}",
             call.id,
             state(call.answer),
-            console::time(call.expires_at_ms),
+            sr_report::time(call.expires_at_ms),
             call.route,
             subject.unwrap_or_default(),
             call.arguments,

@@ -34,14 +34,14 @@ impl Inspect {
 
 fn tool_text(tool: &ToolReport) -> String {
     let rows = tool.endpoints.iter().map(|endpoint| {
-        let state = match (endpoint.callable, endpoint.bound) {
-            (false, _) => "not callable",
-            (true, false) => "unbound",
-            (true, true) => "ready",
-        };
         let request =
             [&endpoint.method, &endpoint.path].map(|part| part.as_deref().unwrap_or_default());
-        [endpoint.route.clone(), endpoint.effect.to_string(), state.to_owned(), request.join(" ")]
+        [
+            endpoint.route.clone(),
+            endpoint.effect.to_string(),
+            endpoint.state().to_owned(),
+            request.join(" "),
+        ]
     });
     let callable = tool.endpoints.iter().filter(|endpoint| endpoint.callable).count();
     let mut text = format!(
@@ -61,10 +61,7 @@ fn tool_text(tool: &ToolReport) -> String {
 /// Findings as a compiler lists its warnings: the message, then its place.
 pub(super) fn findings_text(findings: &[Finding]) -> String {
     let entry = |finding: &Finding| {
-        let line = finding.line.map(|line| format!("line {line}"));
-        let pointer = Some(finding.pointer.clone()).filter(|pointer| !pointer.is_empty());
-        let place = [finding.route.clone(), finding.document.clone(), line, pointer];
-        let place = console::one_line(&place.into_iter().flatten().collect::<Vec<_>>().join(", "));
+        let place = console::one_line(&finding.place());
         let place = if place.is_empty() { place } else { format!("\n    at {place}") };
         format!("{}: {}{place}", finding.code, console::one_line(&finding.message))
     };

@@ -10,6 +10,7 @@ mod eval;
 mod explain;
 mod inspect;
 mod lock;
+mod report;
 mod request;
 mod search;
 mod serve;
@@ -57,6 +58,8 @@ pub(crate) enum Command {
     Approvals(approvals::Approvals),
     /// Read recorded runs and audit records
     Trace(trace::Trace),
+    /// Write one HTML page of the catalogue, policy, drift and runs
+    Report(report::Report),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -80,6 +83,7 @@ impl Command {
             Self::Serve(command) => command.run(app).await?,
             Self::Approvals(command) => command.run(app).await?,
             Self::Trace(command) => command.run(app).await?,
+            Self::Report(command) => command.run(app).await?,
             Self::Completions { shell } => completions(app, shell),
         }
         Ok(ExitCode::SUCCESS)

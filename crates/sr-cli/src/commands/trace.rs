@@ -1,10 +1,7 @@
 //! `schemarouter trace`
 
 use clap::Args;
-use schemarouter::{
-    Error, ErrorCode, Result,
-    extend::{Event, EventKind},
-};
+use schemarouter::{Error, ErrorCode, Result, extend::Event};
 use serde_json::json;
 use sr_store::Store;
 
@@ -45,7 +42,7 @@ async fn list_runs(app: &App, store: &Store, limit: u32) -> Result<()> {
             let errors: Vec<_> = run.errors.iter().map(ErrorCode::to_string).collect();
             [
                 format!("{:.12}", run.id),
-                console::time(run.started_at_ms),
+                sr_report::time(run.started_at_ms),
                 run.routes.join(", "),
                 errors.join(", "),
             ]
@@ -61,11 +58,11 @@ async fn list_decisions(app: &App, store: &Store, limit: u32) -> Result<()> {
         let rows = records.iter().map(|record| {
             let (run, decision) = (format!("{:.12}", record.run), record.decision.to_string());
             [
-                console::time(record.at_ms),
+                sr_report::time(record.at_ms),
                 run,
                 record.route.clone(),
                 decision,
-                or_else(record.refusal, "authorised"),
+                record.refusal.map_or("authorised".to_owned(), |code| code.to_string()),
             ]
         });
         console::table(["time", "run", "route", "decision", "result"], rows)
@@ -92,36 +89,12 @@ async fn show_run(app: &App, store: &Store, prefix: &str) -> Result<()> {
             ]
         });
         let table = console::table(["time", "event", "route", "details"], rows);
-        format!("Run {} at {}\n\n{table}", first.run, console::time(first.at_ms))
+        format!("Run {} at {}\n\n{table}", first.run, sr_report::time(first.at_ms))
     });
     Ok(())
 }
 
 fn details(event: &Event) -> String {
-    let summary = match &event.kind {
-        EventKind::Plan { routes } => routes.join(", "),
-        EventKind::Decision { decision, audit_failed } => {
-            format!(
-                "{decision}{}",
-                if *audit_failed { "; the audit record was not kept" } else { "" }
-            )
-        }
-        EventKind::Approval { refusal } => or_else(*refusal, "granted"),
-        EventKind::Attempt { attempt, status, error, duration_ms } => {
-            let status = status.map(|status| format!("status {status}, ")).unwrap_or_default();
-            format!("attempt {attempt}: {status}{}, {duration_ms:.1} ms", or_else(*error, "ok"))
-        }
-        EventKind::Error { code, outcome, duration_ms } => {
-            format!("{code} ({outcome}), {duration_ms:.1} ms")
-        }
-        EventKind::Result { duration_ms } | EventKind::RunFinished { duration_ms } => {
-            format!("{duration_ms:.1} ms")
-        }
-        _ => String::new(),
-    };
+    let summary = sr_report::summary(&event.kind);
     event.payload.iter().fold(summary, |summary, payload| format!("{summary} {payload}"))
-}
-
-fn or_else(code: Option<ErrorCode>, otherwise: &str) -> String {
-    code.map_or_else(|| otherwise.to_owned(), |code| code.to_string())
 }

@@ -44,10 +44,13 @@ impl KeySet {
             }
             (Some(_), None) => return Err(invalid_config("`jwks_url` must be HTTPS")),
             (None, Some(path)) => {
-                let unread = |cause| invalid_config(format!("cannot read {}: {cause}", path.display()));
+                let unread =
+                    |cause| invalid_config(format!("cannot read {}: {cause}", path.display()));
                 (None, Known::parse(&std::fs::read(path).map_err(unread)?, None)?)
             }
-            _ => return Err(invalid_config("`jwt` needs exactly one of `jwks_url` and `jwks_file`")),
+            _ => {
+                return Err(invalid_config("`jwt` needs exactly one of `jwks_url` and `jwks_file`"));
+            }
         };
         Ok(Self { issuer, known: ArcSwap::from_pointee(known), last_attempt: Mutex::default() })
     }
@@ -97,7 +100,8 @@ impl Known {
 
     fn matching(&self, id: Option<&str>, max_age: Duration) -> Vec<DecodingKey> {
         let is_young = self.fetched.is_none_or(|at| at.elapsed() < max_age);
-        let keys = self.keys.iter().filter(|(own, _)| is_young && (id.is_none() || own.as_deref() == id));
+        let keys =
+            self.keys.iter().filter(|(own, _)| is_young && (id.is_none() || own.as_deref() == id));
         keys.map(|(_, key)| key.clone()).collect()
     }
 }

@@ -31,7 +31,8 @@ impl Verifier {
         let keys = self.keys.matching(header.kid.as_deref()).await;
         // A key set is public, so a shared secret in it would let anybody sign.
         let mut keys = keys.iter().filter(|key| key.family() != AlgorithmFamily::Hmac);
-        let verified = keys.find_map(|key| jsonwebtoken::decode::<Value>(token, key, &rules).ok())?;
+        let verified =
+            keys.find_map(|key| jsonwebtoken::decode::<Value>(token, key, &rules).ok())?;
         self.of_claims(&verified.claims)
     }
 
@@ -44,8 +45,13 @@ impl Verifier {
         };
         let principal = roles.into_iter().fold(Principal::new(subject), Principal::with_role);
         let named = self.settings.attribute_claims.iter();
-        let attributes = named.filter_map(|(attribute, name)| Some((attribute, claim(claims, name)?)));
-        Some(attributes.fold(principal, |so_far, (name, value)| so_far.with_attribute(name, value.clone())))
+        let attributes =
+            named.filter_map(|(attribute, name)| Some((attribute, claim(claims, name)?)));
+        Some(
+            attributes.fold(principal, |so_far, (name, value)| {
+                so_far.with_attribute(name, value.clone())
+            }),
+        )
     }
 }
 

@@ -25,10 +25,13 @@ impl Authenticator {
         let mut keys = HashMap::new();
         for ApiKey { key, subject, roles, attributes } in &settings.api_keys {
             let principal = roles.iter().fold(Principal::new(subject), Principal::with_role);
-            let principal = attributes.iter().fold(principal, |p, (k, v)| p.with_attribute(k, v.clone()));
+            let principal =
+                attributes.iter().fold(principal, |p, (k, v)| p.with_attribute(k, v.clone()));
             let key = key.expose().trim();
             if key.is_empty() || keys.insert(blake3::hash(key.as_bytes()), principal).is_some() {
-                return Err(invalid_config(format!("the key of {subject:?} is empty, or is another's too")));
+                return Err(invalid_config(format!(
+                    "the key of {subject:?} is empty, or is another's too"
+                )));
             }
         }
         Ok(Self { keys, jwt: settings.jwt.as_ref().map(Verifier::new).transpose()? })

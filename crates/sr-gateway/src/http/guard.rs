@@ -21,10 +21,13 @@ pub(super) fn host(
     let is_ours = |host: &Authority| {
         let name = host.host();
         let public = settings.public_url.as_ref().map(|url| url.origin().host());
-        let mut names = settings.allowed_hosts.iter().map(String::as_str).chain(public).chain(["localhost"]);
+        let mut names =
+            settings.allowed_hosts.iter().map(String::as_str).chain(public).chain(["localhost"]);
         let address = name.trim_matches(['[', ']']).parse::<IpAddr>();
         address.is_ok_and(|address| is_public || address.is_loopback())
-            || names.any(|ours| ours.eq_ignore_ascii_case(name) || ours.eq_ignore_ascii_case(host.as_str()))
+            || names.any(|ours| {
+                ours.eq_ignore_ascii_case(name) || ours.eq_ignore_ascii_case(host.as_str())
+            })
     };
     host.filter(|host| !host.as_str().contains('@') && is_ours(host)).ok_or_else(|| {
         Refusal::new(StatusCode::FORBIDDEN, "the Host is not allowed (`gateway.allowed_hosts`)")

@@ -9,8 +9,8 @@ use http::{Method, Request, StatusCode};
 use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
 use hyper::body::Incoming;
 use rmcp::model::InitializeRequestParams;
-use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use sr_runtime::Principal;
 use tokio_util::sync::CancellationToken;
@@ -87,8 +87,13 @@ impl McpEndpoint {
 
     /// Whether the host of the request's session shows forms, if the request names a session.
     /// Protocol 2026-07-28 has none, and ignores the header.
-    fn session(&self, head: &Parts, principal: Option<&Principal>) -> Result<Option<bool>, Refusal> {
-        let Some(id) = session_id(&head.headers).filter(|_| !super::plain::is_stateless(head)) else {
+    fn session(
+        &self,
+        head: &Parts,
+        principal: Option<&Principal>,
+    ) -> Result<Option<bool>, Refusal> {
+        let Some(id) = session_id(&head.headers).filter(|_| !super::plain::is_stateless(head))
+        else {
             return Ok(None);
         };
         let unknown = || Refusal::new(StatusCode::NOT_FOUND, "there is no such session");
@@ -97,7 +102,11 @@ impl McpEndpoint {
 
     /// A session ties a host to one replica, so it gets one only for what needs it: prompts, or
     /// notice of changed tools. The answer is whether that host shows forms.
-    async fn opens_session(&self, state: &State, opening: Option<InitializeRequestParams>) -> Option<bool> {
+    async fn opens_session(
+        &self,
+        state: &State,
+        opening: Option<InitializeRequestParams>,
+    ) -> Option<bool> {
         let asks = shows_forms(&opening?.capabilities) && state.settings.elicitation;
         let is_needed = asks || state.settings.mode == Mode::Direct;
         (is_needed && self.sessions.make_room(state.settings.max_sessions).await).then_some(asks)
@@ -113,7 +122,8 @@ impl McpEndpoint {
     ) -> Response {
         let principal = admitted.principal.clone();
         head.extensions.insert(admitted);
-        let closes = session_id(&head.headers).filter(|_| head.method == Method::DELETE).map(String::from);
+        let closes =
+            session_id(&head.headers).filter(|_| head.method == Method::DELETE).map(String::from);
         let request = Request::from_parts(head, Full::new(body));
         if !is_in_session && opens.is_none() {
             return self.sessionless.handle(request).await;
@@ -141,6 +151,8 @@ async fn read(body: Incoming, max_bytes: usize) -> Result<Bytes, Refusal> {
             format!("the request exceeds {max_bytes} bytes (`gateway.max_request_bytes`)"),
         )),
         Ok(Err(_)) => Err(Refusal::new(StatusCode::BAD_REQUEST, "the request's body broke off")),
-        Err(_) => Err(Refusal::new(StatusCode::REQUEST_TIMEOUT, "the request's body came too slowly")),
+        Err(_) => {
+            Err(Refusal::new(StatusCode::REQUEST_TIMEOUT, "the request's body came too slowly"))
+        }
     }
 }

@@ -100,7 +100,10 @@ impl HttpServer {
         let most = self.gateway.state().settings.max_connections.get();
         let slots = Arc::new(Semaphore::new(most.into()));
         let mut protocol = http1::Builder::new();
-        protocol.timer(TokioTimer::new()).header_read_timeout(HEAD_PATIENCE).max_buf_size(MAX_HEAD_BYTES);
+        protocol
+            .timer(TokioTimer::new())
+            .header_read_timeout(HEAD_PATIENCE)
+            .max_buf_size(MAX_HEAD_BYTES);
         loop {
             let slot = Arc::clone(&slots).acquire_owned().await;
             let Ok((stream, _)) = self.listener.accept().await else {
@@ -114,7 +117,8 @@ impl HttpServer {
                 let endpoint = Arc::clone(&endpoint);
                 async move { Ok::<_, Infallible>(routes::respond(&endpoint, request).await) }
             });
-            let connection = connections.watch(protocol.serve_connection(TokioIo::new(stream), service));
+            let connection =
+                connections.watch(protocol.serve_connection(TokioIo::new(stream), service));
             tokio::spawn(abandon.child_token().run_until_cancelled_owned(async move {
                 let _ = connection.await;
                 drop(slot);

@@ -43,7 +43,8 @@ impl<'a> Envelope<'a> {
 
     pub(super) fn params<T: DeserializeOwned>(&self, method: &str) -> Option<T> {
         let params = self.params.get();
-        (self.method == method && params.starts_with('{')).then(|| serde_json::from_str(params).ok())?
+        (self.method == method && params.starts_with('{'))
+            .then(|| serde_json::from_str(params).ok())?
     }
 }
 
@@ -56,10 +57,15 @@ pub(super) struct PlainCall {
 
 impl PlainCall {
     /// `session` says whether the host of the request's session shows forms.
-    pub(super) fn new(head: &Parts, envelope: &Envelope<'_>, session: Option<bool>) -> Option<Self> {
+    pub(super) fn new(
+        head: &Parts,
+        envelope: &Envelope<'_>,
+        session: Option<bool>,
+    ) -> Option<Self> {
         let mut params: CallToolRequestParams = envelope.params("tools/call")?;
         let accepted = only(head, ACCEPT.as_str())?;
-        let is_json = only(head, CONTENT_TYPE.as_str())?.split(';').next() == Some("application/json");
+        let is_json =
+            only(head, CONTENT_TYPE.as_str())?.split(';').next() == Some("application/json");
         let lists = |kind| accepted.split(',').any(|item| item.trim() == kind);
         (is_json && lists("application/json") && lists("text/event-stream")).then_some(())?;
 
@@ -104,9 +110,15 @@ fn stateless_consent(head: &Parts, params: &mut CallToolRequestParams) -> Option
     })
 }
 
-fn earlier_consent(head: &Parts, params: &CallToolRequestParams, session: Option<bool>) -> Option<Consent> {
-    let is_known = |given| ProtocolVersion::KNOWN_VERSIONS.iter().any(|known| known.as_str() == given);
-    let is_plain = (!head.headers.contains_key(VERSION) || only(head, VERSION).is_some_and(is_known))
+fn earlier_consent(
+    head: &Parts,
+    params: &CallToolRequestParams,
+    session: Option<bool>,
+) -> Option<Consent> {
+    let is_known =
+        |given| ProtocolVersion::KNOWN_VERSIONS.iter().any(|known| known.as_str() == given);
+    let is_plain = (!head.headers.contains_key(VERSION)
+        || only(head, VERSION).is_some_and(is_known))
         && params.meta.as_ref().is_none_or(|meta| meta.protocol_version().is_none());
     is_plain.then_some(if session == Some(true) { Consent::Askable } else { Consent::Unavailable })
 }

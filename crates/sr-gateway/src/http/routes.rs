@@ -80,7 +80,10 @@ async fn route(
 }
 
 /// Takes the credential out of the request, so that nothing after this can pass it on.
-async fn authenticate(state: &State, headers: &mut HeaderMap) -> Result<Option<Principal>, Refusal> {
+async fn authenticate(
+    state: &State,
+    headers: &mut HeaderMap,
+) -> Result<Option<Principal>, Refusal> {
     let principal = match state.authenticator.is_on() {
         false => state.settings.principal.clone(),
         true => Some(state.authenticator.principal(headers).await.ok_or_else(|| {
@@ -121,7 +124,8 @@ fn preflight(request: &HeaderMap) -> Response {
 /// One working source is enough: the others must not take it out of service.
 fn is_ready(gateway: &Gateway) -> bool {
     let router = gateway.router();
-    !gateway.0.draining.is_cancelled() && (!router.tools().is_empty() || router.failures().is_empty())
+    !gateway.0.draining.is_cancelled()
+        && (!router.tools().is_empty() || router.failures().is_empty())
 }
 
 fn status(is_well: bool) -> Response {

@@ -35,7 +35,9 @@ impl Sessions {
     /// Whether the session's host shows forms, or `None` if the principal has no such session.
     pub(super) fn resume(&self, id: &str, principal: Option<&Principal>) -> Option<bool> {
         let mut by_id = locked(&self.by_id);
-        let is_owner = |session: &&mut Session| session.subject.as_deref() == principal.map(Principal::subject);
+        let is_owner = |session: &&mut Session| {
+            session.subject.as_deref() == principal.map(Principal::subject)
+        };
         let session = by_id.get_mut(id).filter(is_owner)?;
         session.used = Instant::now();
         Some(session.shows_forms)
@@ -43,7 +45,8 @@ impl Sessions {
 
     pub(super) fn insert(&self, id: &str, principal: Option<&Principal>, shows_forms: bool) {
         let subject = principal.map(|principal| principal.subject().to_owned());
-        locked(&self.by_id).insert(id.to_owned(), Session { subject, shows_forms, used: Instant::now() });
+        locked(&self.by_id)
+            .insert(id.to_owned(), Session { subject, shows_forms, used: Instant::now() });
     }
 
     pub(super) fn remove(&self, id: &str) {

@@ -20,9 +20,8 @@ pub(crate) enum Intent {
 /// Takes one optional argument out. Models often give `null` for one that they do not use.
 fn take<T: DeserializeOwned>(arguments: &mut Map<String, Value>, name: &str) -> Result<Option<T>> {
     let value = arguments.shift_remove(name).unwrap_or_default();
-    serde_json::from_value(value).map_err(|cause| {
-        invalid(format!("`{name}`: {}", text::shorten(&cause.to_string(), 300)))
-    })
+    serde_json::from_value(value)
+        .map_err(|cause| invalid(format!("`{name}`: {}", text::shorten(&cause.to_string(), 300))))
 }
 
 fn invalid(message: String) -> Error {

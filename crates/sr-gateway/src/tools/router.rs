@@ -54,10 +54,14 @@ pub(crate) fn intent(name: &str, mut input: Map<String, Value>) -> Option<Result
         "write" => call(&mut input, false),
         _ => return None,
     };
-    Some(intent.and_then(|intent| match input.keys().next() {
-        None => Ok(intent),
-        Some(extra) => Err(invalid(format!("`{name}` takes no {:?}", text::shorten(extra, 100)))
-            .with_help("an operation's own arguments go inside `arguments`")),
+    Some(intent.and_then(|intent| {
+        match input.keys().next() {
+            None => Ok(intent),
+            Some(extra) => {
+                Err(invalid(format!("`{name}` takes no {:?}", text::shorten(extra, 100)))
+                    .with_help("an operation's own arguments go inside `arguments`"))
+            }
+        }
     }))
 }
 

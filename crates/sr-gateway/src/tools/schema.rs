@@ -36,7 +36,8 @@ pub(super) fn for_hosts(mut schema: Value, route: &Route) -> Map<String, Value> 
     if let Some(arguments) = root.entry("properties").or_insert(json!({})).as_object_mut() {
         if !route.fields().list(1).is_empty() {
             let about = "Return only these fields, such as `id` or `lines[].sku`";
-            let fields = json!({"type": "array", "items": {"type": "string"}, "description": about});
+            let fields =
+                json!({"type": "array", "items": {"type": "string"}, "description": about});
             arguments.insert(FIELDS.to_owned(), fields);
         }
         let about = "Only to continue a cut result: its `next_cursor`";
@@ -47,7 +48,8 @@ pub(super) fn for_hosts(mut schema: Value, route: &Route) -> Map<String, Value> 
 
 /// Some hosts send an argument as a string unless its own schema names a type.
 fn state_type(argument: &mut Value, definitions: &Definitions) {
-    let Some(target) = definitions.target(argument).filter(|_| argument.get("type").is_none()) else {
+    let Some(target) = definitions.target(argument).filter(|_| argument.get("type").is_none())
+    else {
         return;
     };
     let conjuncts = definitions.conjuncts(target);
@@ -120,11 +122,13 @@ impl Aliases {
         let reached = endpoint.definitions().reachable(endpoint.input_schemas());
         let schemas = endpoint.input_schemas().chain(reached.iter().map(|(_, schema)| &**schema));
         let members = schemas.flat_map(walk::descendants).flat_map(|schema| {
-            let declared = schema.get("properties").and_then(Value::as_object).into_iter().flatten();
+            let declared =
+                schema.get("properties").and_then(Value::as_object).into_iter().flatten();
             let required = schema.get("required").and_then(Value::as_array).into_iter().flatten();
             declared.map(|(key, _)| key.as_str()).chain(required.filter_map(Value::as_str))
         });
-        let keys = endpoint.parameters.iter().map(|parameter| parameter.name.as_str()).chain(members);
+        let keys =
+            endpoint.parameters.iter().map(|parameter| parameter.name.as_str()).chain(members);
         let renamed = keys.filter(|key| !is_acceptable(key));
         Self(renamed.map(|key| (alias(key).into_owned(), key.to_owned())).collect())
     }
@@ -148,7 +152,9 @@ impl Aliases {
     fn restore_within(&self, value: Value) -> Result<Value> {
         match value {
             Value::Object(members) => self.restore(members).map(Value::Object),
-            Value::Array(items) => items.into_iter().map(|item| self.restore_within(item)).collect(),
+            Value::Array(items) => {
+                items.into_iter().map(|item| self.restore_within(item)).collect()
+            }
             scalar => Ok(scalar),
         }
     }

@@ -8,10 +8,11 @@ use crate::support::{
 };
 
 #[tokio::test]
-async fn a_server_on_another_origin_is_only_a_suggestion() {
+async fn a_foreign_or_incomplete_server_is_only_a_suggestion() {
     let (home, other) = (serve(json!({})), serve(json!({})));
     for server in [
         other.url("/v1"),
+        home.url("/{version}"),
         format!("//{}", other.address()),
         format!("http://{}@{}", home.address(), other.address()),
         format!("http://localhost:{}", home.address().port()),

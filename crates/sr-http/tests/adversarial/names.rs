@@ -61,7 +61,11 @@ async fn a_free_form_object_cannot_emit_a_credential_name() {
     for name in ["Authorization", "Cookie", "x_team", "x-doc-key", "Content-Length", "bad name"] {
         assert!(is_refused(&["header:h"], json!({"h": {name: "x"}}), json!({})).await, "{name}");
     }
-    assert!(is_refused(&["body_field:f"], json!({"f": {"_method": "DELETE"}}), json!({})).await);
+    for name in ["api_key", "fixed", "_method"] {
+        for form in ["body_field:f", "body:f"] {
+            assert!(is_refused(&[form], json!({"f": {name: "x"}}), json!({})).await, "{name}");
+        }
+    }
     attempt(&["query:f"], json!({"f": {"api_key_id": "1", "api": "2"}}), json!({})).await.unwrap();
 }
 

@@ -57,7 +57,7 @@ struct Naive;
 impl Codec for Naive {
     fn encode(&self, call: &ValidCall) -> Result<WireRequest> {
         let mut request = WireRequest::new("POST", &call.endpoint().http.as_ref().unwrap().path);
-        let (mut query, mut form) = (Vec::new(), Vec::new());
+        let (mut query, mut form, mut parts) = (Vec::new(), Vec::new(), Vec::new());
         for (name, value) in call.arguments() {
             let text = |value: &Value| value.as_str().unwrap().to_owned();
             let pairs: Vec<_> = match value {
@@ -73,14 +73,22 @@ impl Codec for Naive {
                 Location::Path => request.path = request.path.replace("{id}", &text(value)),
                 Location::Header => request.headers.extend(pairs),
                 Location::Query => query.extend(pairs),
+                Location::Body => parts.extend(pairs),
                 _ => form.extend(pairs),
             }
         }
         let encoded =
             |pairs| form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
         request.query = encoded(query);
-        request.headers.push(("Content-Type".into(), "application/x-www-form-urlencoded".into()));
-        request.body = Some(encoded(form).into());
+        let part = |(name, text): &(String, String)| {
+            format!("--b\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n{text}\r\n")
+        };
+        let (media_type, body) = match parts.is_empty() {
+            true => ("application/x-www-form-urlencoded", encoded(form)),
+            false => ("multipart/form-data; boundary=b", parts.iter().map(part).collect()),
+        };
+        request.headers.push(("Content-Type".into(), media_type.into()));
+        request.body = Some(body.into());
         Ok(request)
     }
 

@@ -146,7 +146,7 @@ impl Arguments<'_> {
         for mut member in all {
             member.required &= body.required;
             let layout = layouts.remove(&member.name).unwrap_or_else(|| Ok(Layout::default()));
-            member.blocked = layout.as_ref().err().cloned();
+            member.blocked = member.blocked.or_else(|| layout.as_ref().err().cloned());
             self.add(member, layout.unwrap_or_default(), &body.pointer);
         }
     }

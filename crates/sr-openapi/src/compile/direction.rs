@@ -9,8 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 use sr_model::walk::{self, Key};
 use sr_model::{Definitions, Schema};
+use sr_resolve::Meter;
 
-use super::meter::Meter;
 use super::operation::Operation;
 use super::shapes::Shapes;
 

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 use sr_model::{Definitions, Schema, walk};
+use sr_resolve::Meter;
 
-use super::meter::Meter;
 use super::operation::Operation;
 use super::shapes::Shapes;
 

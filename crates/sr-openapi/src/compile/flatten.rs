@@ -2,10 +2,11 @@
 
 use indexmap::IndexMap;
 use serde_json::{Value, json};
-use sr_model::{Location, ParameterSpec};
+use sr_model::{Blocker, Location, ParameterSpec};
 
 use super::reader::strings;
 use super::shapes::Shapes;
+use crate::codes;
 
 /// The body's properties as arguments, unless that would lose a value that the schema accepts.
 ///
@@ -17,7 +18,8 @@ pub(super) fn members(
 ) -> Option<Vec<ParameterSpec>> {
     let properties = shapes.properties(schema);
     let has_conditional_properties = shapes.possible_properties(schema).len() > properties.len();
-    if has_conditional_properties || !is_plain(&shapes.conjuncts(schema), properties.is_empty()) {
+    let conjuncts = shapes.conjuncts(schema);
+    if has_conditional_properties || !is_plain(&conjuncts, properties.is_empty()) {
         return None;
     }
     let mut declarations: IndexMap<&str, Vec<&Value>> = IndexMap::new();
@@ -35,6 +37,11 @@ pub(super) fn members(
         parts.retain(|part| shapes.meter.spend_on(part));
         let mut member = ParameterSpec::new(name, Location::BodyField, combined(&parts));
         member.required = required.contains(name);
+        member.blocked = (member.required && forbids(shapes, &conjuncts, name)).then(|| {
+            let message =
+                format!("the body requires `{name}`, and its `additionalProperties` forbids it");
+            Blocker::new(codes::INVALID_OPERATION, message)
+        });
         let description = parts.iter().rev().find_map(|part| part.get("description")?.as_str());
         description.unwrap_or_default().trim().clone_into(&mut member.description);
         member
@@ -55,6 +62,15 @@ fn is_plain(parts: &[&Value], has_no_properties: bool) -> bool {
     let is_free_form = !is_closed && (has_no_properties || extras().next().is_some());
     let choices = ["oneOf", "anyOf", "enum", "const", "patternProperties"];
     is_object && !is_free_form && choices.into_iter().all(|keyword| all(keyword).next().is_none())
+}
+
+/// `additionalProperties: false` sees only the `properties` beside it, not those of other parts.
+fn forbids(shapes: Shapes<'_>, parts: &[&Value], name: &str) -> bool {
+    let excludes = |part: &&Value| {
+        part.get("additionalProperties") == Some(&Value::Bool(false))
+            && part.get("properties").and_then(|declared| declared.get(name)).is_none()
+    };
+    shapes.meter.spend(parts.len()) && parts.iter().any(excludes)
 }
 
 fn combined(declarations: &[&Value]) -> Value {

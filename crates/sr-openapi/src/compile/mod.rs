@@ -7,7 +7,6 @@ mod direction;
 mod discriminator;
 mod fields;
 mod flatten;
-mod meter;
 mod names;
 mod operation;
 mod parameter;
@@ -21,9 +20,8 @@ mod styles;
 
 use serde_json::Value;
 use sr_model::{Compiled, Finding, Result, ToolDraft, ToolSpec};
-use sr_resolve::{Bundle, Node};
+use sr_resolve::{Bundle, Meter, Node};
 
-use self::meter::Meter;
 use self::operation::Operation;
 use self::reader::{Reader, Version};
 use self::shapes::Shapes;

@@ -25,7 +25,7 @@ pub(super) fn derived(route: &HttpRoute) -> String {
 /// sibling can make a name, and the policy rules that quote it, mean another operation.
 pub(super) fn assign(operations: &mut [Operation]) {
     // The second round is for a document that spells out one of the first round's names.
-    for hash_digits in [8, 64] {
+    for (hash_digits, may_keep) in [(8, true), (64, false)] {
         let mut claims: HashMap<String, Vec<&mut Operation>> = HashMap::new();
         for operation in operations.iter_mut() {
             claims.entry(operation.spec.name.clone()).or_default().push(operation);
@@ -33,7 +33,7 @@ pub(super) fn assign(operations: &mut [Operation]) {
         for (name, mut rivals) in claims.into_iter().filter(|(_, rivals)| rivals.len() > 1) {
             rivals.sort_by_key(|operation| weakness(operation));
             let has_winner = matches!(&rivals[..], [a, b, ..] if weakness(a) < weakness(b));
-            for operation in rivals.into_iter().skip(has_winner.into()) {
+            for operation in rivals.into_iter().skip((may_keep && has_winner).into()) {
                 set_apart(operation, &name, hash_digits);
             }
         }

@@ -2,9 +2,8 @@
 
 use serde_json::Value;
 use sr_model::{Blocker, Definitions, Error, ErrorCode, Finding, FindingCode, Result, text};
-use sr_resolve::{Bundle, Dialect, Document, Node, SchemaCompiler};
+use sr_resolve::{Bundle, Dialect, Document, Meter, Node, SchemaCompiler};
 
-use super::meter::Meter;
 use super::security::Schemes;
 use crate::Options;
 

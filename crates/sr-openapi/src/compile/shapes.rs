@@ -3,8 +3,8 @@
 use indexmap::IndexSet;
 use serde_json::Value;
 use sr_model::Definitions;
+use sr_resolve::Meter;
 
-use super::meter::Meter;
 use super::reader::strings;
 
 #[derive(Clone, Copy)]

@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 
+use serde_json::{Map, Value};
 use sr_model::{Location, ParameterSpec, Result, text};
 use sr_schema::ValidCall;
 
@@ -18,10 +19,13 @@ pub(super) struct Guard<'a> {
     call: &'a ValidCall,
     reserved: &'a [String],
     /// Built when a caller first chooses a name, which most calls never do.
-    protected: Option<Vec<(Path, Option<&'a ParameterSpec>)>>,
+    protected: Option<Vec<(Path, Holder<'a>)>>,
     /// The argument that first chose each name.
     chosen: HashMap<Path, &'a str>,
 }
+
+/// The argument that may send a name, with the name as it is declared. Credentials have none.
+type Holder<'a> = Option<(&'a str, &'a str)>;
 
 /// A key as servers may file it. ASP.NET ignores case, PHP reads `.` and a space as `_` and stops
 /// at a NUL, and most frameworks read `a[b]` as a member of `a`.
@@ -42,17 +46,20 @@ impl<'a> Guard<'a> {
     pub(super) fn admit(&mut self, argument: &Argument<'a>, key: &str) -> Result<()> {
         let owner = argument.parameter;
         let is_whole = matches!(owner.location, Location::Body | Location::QueryString);
-        let fields = owner.wire.get("fields");
-        let is_declared = !is_whole || fields.is_some_and(|all| all.get(argument.name).is_some());
+        let fields = declared_members(owner);
+        let is_declared = !is_whole || fields.is_some_and(|all| all.contains_key(argument.name));
         if is_declared && key == argument.name {
             return Ok(());
         }
         let path = path_of(key);
+        if path.is_empty() {
+            return Err(argument.invalid("has a key that is blank"));
+        }
         // What the document itself puts above this argument's name is none of the caller's doing.
         let own = Some(path_of(argument.name)).filter(|own| is_declared && path.starts_with(own));
         let protected = self.protected.get_or_insert_with(|| protected(self.call, self.reserved));
         let mut others = protected.iter().filter(|(name, holder)| {
-            holder.is_none_or(|holder| holder.name != owner.name)
+            *holder != Some((&owner.name, argument.name))
                 && !own.as_ref().is_some_and(|own| own.starts_with(name))
         });
         let is_taken = others.any(|(name, _)| path.starts_with(name) || name.starts_with(&path));
@@ -67,33 +74,29 @@ impl<'a> Guard<'a> {
 
 /// Servers often merge the query with a form, and some with the path and a JSON body too.
 /// So the first two protect each other, and a pin protects its name wherever it is.
-fn protected<'a>(
-    call: &'a ValidCall,
-    reserved: &[String],
-) -> Vec<(Path, Option<&'a ParameterSpec>)> {
+fn protected<'a>(call: &'a ValidCall, reserved: &[String]) -> Vec<(Path, Holder<'a>)> {
     let endpoint = call.endpoint();
     let body = endpoint.body.as_ref().and_then(|body| layout::load::<Layout>(&body.wire).ok());
     let has_form = matches!(body.and_then(|it| it.format), Some(Format::Form | Format::Multipart));
-    let mut names = Vec::new();
+    let unheld = reserved.iter().map(String::as_str).chain([METHOD_OVERRIDE]);
+    let mut names: Vec<_> = unheld.map(|name| (path_of(name), None)).collect();
     for parameter in &endpoint.parameters {
         let is_pinned = call.pinned().contains(&parameter.name);
-        let has_pair = match parameter.location {
+        let has_own_name = match parameter.location {
             Location::Query => true,
             Location::BodyField => has_form || is_pinned,
-            Location::Body | Location::QueryString => {
-                let fields = parameter.wire.get("fields").and_then(|fields| fields.as_object());
-                names.extend(
-                    fields.into_iter().flatten().map(|(name, _)| (&**name, Some(parameter))),
-                );
-                false
-            }
+            Location::Body | Location::QueryString => false,
             _ => is_pinned,
         };
-        names.extend(has_pair.then_some((&*parameter.wire_name, Some(parameter))));
+        let members = declared_members(parameter).into_iter().flat_map(Map::keys);
+        let held = members.chain(has_own_name.then_some(&parameter.wire_name));
+        names.extend(held.map(|name| (path_of(name), Some((&*parameter.name, &**name)))));
     }
-    names.extend(
-        reserved.iter().map(|name| &**name).chain([METHOD_OVERRIDE]).map(|name| (name, None)),
-    );
-    let paths = names.into_iter().map(|(name, holder)| (path_of(name), holder));
-    paths.filter(|(path, _)| !path.is_empty()).collect()
+    names.retain(|(path, _)| !path.is_empty());
+    names
+}
+
+/// The [`Layout::fields`] of a form that is given whole.
+fn declared_members(parameter: &ParameterSpec) -> Option<&Map<String, Value>> {
+    parameter.wire.get("fields")?.as_object()
 }

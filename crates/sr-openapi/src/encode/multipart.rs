@@ -14,7 +14,7 @@ pub(super) fn encode<'a>(
 ) -> Result<(String, Vec<u8>)> {
     let mut parts = Vec::new();
     for field in fields {
-        for pair in pairs::checked(field, guard)? {
+        for pair in pairs::checked(field, false, guard)? {
             parts.push(part(field, pair)?);
         }
     }

@@ -43,12 +43,16 @@ pub(super) fn members<'a>(whole: &Argument<'a>) -> Result<Vec<Argument<'a>>> {
 }
 
 /// An argument's pairs, once the guard has seen every name in them.
-pub(super) fn checked<'a>(argument: &Argument<'a>, guard: &mut Guard<'a>) -> Result<Vec<Pair>> {
+///
+/// With `brackets`, what is nested and has no layout of its own gets those instead of being JSON.
+pub(super) fn checked<'a>(
+    argument: &Argument<'a>,
+    brackets: bool,
+    guard: &mut Guard<'a>,
+) -> Result<Vec<Pair>> {
     let pairs = match (argument.layout.style, argument.layout.format) {
         (Some(style), _) => styled(argument, style)?,
-        (None, None) if argument.nested_brackets && has_objects(argument.value) => {
-            bracketed(argument)?
-        }
+        (None, None) if brackets && has_objects(argument.value) => bracketed(argument)?,
         (None, _) => by_content(argument)?,
     };
     if pairs.is_empty() {
@@ -74,16 +78,18 @@ pub(super) fn url_encoded<'a>(
         true => form_urlencoded::byte_serialize(bytes).collect(),
         false => percent_encode(bytes, set).to_string(),
     };
-    let encoded = checked(argument, guard)?.into_iter().map(|Pair { key, content }| {
-        let value = match content {
-            Content::Text(text) | Content::Typed(text, _) => write(text.as_bytes(), whole),
-            Content::Bytes(bytes, _) => write(&bytes, whole),
-            Content::Joined(items, style) => {
-                style::join_escaped(argument, &items, style, |text| escape(text, item))?
-            }
-        };
-        Ok(format!("{}={value}", write(key.as_bytes(), escape::STRICT)))
-    });
+    let encoded = checked(argument, argument.nested_brackets, guard)?.into_iter().map(
+        |Pair { key, content }| {
+            let value = match content {
+                Content::Text(text) | Content::Typed(text, _) => write(text.as_bytes(), whole),
+                Content::Bytes(bytes, _) => write(&bytes, whole),
+                Content::Joined(items, style) => {
+                    style::join_escaped(argument, &items, style, |text| escape(text, item))?
+                }
+            };
+            Ok(format!("{}={value}", write(key.as_bytes(), escape::STRICT)))
+        },
+    );
     encoded.collect()
 }
 

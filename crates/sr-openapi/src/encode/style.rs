@@ -157,8 +157,8 @@ pub(super) fn header(argument: &Argument<'_>) -> Result<Option<String>> {
         }
         joined => join(argument, &joined.into_items(), delimiter)?,
     };
-    if value.contains(char::is_control) {
-        return Err(argument.invalid("is a header, so it cannot hold a control character"));
+    if !value.bytes().all(|byte| byte == b' ' || byte.is_ascii_graphic()) {
+        return Err(argument.invalid("is a header, so it can hold only printable ASCII"));
     }
     // The server would trim it, and so act on a value that policy never saw.
     if value.trim_matches(' ') != value {

@@ -38,8 +38,13 @@ pub(super) fn read(keyword: &str, value: &Value, dialect: Dialect) -> Reading {
         ("title" | "description" | "format" | "contentEncoding" | "contentMediaType", _) => {
             text(value)
         }
-        ("deprecated" | "readOnly" | "writeOnly" | "uniqueItems", Value::String(_)) => {
-            flag(value).map_or(Reading::AsWritten, |flag| Reading::Instead(flag.into()))
+        (
+            "deprecated" | "readOnly" | "writeOnly" | "uniqueItems" | "additionalProperties",
+            Value::String(_),
+        ) => flag(value).map_or(Reading::AsWritten, |flag| Reading::Instead(flag.into())),
+        // PHP writes an empty map as an empty list.
+        ("properties" | "patternProperties", Value::Array(none)) if none.is_empty() => {
+            Reading::Void
         }
         ("deprecated" | "readOnly" | "writeOnly", Value::Null) => Reading::Void,
         (_, Value::String(digits)) if keywords::is_bound(keyword) => {
@@ -146,7 +151,8 @@ fn type_name(written: &Value) -> Option<&'static str> {
         ("null", &[]),
     ];
     // Unquoted in YAML, `null` is not a string.
-    let written = if written.is_null() { "null" } else { written.as_str()? };
+    let written =
+        if written.is_null() { "null" } else { written.as_str()?.trim_matches([' ', ',']) };
     let is_written = |name: &&str| name.eq_ignore_ascii_case(written);
     let found =
         TYPES.iter().find(|(name, others)| is_written(name) || others.iter().any(is_written));

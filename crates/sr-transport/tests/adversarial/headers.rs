@@ -1,7 +1,8 @@
 use serde_json::json;
 use sr_demo::Mock;
 use sr_model::ErrorCode;
-use sr_transport::{Auth, Credentials, HeaderValue, Request, is_reserved_header};
+use sr_model::wire::is_reserved_header;
+use sr_transport::{Auth, Credentials, HeaderValue, Request};
 
 use crate::support::{TOKEN, auth, client, url};
 

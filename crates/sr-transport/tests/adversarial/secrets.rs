@@ -39,6 +39,14 @@ fn short_values_are_left_and_longer_secrets_go_whole() {
 }
 
 #[test]
+fn further_secrets_are_masked_beside_the_credentials() {
+    for more in [&[TOKEN][..], &["extra-secret"], &[TOKEN, "extra-secret"]] {
+        let masker = auth(json!({"bearer": TOKEN})).masking(&masker(more)).masker();
+        assert!(more.iter().chain([&TOKEN]).all(|secret| masker.text(secret) == "REDACTED"));
+    }
+}
+
+#[test]
 fn masked_json_stays_json_with_its_other_bytes_intact() {
     let masker = masker(&["12345678", "not-so-secret"]);
     let body = r#"{"n": 12345678, "not-so-secret": ["\not-so-secret", 99999999999999999999]}"#;

@@ -2,7 +2,7 @@ use futures::future::join_all;
 use serde_json::{Value, json};
 use sr_demo::{Mock, Reply};
 use sr_model::{ErrorCode, Outcome};
-use sr_transport::{Auth, Credentials, Request, SchemaHeaders, TrustedHeaders};
+use sr_transport::{Auth, Credentials, OAuth, Request, SchemaHeaders, TrustedHeaders};
 
 use crate::support::{TOKEN, auth, client, get, url};
 
@@ -29,6 +29,25 @@ async fn each_scheme_travels_in_its_place() {
         let request = sent_with(&auth(setting)).await;
         assert_eq!((request.header(header), &*request.target), (Some(value), "/x?a=1"));
     }
+}
+
+#[tokio::test]
+async fn each_scheme_can_be_set_from_code() {
+    let authority = Mock::serving(|_| Reply::json(json!({"access_token": "t2"}))).unwrap();
+    let oauth = OAuth::new(url(&authority, "/token"), "id", "pw");
+    let oauth = oauth.scope("read").param("audience", "shop").secret_in_body();
+    for (auth, header) in [
+        (Auth::bearer("t1"), "Bearer t1"),
+        (Auth::basic("al", "pw"), "Basic YWw6cHc="),
+        (Auth::oauth(oauth), "Bearer t2"),
+    ] {
+        let request =
+            sent_with(&Credentials::new(&TrustedHeaders::default(), &auth).unwrap()).await;
+        assert_eq!(request.header("authorization"), Some(header));
+    }
+    let form =
+        "grant_type=client_credentials&scope=read&client_id=id&client_secret=pw&audience=shop";
+    assert_eq!(authority.requests()[0].text(), form);
 }
 
 #[tokio::test]

@@ -40,3 +40,32 @@ fn an_unusable_proxy_is_refused_rather_than_bypassed() {
         assert_eq!(built.unwrap_err().code(), ErrorCode::InvalidConfig);
     }
 }
+
+/// A test cannot change its own environment safely, so this one runs itself again as a child.
+#[tokio::test]
+async fn the_environment_decides_except_for_loopback_or_when_ignored() {
+    if let Ok(port) = std::env::var("UPSTREAM_PORT") {
+        for (settings, host, path) in [
+            (ProxySettings::default(), "a.test", "proxied"),
+            (ProxySettings::default(), "exempt.test", "exempt"),
+            (ProxySettings::default(), "localhost", "loopback"),
+            (ProxySettings::direct(), "a.test", "ignored"),
+        ] {
+            let url = format!("http://{host}:{port}/{path}").parse().unwrap();
+            builder().proxy(settings).build().unwrap().send(Request::get(&url)).await.unwrap();
+        }
+        return;
+    }
+    let (proxy, upstream) = (Mock::start().unwrap(), Mock::start().unwrap());
+    let port = upstream.address().port();
+    let child = std::process::Command::new(std::env::current_exe().unwrap())
+        .arg("the_environment_decides")
+        .env("UPSTREAM_PORT", port.to_string())
+        .env("HTTP_PROXY", proxy.url(""))
+        .env("NO_PROXY", "exempt.test")
+        .output();
+    assert!(child.unwrap().status.success());
+    let targets = |mock: &Mock| Vec::from_iter(mock.requests().into_iter().map(|r| r.target));
+    assert_eq!(targets(&proxy), [format!("http://a.test:{port}/proxied")]);
+    assert_eq!(targets(&upstream), ["/exempt", "/loopback", "/ignored"]);
+}

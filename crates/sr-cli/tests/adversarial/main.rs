@@ -1,0 +1,8 @@
+//! The whole command against hostile folders, documents and upstreams.
+#![expect(clippy::unwrap_used, clippy::indexing_slicing, reason = "helpers of tests")]
+
+mod canary;
+#[path = "../behaviour/project.rs"]
+mod project;
+mod terminal;
+mod trust;

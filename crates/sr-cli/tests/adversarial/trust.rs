@@ -1,0 +1,34 @@
+use serde_json::json;
+
+use crate::project::Project;
+
+#[test]
+fn a_found_configuration_reads_no_variable_until_it_is_trusted() {
+    let shop = sr_demo::shop().unwrap();
+    let config = |header| json!({"sources": {"shop": {"url": shop.url("/openapi.json"), "schema_headers": {header: "${KEY}"}}}});
+    let mut project = Project::configured(&config("A"));
+    project.variables.push(("KEY", "private"));
+    project.write("more.json", sr_demo::SHOP_OPENAPI);
+
+    assert_eq!(project.json("inspect", 2)["error"]["code"], "invalid_config");
+    project.json("add more more.json", 0);
+    assert_eq!(project.json("inspect", 2)["error"]["code"], "invalid_config");
+    assert!(shop.requests().is_empty());
+
+    project.json("trust", 0);
+    project.json("inspect", 0);
+    assert_eq!(shop.take_requests().len(), 1);
+
+    project.write("schemarouter.yaml", config("B").to_string());
+    assert_eq!(project.json("inspect", 2)["error"]["code"], "invalid_config");
+    assert!(shop.requests().is_empty());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_found_configuration_starts_no_program() {
+    let project =
+        Project::configured(&json!({"sources": {"a": {"command": ["/bin/sh", "-c", ": > ran"]}}}));
+    assert_eq!(project.json("search anything", 2)["error"]["code"], "invalid_config");
+    assert!(!project.path("ran").exists());
+}

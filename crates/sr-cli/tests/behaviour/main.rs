@@ -1,0 +1,9 @@
+//! The command, run as a user runs it.
+#![expect(clippy::unwrap_used, reason = "helpers of tests")]
+
+mod calling;
+mod lock;
+mod project;
+mod records;
+mod searching;
+mod usage;

@@ -1,0 +1,41 @@
+use serde_json::json;
+use sr_demo::{Mock, Reply};
+
+use crate::project::Project;
+
+#[test]
+fn a_call_leaves_a_trace_an_audit_record_and_spans() {
+    let shop = sr_demo::shop().unwrap();
+    let collector = Mock::serving(|_| Reply::status(200)).unwrap();
+    let project = Project::configured(&json!({
+        "sources": {"shop": {"url": shop.url("/openapi.json")}},
+        "store": {"path": "state/runs.db"},
+        "audit": "strict",
+        "otel": {"endpoint": collector.url("/")},
+    }));
+    project.json("call shop.getOrder id=404", 1);
+
+    let run = &project.json("trace", 0)["runs"][0];
+    assert_eq!(
+        (&run["routes"], &run["errors"]),
+        (&json!(["shop.getOrder"]), &json!(["upstream_error"]))
+    );
+    let events = &project.json(&format!("trace {:.8}", run["id"].as_str().unwrap()), 0)["events"];
+    assert_eq!((&events[1]["verdict"], &events[2]["status"]), (&json!("allow"), &json!(404)));
+    assert_eq!(project.json("trace --audit", 0)["audit"][0]["run"], run["id"]);
+    assert!(collector.requests_to("POST /v1/traces")[0].text().contains("shop.getOrder"));
+}
+
+#[test]
+fn a_strict_audit_that_cannot_be_kept_stops_the_call() {
+    let shop = sr_demo::shop().unwrap();
+    let project = Project::configured(&json!({
+        "sources": {"shop": {"url": shop.url("/openapi.json")}},
+        "store": {"path": "notes.txt"},
+        "audit": "strict",
+    }));
+    project.write("notes.txt", "This file is no database, and must stay as it is.");
+    assert_eq!(project.json("call shop.getOrder id=7", 1)["error"]["code"], "audit_failed");
+    assert!(shop.requests_to("/v1/*").is_empty());
+    assert!(project.read("notes.txt").ends_with("stay as it is."));
+}

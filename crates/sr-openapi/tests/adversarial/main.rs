@@ -1,0 +1,9 @@
+//! Hostile documents and arguments. Every refusal is checked for its code, and that nothing left.
+#![expect(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic, reason = "test helpers")]
+
+mod documents;
+mod properties;
+#[path = "../support/mod.rs"]
+mod support;
+
+support::case_files!(destinations, headers, smuggling);

@@ -1,0 +1,19 @@
+//! What documents compile to, which bytes calls send, and what replies become.
+#![expect(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic, reason = "test helpers")]
+
+mod contracts;
+mod fixtures;
+#[path = "../support/mod.rs"]
+mod support;
+
+support::case_files!(
+    styles,
+    parameters,
+    paths,
+    json_bodies,
+    directions,
+    forms,
+    other_bodies,
+    swagger,
+    responses
+);

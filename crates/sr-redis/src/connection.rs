@@ -1,0 +1,87 @@
+//! The handle to a server.
+
+use std::{fmt, sync::Arc, time::Duration};
+
+use redis::{
+    Client, FromRedisValue, ScriptInvocation,
+    aio::{ConnectionManager, ConnectionManagerConfig},
+};
+use serde::Deserialize;
+use sr_model::{Error, ErrorCode, Result};
+use sr_transport::Secret;
+use tokio::sync::OnceCell;
+
+const TIMEOUT: Duration = Duration::from_secs(2);
+
+/// A Redis or Valkey server. It is cheap to clone, and clones share one connection.
+#[derive(Clone)]
+pub struct Redis {
+    client: Client,
+    prefix: String,
+    connection: Arc<OnceCell<ConnectionManager>>,
+}
+
+/// The `redis` section of a configuration.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RedisSettings {
+    /// `redis://` or `rediss://`, with the password if there is one.
+    pub url: Secret,
+    /// What starts every key; `schemarouter` when absent. Replicas share what has one prefix.
+    pub prefix: Option<String>,
+}
+
+impl RedisSettings {
+    /// The server at `url`.
+    pub fn new(url: impl Into<Secret>) -> Self {
+        Self { url: url.into(), prefix: None }
+    }
+}
+
+impl Redis {
+    /// Checks the settings. The server is dialled when it is first needed.
+    pub fn new(settings: &RedisSettings) -> Result<Self> {
+        let client = Client::open(settings.url.expose()).map_err(|_| {
+            Error::new(ErrorCode::InvalidConfig, "`redis.url` is not a redis:// or rediss:// URL")
+        })?;
+        let prefix = settings.prefix.clone().unwrap_or_else(|| "schemarouter".to_owned());
+        Ok(Self { client, prefix, connection: Arc::default() })
+    }
+
+    /// The key of one thing. `v1` is the version of the layout.
+    pub(crate) fn key(&self, kind: &str, name: &str) -> String {
+        format!("{}:v1:{kind}:{name}", self.prefix)
+    }
+
+    pub(crate) async fn run<T: FromRedisValue>(&self, script: &ScriptInvocation<'_>) -> Result<T> {
+        script.invoke_async(&mut self.connection().await?).await.map_err(failure)
+    }
+
+    pub(crate) async fn connection(&self) -> Result<ConnectionManager> {
+        let start = || async {
+            let config = ConnectionManagerConfig::new()
+                .set_number_of_retries(0)
+                .set_connection_timeout(Some(TIMEOUT))
+                .set_response_timeout(Some(TIMEOUT));
+            ConnectionManager::new_lazy_with_config(self.client.clone(), config)
+        };
+        self.connection.get_or_try_init(start).await.cloned().map_err(failure)
+    }
+}
+
+/// Leaves out the client, which holds the password.
+impl fmt::Debug for Redis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Redis").field("prefix", &self.prefix).finish_non_exhaustive()
+    }
+}
+
+pub(crate) fn failure(cause: impl fmt::Display) -> Error {
+    Error::new(ErrorCode::StorageFailed, format!("the shared Redis store failed: {cause}"))
+}
+
+/// A lifetime as the server takes it: positive, and exact in Lua's floating-point numbers.
+pub(crate) fn milliseconds(lifetime: Duration) -> u64 {
+    lifetime.as_millis().clamp(1, 1 << 45) as u64
+}

@@ -1,0 +1,22 @@
+//! Counters, parked approvals and cut results in Redis or Valkey. It knows no router.
+//!
+//! Each operation is one atomic script that is sent at most once. While the server is away
+//! operations fail, so that callers refuse what they cannot account for; the next one reconnects.
+//! The server's clock alone decides what has expired.
+//!
+//! ```
+//! use sr_ports::stores::CounterStore;
+//! use sr_redis::{Redis, RedisSettings};
+//!
+//! // Nothing is dialled until the first operation.
+//! let redis = Redis::new(&RedisSettings::new("redis://127.0.0.1:6379"))?;
+//! let counters: Box<dyn CounterStore> = Box::new(redis);
+//! # Ok::<(), sr_model::Error>(())
+//! ```
+
+mod approvals;
+mod connection;
+mod counters;
+mod results;
+
+pub use connection::{Redis, RedisSettings};

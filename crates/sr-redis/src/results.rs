@@ -1,0 +1,32 @@
+//! The rest of results that were cut.
+
+use std::time::Duration;
+
+use redis::AsyncCommands;
+use sr_model::Result;
+use sr_ports::{BoxFuture, stores::ResultStore};
+
+use crate::{
+    Redis,
+    connection::{failure, milliseconds},
+};
+
+impl ResultStore for Redis {
+    fn put<'a>(
+        &'a self,
+        key: &'a str,
+        value: Vec<u8>,
+        lifetime: Duration,
+    ) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            let (key, lifetime) = (self.key("result", key), milliseconds(lifetime));
+            self.connection().await?.pset_ex(key, value, lifetime).await.map_err(failure)
+        })
+    }
+
+    fn get<'a>(&'a self, key: &'a str) -> BoxFuture<'a, Result<Option<Vec<u8>>>> {
+        Box::pin(async move {
+            self.connection().await?.get(self.key("result", key)).await.map_err(failure)
+        })
+    }
+}
