@@ -33,16 +33,9 @@ impl Bert {
     pub(crate) fn new(shape: &Architecture, weights: &VarBuilder<'_>) -> Result<Self> {
         // A checkpoint that was saved with a task's head has the encoder under `bert.`.
         let nested = weights.contains_tensor("bert.embeddings.word_embeddings.weight");
-        let weights = if nested {
-            weights.pp("bert")
-        } else {
-            weights.clone()
-        };
+        let weights = if nested { weights.pp("bert") } else { weights.clone() };
         let table = |name, rows| {
-            weights.get(
-                (rows, shape.hidden_size),
-                &format!("embeddings.{name}_embeddings.weight"),
-            )
+            weights.get((rows, shape.hidden_size), &format!("embeddings.{name}_embeddings.weight"))
         };
         let segment = table("token_type", shape.type_vocab_size)?.get(0)?;
         let layer = |number| Layer::new(shape, &weights.pp("encoder.layer").pp(number));
@@ -50,23 +43,15 @@ impl Bert {
             words: Embedding::new(table("word", shape.vocab_size)?, shape.hidden_size),
             positions: table("position", shape.positions)?.broadcast_add(&segment)?,
             norm: shape.norm(weights.pp("embeddings.LayerNorm"))?,
-            layers: (0..shape.num_hidden_layers)
-                .map(layer)
-                .collect::<Result<_>>()?,
+            layers: (0..shape.num_hidden_layers).map(layer).collect::<Result<_>>()?,
         })
     }
 
     /// Takes token ids `[text, token]` to hidden states `[text, token, dimension]`.
     pub(crate) fn forward(&self, ids: &Tensor) -> Result<Tensor> {
         let positions = self.positions.narrow(0, 0, ids.dim(1)?)?;
-        let states = self
-            .words
-            .forward(ids)?
-            .broadcast_add(&positions)?
-            .apply(&self.norm)?;
-        self.layers
-            .iter()
-            .try_fold(states, |states, layer| layer.forward(&states))
+        let states = self.words.forward(ids)?.broadcast_add(&positions)?.apply(&self.norm)?;
+        self.layers.iter().try_fold(states, |states, layer| layer.forward(&states))
     }
 }
 
@@ -110,10 +95,7 @@ impl Layer {
     fn forward(&self, states: &Tensor) -> Result<Tensor> {
         let attended = self.attend(states)?.apply(&self.attended)?;
         let states = (attended + states)?.apply(&self.attended_norm)?;
-        let fed = states
-            .apply(&self.widen)?
-            .apply(&self.activation)?
-            .apply(&self.narrow)?;
+        let fed = states.apply(&self.widen)?.apply(&self.activation)?.apply(&self.narrow)?;
         (fed + states)?.apply(&self.output_norm)
     }
 
@@ -122,17 +104,10 @@ impl Layer {
         let head_size = hidden / self.heads;
         let by_head = |linear: &Linear| {
             let shape = (texts, tokens, self.heads.get(), head_size);
-            states
-                .apply(linear)?
-                .reshape(shape)?
-                .transpose(1, 2)?
-                .contiguous()
+            states.apply(linear)?.reshape(shape)?.transpose(1, 2)?.contiguous()
         };
         let scores = by_head(&self.query)?.matmul(&by_head(&self.key)?.t()?)?;
         let attention = softmax_last_dim(&(scores / (head_size as f64).sqrt())?)?;
-        attention
-            .matmul(&by_head(&self.value)?)?
-            .transpose(1, 2)?
-            .reshape((texts, tokens, hidden))
+        attention.matmul(&by_head(&self.value)?)?.transpose(1, 2)?.reshape((texts, tokens, hidden))
     }
 }

@@ -89,9 +89,7 @@ impl LocalEmbedder {
         let folder = match (&self.location, &self.cache_dir) {
             (Location::Folder(folder), _) => folder.clone(),
             (Location::Hub(repository), Some(cache)) => {
-                self.hub
-                    .fetch(repository, &cache.join("models"), &self.report)
-                    .await?
+                self.hub.fetch(repository, &cache.join("models"), &self.report).await?
             }
             (Location::Hub(_), None) => {
                 let error =
@@ -131,9 +129,7 @@ impl Embedder for LocalEmbedder {
 
 impl fmt::Debug for LocalEmbedder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("LocalEmbedder")
-            .field(&self.location)
-            .finish()
+        f.debug_tuple("LocalEmbedder").field(&self.location).finish()
     }
 }
 
@@ -149,7 +145,5 @@ impl fmt::Display for Location {
 async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .map_err(crate::unusable)?
+    tokio::task::spawn_blocking(work).await.map_err(crate::unusable)?
 }

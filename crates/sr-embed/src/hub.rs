@@ -47,22 +47,13 @@ impl Hub {
         fs::create_dir_all(parent).await.map_err(failed)?;
         let draft = tempfile::tempdir_in(parent).map_err(failed)?;
         let download = Download {
-            client: self
-                .client
-                .clone()
-                .map_or_else(|| Client::builder().build(), Ok)?,
-            base: format!(
-                "{}/{repository}/resolve/main",
-                self.endpoint().trim_end_matches('/')
-            ),
+            client: self.client.clone().map_or_else(|| Client::builder().build(), Ok)?,
+            base: format!("{}/{repository}/resolve/main", self.endpoint().trim_end_matches('/')),
             folder: draft.path(),
             report,
         };
         for file in REQUIRED_FILES.into_iter().chain(OPTIONAL_FILES) {
-            download
-                .file(file)
-                .await
-                .map_err(|error| error.context(file))?;
+            download.file(file).await.map_err(|error| error.context(file))?;
             if file == model::CONFIG {
                 // The weights are large, so first see that they can be used.
                 model::architecture(draft.path())?;
@@ -78,9 +69,7 @@ impl Hub {
     fn endpoint(&self) -> String {
         let chosen = self.endpoint.as_ref().map(|url| url.as_str().to_owned());
         let from_environment = || env::var("HF_ENDPOINT").ok().filter(|url| !url.is_empty());
-        chosen
-            .or_else(from_environment)
-            .unwrap_or_else(|| "https://huggingface.co".to_owned())
+        chosen.or_else(from_environment).unwrap_or_else(|| "https://huggingface.co".to_owned())
     }
 }
 
@@ -102,26 +91,17 @@ impl Download<'_> {
             return Ok(());
         }
         let help = "check the model's name, or download it yourself and give its folder";
-        let mut reply = reply
-            .success()
-            .await
-            .map_err(|error| error.with_help(help))?;
+        let mut reply = reply.success().await.map_err(|error| error.with_help(help))?;
 
         let path = self.folder.join(file);
         let failed = |cause| storage_failed(&path, cause);
-        fs::create_dir_all(path.parent().unwrap_or(self.folder))
-            .await
-            .map_err(failed)?;
+        fs::create_dir_all(path.parent().unwrap_or(self.folder)).await.map_err(failed)?;
         let mut output = fs::File::create(&path).await.map_err(failed)?;
         let (mut received, total) = (0, reply.remaining());
         while let Some(chunk) = reply.chunk().await? {
             output.write_all(&chunk).await.map_err(failed)?;
             received += chunk.len() as u64;
-            (self.report)(Progress::Downloading {
-                file,
-                received,
-                total,
-            });
+            (self.report)(Progress::Downloading { file, received, total });
         }
         output.flush().await.map_err(failed)?;
         output.sync_all().await.map_err(failed)
@@ -138,14 +118,9 @@ impl FromStr for Repository {
     fn from_str(text: &str) -> Result<Self> {
         let is_name = |name: &str| {
             name.starts_with(|c: char| c.is_ascii_alphanumeric())
-                && name
-                    .chars()
-                    .all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+                && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
         };
-        if text
-            .split_once('/')
-            .is_some_and(|(owner, name)| is_name(owner) && is_name(name))
-        {
+        if text.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name)) {
             return Ok(Self(text.to_owned()));
         }
         Err(unusable(format_args!(

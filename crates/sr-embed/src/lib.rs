@@ -32,10 +32,7 @@ use sr_model::{Error, ErrorCode};
 
 /// A file that could not be read or written.
 fn storage_failed(path: &Path, cause: impl Display) -> Error {
-    Error::new(
-        ErrorCode::StorageFailed,
-        format!("{}: {cause}", path.display()),
-    )
+    Error::new(ErrorCode::StorageFailed, format!("{}: {cause}", path.display()))
 }
 
 /// A model that this crate cannot run.

@@ -46,19 +46,13 @@ struct Sentence {
 
 impl Model {
     pub(crate) fn load(folder: &Path) -> Result<Self> {
-        let mut files = Files {
-            folder,
-            digest: blake3::Hasher::new(),
-        };
+        let mut files = Files { folder, digest: blake3::Hasher::new() };
         let architecture = files.architecture()?;
         let pooling: Pooling = files.optional_json(POOLING)?;
         let sentence: Sentence = files.optional_json(SENTENCE)?;
         let max_tokens = sentence.max_seq_length.unwrap_or(usize::MAX);
-        let tokenizer = tokenizer(
-            &files.read(TOKENIZER)?,
-            max_tokens.min(architecture.positions),
-        )
-        .map_err(|cause| unusable(cause).context(TOKENIZER))?;
+        let tokenizer = tokenizer(&files.read(TOKENIZER)?, max_tokens.min(architecture.positions))
+            .map_err(|cause| unusable(cause).context(TOKENIZER))?;
         let bert =
             VarBuilder::from_buffered_safetensors(files.read(WEIGHTS)?, DType::F32, &Device::Cpu)
                 .and_then(|weights| Bert::new(&architecture, &weights))
@@ -81,16 +75,10 @@ impl Model {
         mut finished: impl FnMut(usize, &[f32]),
     ) -> Result<Vec<Vec<f32>>> {
         let tokenize = |text: &String| self.tokenizer.encode_fast(text.as_str(), true);
-        let encodings: Vec<_> = texts
-            .iter()
-            .map(tokenize)
-            .collect::<Result<_, _>>()
-            .map_err(unusable)?;
-        let mut queue: Vec<_> = encodings
-            .iter()
-            .map(|tokens| tokens.get_ids())
-            .enumerate()
-            .collect();
+        let encodings: Vec<_> =
+            texts.iter().map(tokenize).collect::<Result<_, _>>().map_err(unusable)?;
+        let mut queue: Vec<_> =
+            encodings.iter().map(|tokens| tokens.get_ids()).enumerate().collect();
         queue.sort_by_key(|(_, ids)| ids.len());
 
         let mut vectors = Vec::with_capacity(texts.len());
@@ -110,33 +98,19 @@ impl Model {
 
     fn pooled(&self, ids: Vec<&[u32]>) -> candle_core::Result<Vec<Vec<f32>>> {
         let states = self.bert.forward(&Tensor::new(ids, &Device::Cpu)?)?;
-        if self.first_token_only {
-            states.get_on_dim(1, 0)?
-        } else {
-            states.mean(1)?
-        }
-        .to_vec2()
+        if self.first_token_only { states.get_on_dim(1, 0)? } else { states.mean(1)? }.to_vec2()
     }
 }
 
 /// The architecture of the model in `folder`, if it is one that can be run.
 pub(crate) fn architecture(folder: &Path) -> Result<Architecture> {
-    Files {
-        folder,
-        digest: blake3::Hasher::new(),
-    }
-    .architecture()
+    Files { folder, digest: blake3::Hasher::new() }.architecture()
 }
 
 fn tokenizer(json: &[u8], max_length: usize) -> tokenizers::Result<Tokenizer> {
     let mut tokenizer = Tokenizer::from_bytes(json)?;
-    let truncation = TruncationParams {
-        max_length,
-        ..TruncationParams::default()
-    };
-    tokenizer
-        .with_padding(None)
-        .with_truncation(Some(truncation))?;
+    let truncation = TruncationParams { max_length, ..TruncationParams::default() };
+    tokenizer.with_padding(None).with_truncation(Some(truncation))?;
     Ok(tokenizer)
 }
 
@@ -159,16 +133,11 @@ impl Files<'_> {
     }
 
     fn optional_json<T: DeserializeOwned + Default>(&mut self, file: &str) -> Result<T> {
-        if self.folder.join(file).exists() {
-            self.json(file)
-        } else {
-            Ok(T::default())
-        }
+        if self.folder.join(file).exists() { self.json(file) } else { Ok(T::default()) }
     }
 
     fn architecture(&mut self) -> Result<Architecture> {
-        self.json(CONFIG)
-            .map(|Supported::Bert(architecture)| architecture)
+        self.json(CONFIG).map(|Supported::Bert(architecture)| architecture)
     }
 }
 

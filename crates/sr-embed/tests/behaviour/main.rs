@@ -1,9 +1,5 @@
 //! Embedding with a generated model: from a folder, from a mirror, and through the cache.
-#![expect(
-    clippy::unwrap_used,
-    clippy::indexing_slicing,
-    reason = "test helpers fail by panicking"
-)]
+#![expect(clippy::unwrap_used, clippy::indexing_slicing, reason = "test helpers fail by panicking")]
 
 mod download;
 mod folder;
@@ -27,18 +23,12 @@ impl Bench {
     fn new() -> Self {
         let [model, cache] = [(); 2].map(|()| TempDir::new().unwrap());
         tiny::write(model.path(), 1);
-        Self {
-            model,
-            cache,
-            progress: Arc::default(),
-        }
+        Self { model, cache, progress: Arc::default() }
     }
 
     fn watch(&self, embedder: LocalEmbedder) -> LocalEmbedder {
         let progress = Arc::clone(&self.progress);
-        embedder
-            .cache_dir(self.cache.path())
-            .on_progress(move |p| progress.lock().unwrap().push(p))
+        embedder.cache_dir(self.cache.path()).on_progress(move |p| progress.lock().unwrap().push(p))
     }
 
     fn local(&self) -> LocalEmbedder {
@@ -51,15 +41,7 @@ impl Bench {
 }
 
 async fn embed(embedder: &LocalEmbedder, role: TextRole, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
-    embedder
-        .embed(
-            &texts
-                .iter()
-                .map(|text| (*text).to_owned())
-                .collect::<Vec<_>>(),
-            role,
-        )
-        .await
+    embedder.embed(&texts.iter().map(|text| (*text).to_owned()).collect::<Vec<_>>(), role).await
 }
 
 fn alike(a: &[f32], b: &[f32]) -> bool {

@@ -8,9 +8,7 @@ use serde_json::{Map, Value, json};
 pub(crate) const HIDDEN: usize = 8;
 const WIDE: usize = 16;
 const POSITIONS: usize = 12;
-const WORDS: [&str; 8] = [
-    "[UNK]", "[CLS]", "[SEP]", "list", "the", "orders", "cancel", "order",
-];
+const WORDS: [&str; 8] = ["[UNK]", "[CLS]", "[SEP]", "list", "the", "orders", "cancel", "order"];
 
 pub(crate) fn write(folder: &Path, seed: u64) {
     let config = json!({
@@ -25,10 +23,7 @@ pub(crate) fn write(folder: &Path, seed: u64) {
 }
 
 fn tokenizer() -> Value {
-    let vocabulary: Map<_, _> = (0..)
-        .zip(WORDS)
-        .map(|(id, w)| (w.to_owned(), json!(id)))
-        .collect();
+    let vocabulary: Map<_, _> = (0..).zip(WORDS).map(|(id, w)| (w.to_owned(), json!(id))).collect();
     json!({
         "version": "1.0",
         "added_tokens": [],
@@ -40,15 +35,8 @@ fn tokenizer() -> Value {
 
 fn weights(seed: u64) -> HashMap<String, Tensor> {
     let mut shapes = Vec::new();
-    for (table, rows) in [
-        ("word", WORDS.len()),
-        ("position", POSITIONS),
-        ("token_type", 2),
-    ] {
-        shapes.push((
-            format!("embeddings.{table}_embeddings.weight"),
-            vec![rows, HIDDEN],
-        ));
+    for (table, rows) in [("word", WORDS.len()), ("position", POSITIONS), ("token_type", 2)] {
+        shapes.push((format!("embeddings.{table}_embeddings.weight"), vec![rows, HIDDEN]));
     }
     let mut module = |name: String, shape: &[usize]| {
         shapes.push((format!("{name}.weight"), shape.to_vec()));
@@ -67,13 +55,8 @@ fn weights(seed: u64) -> HashMap<String, Tensor> {
     }
     let mut random = fastrand::Rng::with_seed(seed);
     let mut tensor = |shape: Vec<usize>| {
-        let values = (0..shape.iter().product())
-            .map(|_: usize| 2.0 * random.f32() - 1.0)
-            .collect();
+        let values = (0..shape.iter().product()).map(|_: usize| 2.0 * random.f32() - 1.0).collect();
         Tensor::from_vec(values, shape, &Device::Cpu).unwrap()
     };
-    shapes
-        .into_iter()
-        .map(|(name, shape)| (name, tensor(shape)))
-        .collect()
+    shapes.into_iter().map(|(name, shape)| (name, tensor(shape))).collect()
 }
