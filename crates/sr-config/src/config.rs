@@ -11,6 +11,7 @@ use schemarouter::{
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use sr_gateway::{Gateway, GatewaySettings};
+use sr_llm::ModelSettings;
 use sr_model::Result;
 use sr_otel::OtelSettings;
 use sr_redis::RedisSettings;
@@ -45,6 +46,8 @@ pub struct Config {
     pub audit: AuditMode,
     /// How endpoints are found.
     pub search: SearchSettings,
+    /// The language model, for planning and for reading documentation.
+    pub model: Option<ModelSettings>,
     /// Where traces and audit records are kept; they are not kept when it is absent.
     pub store: Option<StoreSettings>,
     /// Where spans are exported to.
@@ -68,6 +71,7 @@ impl Config {
         let mut config: Self = decoder.decode("", sections.into())?;
         config.lock = Some(Lock::read(&path.with_file_name(Lock::NAME))?);
         config.search.start_from(storage::folder_of(path));
+        config.model = config.model.map(|model| model.relative_to(storage::folder_of(path)));
         config.gateway = config.gateway.relative_to(storage::folder_of(path));
         for (name, entry) in std::mem::take(&mut config.entries) {
             let settings = source::decode(decoder, &name, entry)?;

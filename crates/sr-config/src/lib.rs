@@ -22,6 +22,7 @@ mod entry;
 mod file;
 mod hosts;
 mod lock;
+mod models;
 mod records;
 mod search;
 mod source;

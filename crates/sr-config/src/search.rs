@@ -1,11 +1,15 @@
 //! The `search` section.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use schemarouter::RouterBuilder;
 #[cfg(feature = "embeddings")]
 use schemarouter::search::LocalEmbedder;
 use serde::Deserialize;
+use sr_llm::{ModelSettings, RemoteModel};
 use sr_model::Result;
 
 /// How endpoints are found. By default that is by their words alone.
@@ -15,6 +19,8 @@ use sr_model::Result;
 pub struct SearchSettings {
     /// A sentence model that adds search by meaning: a folder, or a Hugging Face `owner/name`.
     pub embedding_model: Option<PathBuf>,
+    /// A server that gives the embeddings, where no `embedding_model` is named.
+    pub embedding_server: Option<ModelSettings>,
 }
 
 impl SearchSettings {
@@ -23,6 +29,7 @@ impl SearchSettings {
         if let Some(model) = self.embedding_model.as_mut().filter(|m| folder.join(m).is_dir()) {
             *model = folder.join(&model);
         }
+        self.embedding_server = self.embedding_server.take().map(|model| model.relative_to(folder));
     }
 
     /// The model that it names, which is loaded on first use.
@@ -31,16 +38,23 @@ impl SearchSettings {
         self.embedding_model.as_ref().map(LocalEmbedder::new).transpose()
     }
 
-    #[cfg(feature = "embeddings")]
     pub(crate) fn attach(&self, router: RouterBuilder) -> Result<RouterBuilder> {
+        match (&self.embedding_model, &self.embedding_server) {
+            (None, Some(server)) => Ok(router.embedder(Arc::new(RemoteModel::new(server)?))),
+            _ => self.attach_local(router),
+        }
+    }
+
+    #[cfg(feature = "embeddings")]
+    fn attach_local(&self, router: RouterBuilder) -> Result<RouterBuilder> {
         Ok(match self.embedder()? {
-            Some(embedder) => router.embedder(std::sync::Arc::new(embedder)),
+            Some(embedder) => router.embedder(Arc::new(embedder)),
             None => router,
         })
     }
 
     #[cfg(not(feature = "embeddings"))]
-    pub(crate) fn attach(&self, router: RouterBuilder) -> Result<RouterBuilder> {
+    fn attach_local(&self, router: RouterBuilder) -> Result<RouterBuilder> {
         match self.embedding_model {
             Some(_) => Err(crate::invalid_config("this build cannot run an embedding model")
                 .with_help("build with the `embeddings` feature")),
