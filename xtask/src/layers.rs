@@ -16,7 +16,7 @@ const FLOORS: &[&[&str]] = &[
     &["sr-runtime", "sr-openapi", "sr-openrpc", "sr-mcp", "sr-optimade", "sr-docs", "sr-plugin"],
     &["schemarouter", "sr-gateway", "sr-report"],
     &["sr-config"],
-    &["sr-cli", "xtask", DOWNSTREAM],
+    &["sr-cli", "sr-fuzz", "xtask", DOWNSTREAM],
 ];
 
 /// Stands beside the floors: it knows none of our crates, and only the top floor ships it.

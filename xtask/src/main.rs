@@ -6,6 +6,7 @@ mod install;
 mod interop;
 mod layers;
 mod process;
+mod semver;
 mod workspace;
 
 use std::process::ExitCode;
@@ -29,6 +30,14 @@ enum Task {
     },
     /// Check that each feature of the umbrella crate builds alone.
     Features,
+    /// Check that the public API of an earlier revision is kept. Needs cargo-semver-checks.
+    Semver {
+        #[arg(value_name = "REV")]
+        revision: String,
+        /// Check this crate only.
+        #[arg(value_name = "CRATE")]
+        only: Option<String>,
+    },
     /// Install the pinned peers and lint tools, and print the folder that holds them.
     Install,
     /// Drive the binary against real servers and clients on loopback.
@@ -56,6 +65,9 @@ fn run(task: Task) -> Result<()> {
         Task::Layers => layers::check(&Workspace::find()?),
         Task::Adversarial { only } => adversarial::run(&Workspace::find()?, only.as_deref()),
         Task::Features => features::check(&Workspace::find()?),
+        Task::Semver { revision, only } => {
+            semver::check(&Workspace::find()?, &revision, only.as_deref())
+        }
         Task::Install => install::everything(&Workspace::find()?),
         Task::Interop { only } => interop::run(&Workspace::find()?, &only),
         Task::ConformanceClient { url } => interop::act_as_conformance_client(&url),

@@ -11,6 +11,7 @@ mod lab;
 mod optimade;
 mod prism;
 mod reference_servers;
+mod report;
 mod sdk_clients;
 
 use std::path::PathBuf;
@@ -40,6 +41,7 @@ const PEERS: &[Peer] = &[
     Peer { name: "fastmcp", needs: &[Pip], run: fastmcp::run },
     Peer { name: "json-rpc", needs: &[Pip], run: json_rpc::run },
     Peer { name: "optimade", needs: &[Pip], run: optimade::run },
+    Peer { name: "report", needs: &[], run: report::run },
     Peer { name: "conformance-client", needs: &[Npm], run: conformance::client::run },
     Peer { name: "conformance-server", needs: &[Npm, Pip], run: conformance::server::run },
     Peer { name: "sdk-clients", needs: &[Conda, Npm, Pip], run: sdk_clients::run },

@@ -1,0 +1,9 @@
+//! The OpenAPI compiler.
+#![no_main]
+
+use sr_openapi::{Options, compile};
+use sr_resolve::Bundle;
+
+sr_fuzz::document_target!(|document| {
+    sr_fuzz::exercise(compile("api", &Bundle::local(document), &Options::default()))
+});
