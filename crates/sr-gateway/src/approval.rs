@@ -30,7 +30,8 @@ pub(crate) enum Consent {
     /// The user answered a prompt that this process put for the call with this digest.
     Prompted { digest: Fingerprint, answer: Answer },
     /// The host came back with an answer, and with the state of a [`Desk::round_trip`].
-    Returned { state: String, answer: Answer },
+    /// There is no answer if the user dismissed the prompt.
+    Returned { state: String, answer: Option<Answer> },
 }
 
 impl Consent {
@@ -38,10 +39,9 @@ impl Consent {
     pub(crate) fn returned(state: Option<String>, responses: Option<InputResponses>) -> Self {
         let response = responses.and_then(|mut all| all.remove(APPROVE));
         let response = response.and_then(|response| serde_json::from_value(response).ok());
-        match (state, response.map(answer_of)) {
-            (Some(state), Some(Some(answer))) => Self::Returned { state, answer },
-            (Some(_), Some(None)) => Self::Unavailable,
-            (None, _) | (_, None) => Self::Askable,
+        match state.zip(response.map(answer_of)) {
+            Some((state, answer)) => Self::Returned { state, answer },
+            None => Self::Askable,
         }
     }
 
@@ -70,11 +70,14 @@ impl Approver for Desk {
             Ok(match (self.answer(request).await?, &self.consent) {
                 (Some(Answer::Granted), _) => Approval::Granted,
                 (Some(Answer::Refused), _) => Approval::Refused,
-                (None, Consent::Askable | Consent::Returned { .. }) => {
+                (None, Consent::Askable | Consent::Returned { answer: Some(_), .. }) => {
                     self.question.get_or_init(|| request.clone());
                     Approval::Unanswered
                 }
-                (None, Consent::Unavailable | Consent::Prompted { .. }) => {
+                (
+                    None,
+                    Consent::Unavailable | Consent::Prompted { .. } | Consent::Returned { .. },
+                ) => {
                     let id = id_of(&random_token()?);
                     Approval::Pending(self.park(request, id, request.digest().to_string()).await?)
                 }
@@ -104,8 +107,9 @@ impl Desk {
             }
             Consent::Returned { state, answer } => {
                 let digest = sealed(request, state);
-                self.store.answer(&id_of(&digest), *answer).await?;
-                self.store.spend(&digest).await
+                // A dismissed prompt is closed too, so that the call is not listed twice.
+                self.store.answer(&id_of(&digest), answer.unwrap_or(Answer::Refused)).await?;
+                Ok(self.store.spend(&digest).await?.filter(|_| answer.is_some()))
             }
             Consent::Unavailable | Consent::Askable | Consent::Prompted { .. } => {
                 self.store.spend(&request.digest().to_string()).await

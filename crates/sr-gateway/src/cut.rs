@@ -28,7 +28,7 @@ pub(crate) async fn first_page(
     let fields =
         view.route(route).map(|route| field_ids(&route, max_bytes / 8)).unwrap_or_default();
     let beside = NOTES_BYTES + to_json(&(&fields, &output.warnings, &output.headers)).len();
-    let pages = Pages::of(&output.data, max_bytes.saturating_sub(beside));
+    let pages = Pages::of(&output.data, max_bytes.saturating_sub(beside).max(max_bytes / 2));
     let cut = Cut { pages, fields, output, mode: settings.mode };
 
     let keep = async {
@@ -81,11 +81,15 @@ impl Cut {
         let next = token.filter(|_| number < count).map(|token| cursor(token, number));
         let mut note = format!("the result is cut: this is page {number} of {count}");
         note.extend(self.advice(next.is_some(), token.is_some()).flat_map(|more| ["; ", more]));
-        let warnings: Vec<_> = self.output.warnings.iter().chain([&note]).collect();
+        // The upstream decides how long these are, so they are not repeated.
+        let is_first = index == 0;
+        let warnings = self.output.warnings.iter().filter(|_| is_first);
+        let warnings: Vec<_> = warnings.chain([&note]).collect();
+        let headers = if is_first { to_json(&self.output.headers) } else { "{}".to_owned() };
         let cut = json!({"page": number, "pages": count, "fields": self.fields});
         let next = next.map(|next| format!(r#","next_cursor":"{next}""#)).unwrap_or_default();
         let data = self.pages.texts.get(index).map_or("null", String::as_str);
-        let (warnings, headers) = (to_json(&warnings), to_json(&self.output.headers));
+        let warnings = to_json(&warnings);
         format!(
             r#"{{"ok":true,"data":{data},"warnings":{warnings},"headers":{headers},"cut":{cut}{next}}}"#
         )
@@ -104,6 +108,7 @@ impl Cut {
         };
         let advice = [
             (self.pages.splits_record, "a record larger than a page continues on the next"),
+            (self.pages.is_text, "`data` is a piece of the result's JSON text"),
             (has_next, next),
             (!is_kept, "the other pages could not be kept"),
             (!self.fields.is_empty(), narrow),

@@ -242,3 +242,24 @@ impl fmt::Debug for GatewayBuilder {
         f.debug_struct("GatewayBuilder").field("settings", &self.settings).finish_non_exhaustive()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// Here, since a test must not listen beyond loopback.
+    #[test]
+    fn a_reload_cannot_take_authentication_from_a_public_gateway() {
+        let router = Router::builder().build().unwrap();
+        let keyed = json!({"auth": {"api_keys": [{"key": "key-of-ann", "subject": "ann"}]}});
+        let builder = Gateway::builder(router.clone());
+        let gateway = builder.settings(serde_json::from_value(keyed).unwrap()).build().unwrap();
+        gateway.make_public().unwrap();
+
+        let error = gateway.reload(router, GatewaySettings::default()).unwrap_err();
+        assert_eq!(error.code(), sr_model::ErrorCode::InvalidConfig);
+        assert!(gateway.state().authenticator.is_on());
+    }
+}

@@ -7,68 +7,81 @@ use serde_json::{Map, Value};
 
 use crate::reply::{json_within, to_json};
 
-/// However deep the nesting, a page takes this much, so that splitting always ends.
-const LEAST_ROOM: usize = 256;
 /// A pair of brackets, braces or quotes.
 const FRAME: usize = 2;
 
-#[derive(Default)]
 pub(crate) struct Pages {
     /// The JSON of each page.
     pub(crate) texts: Vec<String>,
     /// Whether an item of an array continues from one page to the next.
     pub(crate) splits_record: bool,
+    /// Whether the pages are instead pieces of the value's JSON text.
+    pub(crate) is_text: bool,
+    /// Data always gets this much of a page, and the keys that lead to it at most the rest.
+    /// Every page repeats those keys, so an upstream could otherwise multiply its reply at will.
+    half: usize,
 }
 
 impl Pages {
     pub(crate) fn of(value: &Value, room: usize) -> Self {
-        let mut pages = Self::default();
-        pages.texts = pages.split(value, room);
-        pages
-    }
-
-    fn split(&mut self, value: &Value, room: usize) -> Vec<String> {
-        let room = room.max(LEAST_ROOM) - FRAME;
-        match value {
-            Value::Array(items) => self.array(items, room).close('[', ']'),
-            Value::Object(members) => self.object(members, room).close('{', '}'),
-            Value::String(text) if !text.is_empty() => pieces(text, room),
-            scalar => vec![scalar.to_string()],
+        let empty = || Self { texts: vec![], splits_record: false, is_text: false, half: room / 2 };
+        let mut pages = empty();
+        match pages.split(value, room, 0) {
+            Some(texts) => Self { texts, ..pages },
+            None => Self { texts: pieces(&to_json(value), room - FRAME), is_text: true, ..empty() },
         }
     }
 
-    fn array(&mut self, items: &[Value], room: usize) -> Packer {
+    /// `around` is what the enclosing keys and brackets take. `None` means that it is too much.
+    fn split(&mut self, value: &Value, room: usize, around: usize) -> Option<Vec<String>> {
+        let (room, inside) = (room.max(self.half) - FRAME, around + FRAME);
+        Some(match value {
+            _ if around > self.half => return None,
+            Value::Array(items) => self.array(items, room, inside)?.close('[', ']'),
+            Value::Object(members) => self.object(members, room, inside)?.close('{', '}'),
+            Value::String(text) if !text.is_empty() => pieces(text, room),
+            scalar => vec![scalar.to_string()],
+        })
+    }
+
+    fn array(&mut self, items: &[Value], room: usize, around: usize) -> Option<Packer> {
         let mut packer = Packer::new(room);
         for item in items {
             match json_within(item, room) {
                 Some(json) => packer.add(&json),
                 None => {
                     self.splits_record = true;
-                    self.split(item, room).iter().for_each(|part| packer.add_alone(part));
+                    self.split(item, room, around)?.iter().for_each(|part| packer.add_alone(part));
                 }
             }
         }
-        packer
+        Some(packer)
     }
 
     /// Small members come first, so that a total or an id arrives with the first records.
-    fn object(&mut self, members: &Map<String, Value>, room: usize) -> Packer {
+    fn object(
+        &mut self,
+        members: &Map<String, Value>,
+        room: usize,
+        around: usize,
+    ) -> Option<Packer> {
         let (mut packer, mut large) = (Packer::new(room), Vec::new());
         for (key, value) in members {
-            let key = to_json(key);
-            match json_within(value, room.saturating_sub(key.len() + 1)) {
-                Some(json) => packer.add(&format!("{key}:{json}")),
+            let key = to_json(key) + ":";
+            match json_within(value, room.saturating_sub(key.len())) {
+                Some(json) => packer.add(&(key + &json)),
                 None => large.push((key, value)),
             }
         }
         for (key, value) in large {
-            let room = packer.free().max(room / 2).saturating_sub(key.len() + 1);
-            for (index, part) in self.split(value, room).iter().enumerate() {
+            let parts =
+                self.split(value, packer.free().saturating_sub(key.len()), around + key.len())?;
+            for (index, part) in parts.iter().enumerate() {
                 let add = if index == 0 { Packer::add } else { Packer::add_alone };
-                add(&mut packer, &format!("{key}:{part}"));
+                add(&mut packer, &format!("{key}{part}"));
             }
         }
-        packer
+        Some(packer)
     }
 }
 

@@ -49,7 +49,9 @@ impl KeySet {
                 (None, Known::parse(&std::fs::read(path).map_err(unread)?, None)?)
             }
             _ => {
-                return Err(invalid_config("`jwt` needs exactly one of `jwks_url` and `jwks_file`"));
+                return Err(invalid_config(
+                    "`jwt` needs exactly one of `jwks_url` and `jwks_file`",
+                ));
             }
         };
         Ok(Self { issuer, known: ArcSwap::from_pointee(known), last_attempt: Mutex::default() })
@@ -57,9 +59,12 @@ impl KeySet {
 
     /// The keys with this id, or all of them for a token that names none.
     pub(super) async fn matching(&self, id: Option<&str>) -> Vec<DecodingKey> {
-        let fresh = self.known.load().matching(id, FRESH_FOR);
-        if !fresh.is_empty() {
-            return fresh;
+        // While one request waits for a slow issuer, the others go on with the keys at hand.
+        let is_refreshing = self.last_attempt.try_lock().is_err();
+        let at_hand =
+            self.known.load().matching(id, if is_refreshing { USABLE_FOR } else { FRESH_FOR });
+        if !at_hand.is_empty() {
+            return at_hand;
         }
         self.refresh().await;
         self.known.load().matching(id, USABLE_FOR)

@@ -17,6 +17,8 @@ pub(super) const CURSOR: &str = "_cursor";
 
 const MAX_KEY_CHARS: usize = 64;
 const HASH_DIGITS: usize = 8;
+/// Through references or alternatives, which can be recursive.
+const MOST_HOPS: usize = 3;
 
 /// Adapts a self-contained schema of `route`'s arguments.
 pub(super) fn for_hosts(mut schema: Value, route: &Route) -> Map<String, Value> {
@@ -46,25 +48,41 @@ pub(super) fn for_hosts(mut schema: Value, route: &Route) -> Map<String, Value> 
     root
 }
 
-/// Some hosts send an argument as a string unless its own schema names a type.
+/// Some hosts send an argument as a string unless its own schema names a type. Where there is no
+/// single type, it at least shows its alternatives instead of a reference.
 fn state_type(argument: &mut Value, definitions: &Definitions) {
-    let Some(target) = definitions.target(argument).filter(|_| argument.get("type").is_none())
-    else {
+    let kind = type_of(argument, definitions, MOST_HOPS);
+    if let (Some(kind), Some(keywords)) = (kind, argument.as_object_mut()) {
+        keywords.insert("type".to_owned(), kind);
         return;
-    };
-    let conjuncts = definitions.conjuncts(target);
-    let declared = conjuncts.iter().find_map(|schema| schema.get("type")).cloned();
-    let implied = || conjuncts.iter().find_map(|s| s.get("properties")).map(|_| json!("object"));
-    let Some(keywords) = argument.as_object_mut() else { return };
-    match declared.or_else(implied) {
-        Some(kind) => drop(keywords.insert("type".to_owned(), kind)),
-        None => {
-            keywords.shift_remove("$ref");
-            for (keyword, value) in target.as_object().into_iter().flatten() {
-                keywords.entry(keyword).or_insert_with(|| value.clone());
-            }
+    }
+    for _ in 0..MOST_HOPS {
+        let target = definitions.target(argument).and_then(|target| target.as_object());
+        let Some((target, keywords)) = target.zip(argument.as_object_mut()) else { return };
+        keywords.shift_remove("$ref");
+        for (keyword, value) in target {
+            keywords.entry(keyword).or_insert_with(|| value.clone());
         }
     }
+}
+
+/// The type that a schema declares, or that all its alternatives have, or that it implies.
+fn type_of(schema: &Value, definitions: &Definitions, levels: usize) -> Option<Value> {
+    let conjuncts = definitions.conjuncts(schema);
+    let find = |keyword| conjuncts.iter().find_map(|schema| schema.get(keyword));
+    if let Some(declared) = find("type") {
+        return Some(declared.clone());
+    }
+    let Some(alternatives) = find("oneOf").or(find("anyOf")).and_then(Value::as_array) else {
+        return find("properties").map(|_| json!("object"));
+    };
+    let below = levels.checked_sub(1)?;
+    let mut kinds = alternatives.iter().map(|branch| type_of(branch, definitions, below));
+    let first = kinds.next()?;
+    kinds
+        .all(|kind| kind == first)
+        .then_some(first)?
+        .or(find("properties").map(|_| json!("object")))
 }
 
 fn rename_members(keywords: &mut Map<String, Value>) {
