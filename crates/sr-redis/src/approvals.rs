@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use redis::{AsyncCommands, Script};
+use redis::{Cmd, Script};
 use sr_model::Result;
 use sr_ports::{
     BoxFuture,
@@ -14,6 +14,9 @@ use crate::{
     connection::{failure, milliseconds},
 };
 
+/// Callers can park calls faster than anybody answers them.
+const MAX_PARKED_CALLS: usize = 10_000;
+
 static PARK: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("scripts/park.lua")));
 static ANSWER: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("scripts/answer.lua")));
 static SPEND: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("scripts/spend.lua")));
@@ -21,6 +24,11 @@ static SPEND: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("scri
 impl Redis {
     fn call_key(&self, digest: &str) -> String {
         self.key("approval", digest)
+    }
+
+    /// Holds the key of the call that has this id.
+    fn id_key(&self, id: &str) -> String {
+        self.key("approval-id", id)
     }
 
     fn index_key(&self) -> String {
@@ -32,22 +40,22 @@ impl ApprovalStore for Redis {
     fn park(&self, call: ParkedCall) -> BoxFuture<'_, Result<ParkedCall>> {
         Box::pin(async move {
             let body = serde_json::to_string(&call).map_err(failure)?;
-            let mut script = PARK.key([self.call_key(&call.digest), self.index_key()].as_slice());
-            script.arg((&call.id, body, milliseconds(call.time_left())));
-            let (body, answer): (String, _) = self.run(&script).await?;
+            let keys = [self.call_key(&call.digest), self.index_key(), self.id_key(&call.id)];
+            let mut script = PARK.key(keys.as_slice());
+            script.arg((&call.id, body, milliseconds(call.time_left()), MAX_PARKED_CALLS));
+            let kept: Option<(String, _)> = self.run(&script).await?;
+            let (body, answer) = kept.ok_or_else(|| failure("too many calls await approval"))?;
             parked(&body, answer)
         })
     }
 
     fn list(&self) -> BoxFuture<'_, Result<Vec<ParkedCall>>> {
         Box::pin(async move {
-            let mut connection = self.connection().await?;
-            let keys: Vec<String> =
-                connection.zrange(self.index_key(), 0, -1).await.map_err(failure)?;
+            let keys: Vec<String> = self.query(&Cmd::zrange(self.index_key(), 0, -1)).await?;
             let mut calls = Vec::new();
             for key in keys {
                 let (body, answer): (Option<String>, _) =
-                    connection.hmget(key, &["body", "answer"]).await.map_err(failure)?;
+                    self.query(&Cmd::hmget(key, &["body", "answer"])).await?;
                 calls.extend(body.map(|body| parked(&body, answer)).transpose()?);
             }
             calls.sort_by_key(|call| call.parked_at_ms);
@@ -57,10 +65,9 @@ impl ApprovalStore for Redis {
 
     fn answer<'a>(&'a self, id: &'a str, answer: Answer) -> BoxFuture<'a, Result<bool>> {
         Box::pin(async move {
-            let Some(call) = self.list().await?.into_iter().find(|call| call.id == id) else {
-                return Ok(false);
-            };
-            let mut script = ANSWER.key(self.call_key(&call.digest));
+            let key: Option<String> = self.query(&Cmd::get(self.id_key(id))).await?;
+            let Some(key) = key else { return Ok(false) };
+            let mut script = ANSWER.key(key);
             script.arg((id, serde_json::to_string(&answer).map_err(failure)?));
             self.run(&script).await
         })

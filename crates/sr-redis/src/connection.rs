@@ -2,23 +2,18 @@
 
 use std::{fmt, sync::Arc, time::Duration};
 
-use redis::{
-    Client, FromRedisValue, ScriptInvocation,
-    aio::{ConnectionManager, ConnectionManagerConfig},
-};
+use redis::{Client, Cmd, FromRedisValue, ScriptInvocation};
 use serde::Deserialize;
 use sr_model::{Error, ErrorCode, Result};
 use sr_transport::Secret;
-use tokio::sync::OnceCell;
 
-const TIMEOUT: Duration = Duration::from_secs(2);
+use crate::link::Link;
 
 /// A Redis or Valkey server. It is cheap to clone, and clones share one connection.
 #[derive(Clone)]
 pub struct Redis {
-    client: Client,
+    link: Arc<Link>,
     prefix: String,
-    connection: Arc<OnceCell<ConnectionManager>>,
 }
 
 /// The `redis` section of a configuration.
@@ -46,7 +41,7 @@ impl Redis {
             Error::new(ErrorCode::InvalidConfig, "`redis.url` is not a redis:// or rediss:// URL")
         })?;
         let prefix = settings.prefix.clone().unwrap_or_else(|| "schemarouter".to_owned());
-        Ok(Self { client, prefix, connection: Arc::default() })
+        Ok(Self { link: Arc::new(Link::new(client)), prefix })
     }
 
     /// The key of one thing. `v1` is the version of the layout.
@@ -55,18 +50,11 @@ impl Redis {
     }
 
     pub(crate) async fn run<T: FromRedisValue>(&self, script: &ScriptInvocation<'_>) -> Result<T> {
-        script.invoke_async(&mut self.connection().await?).await.map_err(failure)
+        self.link.once(|mut server| async move { script.invoke_async(&mut server).await }).await
     }
 
-    pub(crate) async fn connection(&self) -> Result<ConnectionManager> {
-        let start = || async {
-            let config = ConnectionManagerConfig::new()
-                .set_number_of_retries(0)
-                .set_connection_timeout(Some(TIMEOUT))
-                .set_response_timeout(Some(TIMEOUT));
-            ConnectionManager::new_lazy_with_config(self.client.clone(), config)
-        };
-        self.connection.get_or_try_init(start).await.cloned().map_err(failure)
+    pub(crate) async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
+        self.link.once(|mut server| async move { command.query_async(&mut server).await }).await
     }
 }
 

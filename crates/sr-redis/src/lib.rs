@@ -17,6 +17,7 @@
 mod approvals;
 mod connection;
 mod counters;
+mod link;
 mod results;
 
 pub use connection::{Redis, RedisSettings};

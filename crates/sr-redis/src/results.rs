@@ -2,14 +2,11 @@
 
 use std::time::Duration;
 
-use redis::AsyncCommands;
+use redis::Cmd;
 use sr_model::Result;
 use sr_ports::{BoxFuture, stores::ResultStore};
 
-use crate::{
-    Redis,
-    connection::{failure, milliseconds},
-};
+use crate::{Redis, connection::milliseconds};
 
 impl ResultStore for Redis {
     fn put<'a>(
@@ -20,13 +17,11 @@ impl ResultStore for Redis {
     ) -> BoxFuture<'a, Result<()>> {
         Box::pin(async move {
             let (key, lifetime) = (self.key("result", key), milliseconds(lifetime));
-            self.connection().await?.pset_ex(key, value, lifetime).await.map_err(failure)
+            self.query(&Cmd::pset_ex(key, value, lifetime)).await
         })
     }
 
     fn get<'a>(&'a self, key: &'a str) -> BoxFuture<'a, Result<Option<Vec<u8>>>> {
-        Box::pin(async move {
-            self.connection().await?.get(self.key("result", key)).await.map_err(failure)
-        })
+        Box::pin(async move { self.query(&Cmd::get(self.key("result", key))).await })
     }
 }

@@ -1,10 +1,72 @@
-//! Servers that do not answer. `cargo xtask interop` runs replicas against a real one.
+//! Servers that misbehave. `cargo xtask interop valkey` runs the scripts on a real one.
+#![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+mod server;
 
 use std::{net::TcpListener, time::Duration};
 
 use sr_model::ErrorCode;
-use sr_ports::stores::{ApprovalStore, Charge, CounterStore};
+use sr_ports::stores::{Answer, ApprovalStore, Charge, Charged, CounterStore, ResultStore};
 use sr_redis::{Redis, RedisSettings};
+
+use self::server::{HANG_UP, NIL, STALL, Server};
+
+async fn charge(redis: &Redis) -> Result<Charged, ErrorCode> {
+    let charges = [Charge::new("calls", 1, 10, Duration::from_secs(1))];
+    redis.charge(&charges).await.map_err(|error| error.code())
+}
+
+#[tokio::test]
+async fn an_operation_that_may_have_arrived_is_not_repeated_and_the_next_one_reconnects() {
+    for mishap in [HANG_UP, STALL] {
+        let (server, redis) = Server::start(&[mishap, NIL]);
+        assert_eq!(charge(&redis).await, Err(ErrorCode::StorageFailed));
+        assert_eq!(server.operations().len(), 1);
+        assert_eq!(charge(&redis).await, Ok(Charged::Accepted));
+    }
+}
+
+#[tokio::test]
+async fn a_restart_in_a_quiet_time_costs_no_operation() {
+    let (server, redis) = Server::start(&[NIL, NIL]);
+    assert_eq!(charge(&redis).await, Ok(Charged::Accepted));
+    server.restart();
+    tokio::time::sleep(Duration::from_millis(1100)).await;
+    assert_eq!(charge(&redis).await, Ok(Charged::Accepted));
+}
+
+#[tokio::test]
+async fn an_error_or_a_strange_reply_grants_nothing() {
+    for reply in [
+        "-OOM no memory\r\n",
+        "-READONLY a replica\r\n",
+        "+OK\r\n",
+        ":1\r\n",
+        "HTTP/1.1 200 OK\r\n",
+    ] {
+        let (_server, redis) = Server::start(&[reply; 2]);
+        assert_eq!(charge(&redis).await, Err(ErrorCode::StorageFailed), "{reply}");
+        assert_eq!(redis.spend("digest").await.unwrap_err().code(), ErrorCode::StorageFailed);
+    }
+}
+
+#[tokio::test]
+async fn a_callers_text_stays_inside_one_key_of_its_own_kind() {
+    let (server, redis) = Server::start(&[NIL, NIL]);
+    let text = "*\r\nPING\r\n";
+    assert!(!redis.answer(text, Answer::Granted).await.unwrap());
+    assert_eq!(redis.get(text).await.unwrap(), None);
+    let get = |kind| ["GET".to_owned(), format!("schemarouter:v1:{kind}:{text}")];
+    assert_eq!(server.operations(), [get("approval-id"), get("result")]);
+}
+
+#[tokio::test]
+async fn a_server_without_tls_is_sent_nothing_over_rediss() {
+    let plain = sr_demo::Mock::start().unwrap();
+    let redis = Redis::new(&RedisSettings::new(format!("rediss://{}", plain.address()))).unwrap();
+    assert_eq!(charge(&redis).await, Err(ErrorCode::StorageFailed));
+    assert!(plain.requests().is_empty());
+}
 
 #[tokio::test]
 async fn a_silent_server_grants_nothing_and_no_error_holds_its_password() {
