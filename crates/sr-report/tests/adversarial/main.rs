@@ -1,15 +1,18 @@
 //! A page about a hostile source.
 
-use serde_json::{Value, json};
+use serde_json::json;
 use sr_report::Report;
 use sr_runtime::{Effect, Event, EventKind, Functions, Principal, Router};
 
 const HOSTILE: &str = "\"'></td><script>alert(1)</script><img src=x onerror=alert(1)>";
 
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+struct Nothing {}
+
 #[tokio::test]
 async fn foreign_text_stays_text_and_payloads_stay_out() {
     let router = Router::builder().build().unwrap();
-    let nothing = |_: serde_json::Map<String, Value>| async { Ok::<_, String>(()) };
+    let nothing = |Nothing {}| async { Ok::<_, String>(()) };
     router
         .add(Functions::new("tool").function("wipe", Effect::Destructive, HOSTILE, nothing))
         .await
