@@ -13,19 +13,14 @@ mod prism;
 mod reference_servers;
 mod report;
 mod sdk_clients;
+mod valkey;
 
-use std::path::PathBuf;
-use std::{env, path};
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 pub(crate) use self::conformance::client::act as act_as_conformance_client;
 use self::lab::Lab;
 use crate::install::Manager::{self, Conda, Npm, Pip};
-use crate::workspace::Workspace;
-
-/// Names the binary under test.
-const BINARY_VARIABLE: &str = "SCHEMAROUTER";
+use crate::workspace::{BINARY_VARIABLE, Workspace};
 
 struct Peer {
     name: &'static str,
@@ -45,6 +40,7 @@ const PEERS: &[Peer] = &[
     Peer { name: "conformance-client", needs: &[Npm], run: conformance::client::run },
     Peer { name: "conformance-server", needs: &[Npm, Pip], run: conformance::server::run },
     Peer { name: "sdk-clients", needs: &[Conda, Npm, Pip], run: sdk_clients::run },
+    Peer { name: "valkey", needs: &[Conda], run: valkey::run },
 ];
 
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {
@@ -52,7 +48,7 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> {
 }
 
 pub(crate) fn run(workspace: &Workspace, only: &[String]) -> Result<()> {
-    let binary = binary(workspace)?;
+    let binary = workspace.binary("dev")?;
     let chosen = |peer: &&Peer| only.is_empty() || only.iter().any(|name| name == peer.name);
     let mut failed = Vec::new();
     for peer in PEERS.iter().filter(chosen) {
@@ -69,12 +65,4 @@ pub(crate) fn run(workspace: &Workspace, only: &[String]) -> Result<()> {
     }
     ensure!(failed.is_empty(), "checks failed against: {}", failed.join(", "));
     Ok(())
-}
-
-fn binary(workspace: &Workspace) -> Result<PathBuf> {
-    if let Some(given) = env::var_os(BINARY_VARIABLE) {
-        return Ok(path::absolute(given)?);
-    }
-    let mut built = workspace.build(&["build", "--package", "sr-cli", "--bin", "schemarouter"])?;
-    Ok(built.pop().context("cargo built no binary")?.0)
 }
