@@ -113,3 +113,20 @@ pub mod extend {
 pub mod mcp {
     pub use sr_mcp::{Client, ClientFactory, Mcp};
 }
+
+/// Executables with a manifest, as adapters and as decision backends.
+#[cfg(feature = "plugins")]
+pub mod plugins {
+    pub use sr_plugin::{
+        Adapters, Backend, BackendDescription, Catalog, Manifest, PluginSource, Role,
+    };
+}
+
+/// Contracts that a model drafts from documentation, and that a person approves.
+#[cfg(feature = "proposals")]
+pub mod proposals {
+    pub use sr_docs::{
+        Approval, DraftEndpoint, DraftField, DraftParameter, Grounding, Page, Place, Proposal,
+        Reason, Rejection,
+    };
+}

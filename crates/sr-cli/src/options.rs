@@ -59,3 +59,9 @@ pub(crate) fn pair(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
     Ok((name.to_owned(), value.to_owned()))
 }
+
+/// Parses `NAME: VALUE`. Unlike clap's errors, this one does not quote what may be a credential.
+pub(crate) fn header(text: &str) -> schemarouter::Result<(&str, &str)> {
+    let parts = text.split_once(':').map(|(name, value)| (name.trim(), value.trim()));
+    parts.ok_or_else(|| crate::setup::usage("write a header as `NAME: VALUE`"))
+}

@@ -6,6 +6,8 @@ use futures::{StreamExt, stream};
 use indexmap::IndexMap;
 use schemarouter::{
     AnyProtocol, Router, RouterBuilder, Source, SourceSettings,
+    extend::Adapter,
+    plugins::PluginSource,
     policy::{AccessRule, ApprovalMode, AuditMode, Budget, Policy, Rule},
 };
 use serde::Deserialize;
@@ -48,6 +50,11 @@ pub struct Config {
     pub search: SearchSettings,
     /// The language model, for planning and for reading documentation.
     pub model: Option<ModelSettings>,
+    /// Where plugins are, and which of them may run.
+    pub plugins: crate::PluginSettings,
+    /// What serves those of the sources that name a plugin.
+    #[serde(skip)]
+    plugin_sources: IndexMap<String, PluginSource>,
     /// Where traces and audit records are kept; they are not kept when it is absent.
     pub store: Option<StoreSettings>,
     /// Where spans are exported to.
@@ -73,8 +80,16 @@ impl Config {
         config.search.start_from(storage::folder_of(path));
         config.model = config.model.map(|model| model.relative_to(storage::folder_of(path)));
         config.gateway = config.gateway.relative_to(storage::folder_of(path));
+        config.plugins.start_from(storage::folder_of(path));
         for (name, entry) in std::mem::take(&mut config.entries) {
-            let settings = source::decode(decoder, &name, entry)?;
+            let settings = if entry.contains_key("plugin") {
+                let (settings, served) =
+                    config.plugins.source(decoder, &name, entry, storage::folder_of(path))?;
+                config.plugin_sources.insert(name, served);
+                settings
+            } else {
+                source::decode(decoder, &name, entry)?
+            };
             config.sources.push(settings.relative_to(storage::folder_of(path)));
         }
         Policy::new(config.policy.clone()).map_err(|error| decoder.error_at("/policy", error))?;
@@ -143,14 +158,21 @@ impl Config {
     ) {
         let sources: Vec<_> = self.sources.iter().filter(|source| wanted(&source.name)).collect();
         let import = async |settings: &SourceSettings| {
-            let source = Source::new(settings.clone(), AnyProtocol::default());
-            let locked = self.lock.as_ref().and_then(|lock| lock.contract(&settings.name));
-            let _kept_by_the_router = match locked {
-                Some(contract) => router.add_locked(source, contract.clone()).await,
-                None => router.add(source).await,
-            };
+            let source = || Source::new(settings.clone(), AnyProtocol::default());
+            match self.plugin_sources.get(&settings.name) {
+                Some(served) => self.add(router, served.clone()).await,
+                None => self.add(router, source()).await,
+            }
             done(&settings.name);
         };
         stream::iter(sources).for_each_concurrent(CONCURRENT_IMPORTS, import).await;
+    }
+
+    async fn add(&self, router: &Router, source: impl Adapter + 'static) {
+        let locked = self.lock.as_ref().and_then(|lock| lock.contract(source.name()));
+        let _kept_by_the_router = match locked {
+            Some(contract) => router.add_locked(source, contract.clone()).await,
+            None => router.add(source).await,
+        };
     }
 }

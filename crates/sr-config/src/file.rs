@@ -7,9 +7,9 @@ use sr_model::Result;
 use sr_resolve::Document;
 
 use crate::{
-    Config, SourceEntry,
+    Config, PluginSettings, SourceEntry,
     decode::Decoder,
-    edit, invalid_config, storage,
+    edit, invalid_config, plugins, storage,
     variables::{self, Expander},
 };
 
@@ -68,17 +68,36 @@ impl ConfigFile {
         names.sort_unstable();
         names.dedup();
         let variables = names.iter().map(|name| format!("reads the environment variable `{name}`"));
-        programs.chain(variables).collect()
+        programs.chain(plugins::privileges(self.root())).chain(variables).collect()
     }
 
     /// Checks every setting, taking each `${NAME}` from `variable`.
     pub fn resolve(&self, variable: impl Fn(&str) -> Option<String>) -> Result<Config> {
-        let mut root = self.root().clone();
+        self.section("", variable, |decoder, root| Config::decode(decoder, root, &self.path))
+    }
+
+    /// Its `plugins` section alone, to list plugins while the rest is faulty or not yet trusted.
+    pub fn plugins(&self, variable: impl Fn(&str) -> Option<String>) -> Result<PluginSettings> {
+        let decode = |decoder: &Decoder, section| decoder.decode::<Option<_>>("/plugins", section);
+        let mut settings: PluginSettings =
+            self.section("/plugins", variable, decode)?.unwrap_or_default();
+        settings.start_from(storage::folder_of(&self.path));
+        Ok(settings)
+    }
+
+    /// Decodes what stands at `pointer`, once its variables are substituted.
+    fn section<T>(
+        &self,
+        pointer: &str,
+        variable: impl Fn(&str) -> Option<String>,
+        decode: impl FnOnce(&Decoder, Value) -> Result<T>,
+    ) -> Result<T> {
+        let mut section = self.root().pointer(pointer).cloned().unwrap_or_default();
         let mut expander = Expander { variable, expansions: Vec::new() };
-        let expanded = expander.expand(&mut root, "");
+        let expanded = expander.expand(&mut section, pointer);
         let decoder = Decoder { document: &self.document, expansions: &expander.expansions };
         expanded.map_err(|(pointer, error)| decoder.error_at(&pointer, error))?;
-        Config::decode(&decoder, root, &self.path)
+        decode(&decoder, section)
     }
 
     /// The same file with one more source. Its comments and order are kept.

@@ -14,6 +14,7 @@ const CREDENTIAL_KEYS: &[&str] = &[
     "env",
     "proxy",
     "schema_headers",
+    "settings",
     "trusted_headers",
 ];
 
@@ -25,8 +26,9 @@ pub(crate) fn decode(
 ) -> Result<SourceSettings> {
     let pointer = format!("/sources/{}", pointer_token(name));
     ToolSpec::check_name(name).map_err(|error| decoder.error_at(&pointer, error))?;
-    let option_keys = keys_of::<ToolOptions>();
-    decoder.check_keys(&pointer, &entry, &[keys_of::<SourceSettings>(), option_keys].concat())?;
+    let option_keys = option_keys();
+    let known = [keys_of::<SourceSettings>(), option_keys, &["plugin"]].concat();
+    decoder.check_keys(&pointer, &entry, &known)?;
 
     let (options, reach): (Map<_, _>, Map<_, _>) =
         entry.into_iter().partition(|(key, _)| option_keys.contains(&key.as_str()));
@@ -35,6 +37,11 @@ pub(crate) fn decode(
     settings.options = decoder.decode(&pointer, options.into())?;
     settings.secrets = secrets(decoder, &pointer);
     Ok(settings)
+}
+
+/// The keys of what the router applies, whatever serves the source.
+pub(crate) fn option_keys() -> &'static [&'static str] {
+    keys_of::<ToolOptions>()
 }
 
 fn secrets(decoder: &Decoder, source: &str) -> Vec<Secret> {

@@ -10,7 +10,7 @@ use sr_config::{ConfigFile, SourceEntry, TrustStore};
 use crate::{
     App,
     configure::is_url,
-    options::{Options, pair},
+    options::{Options, header, pair},
     setup::usage,
 };
 
@@ -50,15 +50,7 @@ impl Add {
             Some(host_settings) => SourceEntry::from_mcp_host(host_settings)?,
             None => vec![self.entry(&app.options)?],
         };
-        let before =
-            if path.exists() { ConfigFile::read(&path) } else { ConfigFile::parse(&path, b"") }?;
-        // The user's own addition keeps trust, and must not lend it to the rest of the file.
-        let trust = TrustStore::for_user().ok().filter(|trust| trust.check(&before).is_ok());
-        let after = entries.iter().try_fold(before, |file, entry| file.with_source(entry))?;
-        after.save()?;
-        if let Some(trust) = trust {
-            trust.trust(&after)?;
-        }
+        save(&path, &entries)?;
 
         let names: Vec<_> = entries.iter().map(SourceEntry::name).collect();
         let variables: Vec<_> = entries.iter().flat_map(SourceEntry::variables).collect();
@@ -91,13 +83,22 @@ impl Add {
         if options.external_refs {
             entry = entry.set("external_refs", true);
         }
-        for header in &self.headers {
-            let (name, value) =
-                header.split_once(':').ok_or_else(|| usage("write a header as `NAME: VALUE`"))?;
-            entry = entry.trusted_header(name.trim(), value.trim());
+        for text in &self.headers {
+            let (name, value) = header(text)?;
+            entry = entry.trusted_header(name, value);
         }
         Ok(self.environment.iter().fold(entry, |entry, (name, value)| entry.env(name, value)))
     }
+}
+
+/// Adds `entries` to the configuration at `path`, which is created if need be.
+pub(super) fn save(path: &Path, entries: &[SourceEntry]) -> Result<()> {
+    let before = if path.exists() { ConfigFile::read(path) } else { ConfigFile::parse(path, b"") }?;
+    // The user's own addition keeps trust, and must not lend it to the rest of the file.
+    let trust = TrustStore::for_user().ok().filter(|trust| trust.check(&before).is_ok());
+    let after = entries.iter().try_fold(before, |file, entry| file.with_source(entry))?;
+    after.save()?;
+    trust.map_or(Ok(()), |trust| trust.trust(&after))
 }
 
 /// A path as typed, unless the configuration is in another folder and would read it differently.

@@ -10,6 +10,8 @@ mod eval;
 mod explain;
 mod inspect;
 mod lock;
+mod plugins;
+mod propose;
 mod report;
 mod request;
 mod search;
@@ -60,6 +62,10 @@ pub(crate) enum Command {
     Trace(trace::Trace),
     /// Write one HTML page of the catalogue, policy, drift and runs
     Report(report::Report),
+    /// Draft a source from a documentation page, and approve the draft
+    Propose(propose::Propose),
+    /// List the installed plugins, without running any
+    Plugins(plugins::Plugins),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -84,6 +90,8 @@ impl Command {
             Self::Approvals(command) => command.run(app).await?,
             Self::Trace(command) => command.run(app).await?,
             Self::Report(command) => command.run(app).await?,
+            Self::Propose(command) => return command.run(app).await,
+            Self::Plugins(command) => return command.run(app),
             Self::Completions { shell } => completions(app, shell),
         }
         Ok(ExitCode::SUCCESS)

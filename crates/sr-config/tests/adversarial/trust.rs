@@ -25,6 +25,11 @@ fn no_spelling_hides_a_privilege() {
         "sources: {a: {<<: {command: [sh]}}}",
         r#"{"sources": {"a": {"\u0063ommand": ["sh"]}}}"#,
         "policy: [{allow: '${HOME}'}]",
+        "plugins: {adapters: [a]}",
+        "plugins: {backend: a}",
+        "plugins: {folders: [.]}",
+        "plugins: {settings_variable: HOME}",
+        "plugins: [[], [], a]",
     ] {
         assert_eq!(file("a.yaml", text).privileges().len(), 1, "{text}");
     }
