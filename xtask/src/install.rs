@@ -20,6 +20,9 @@ pub(crate) enum Manager {
     Conda,
     Npm,
     Pip,
+    /// The benchmark's own peers, which no other task installs.
+    BenchConda,
+    BenchCargo,
 }
 
 pub(crate) fn everything(workspace: &Workspace) -> Result<()> {
@@ -48,7 +51,8 @@ impl Programs {
         eprintln!("installing {} into {}", pins.display(), folder.display());
         fs::create_dir_all(&self.home)?;
         match manager {
-            Manager::Conda => conda(&folder, &pins),
+            Manager::Conda | Manager::BenchConda => conda(&folder, &pins),
+            Manager::BenchCargo => cargo(&folder, &pins),
             Manager::Npm => self.npm(&folder, &pins),
             Manager::Pip => pip(&folder, &pins),
         }
@@ -84,8 +88,8 @@ impl Programs {
     /// The folder of a manager's executables.
     pub(crate) fn bin(&self, manager: Manager) -> PathBuf {
         self.home.join(manager.folder()).join(match manager {
-            Manager::Conda | Manager::Pip => "bin",
             Manager::Npm => "node_modules/.bin",
+            _ => "bin",
         })
     }
 
@@ -107,6 +111,8 @@ impl Manager {
             Self::Conda => "conda",
             Self::Npm => "npm",
             Self::Pip => "pip",
+            Self::BenchConda => "bench/conda",
+            Self::BenchCargo => "bench/cargo",
         }
     }
 
@@ -115,8 +121,16 @@ impl Manager {
             Self::Conda => "conda.txt",
             Self::Npm => "package.json",
             Self::Pip => "requirements.txt",
+            Self::BenchConda => "bench/conda.txt",
+            Self::BenchCargo => "bench/cargo.txt",
         }
     }
+}
+
+fn cargo(folder: &Path, pins: &Path) -> Result<()> {
+    let mut cargo = Command::new("cargo");
+    cargo.args(["install", "--locked", "--root"]).arg(folder);
+    process::output(cargo.args(fs::read_to_string(pins)?.lines())).map(drop)
 }
 
 fn conda(folder: &Path, pins: &Path) -> Result<()> {

@@ -1,12 +1,15 @@
 //! Development tasks, run as `cargo xtask TASK`. `docs/development.md` describes them.
 
 mod adversarial;
+mod bench;
 mod features;
 mod install;
 mod interop;
 mod layers;
+mod load;
 mod process;
 mod semver;
+mod soak;
 mod workspace;
 
 use std::process::ExitCode;
@@ -49,6 +52,16 @@ enum Task {
         #[arg(value_name = "PEER", value_parser = PossibleValuesParser::new(interop::names()))]
         only: Vec<String>,
     },
+    /// Measure a release build beside its peers, on loopback. Needs Linux.
+    ///
+    /// SCHEMAROUTER and SCHEMAROUTER_PEERS mean what they do for `interop`.
+    Bench(bench::Bench),
+    /// Put many calls through a release build to an upstream that misbehaves. Needs Linux.
+    Soak {
+        /// How many.
+        #[arg(default_value_t = 200_000, value_parser = clap::value_parser!(u32).range(2000..))]
+        calls: u32,
+    },
     /// The client that the MCP conformance suite starts for each of its scenarios.
     #[command(hide = true)]
     ConformanceClient { url: String },
@@ -70,6 +83,8 @@ fn run(task: Task) -> Result<()> {
         }
         Task::Install => install::everything(&Workspace::find()?),
         Task::Interop { only } => interop::run(&Workspace::find()?, &only),
+        Task::Bench(bench) => bench.run(&Workspace::find()?),
+        Task::Soak { calls } => soak::run(&Workspace::find()?, calls as usize),
         Task::ConformanceClient { url } => interop::act_as_conformance_client(&url),
     }
 }

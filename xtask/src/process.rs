@@ -39,6 +39,10 @@ impl Process {
         Ok(server)
     }
 
+    pub(crate) fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub(crate) fn wait(&mut self) -> Result<ExitStatus> {
         self.poll(|child| Ok(child.try_wait()?))
     }
@@ -59,7 +63,7 @@ impl Process {
         let reason = loop {
             match ready(&mut self.child) {
                 Ok(Some(value)) => return Ok(value),
-                Ok(None) if start.elapsed() < PATIENCE => sleep(Duration::from_millis(10)),
+                Ok(None) if start.elapsed() < PATIENCE => sleep(Duration::from_millis(1)),
                 Ok(None) => break format!("it took more than {PATIENCE:?}"),
                 Err(error) => break error.to_string(),
             }

@@ -1,9 +1,12 @@
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand, Package};
+
+/// Names the binary under test.
+pub(crate) const BINARY_VARIABLE: &str = "SCHEMAROUTER";
 
 /// The Cargo workspace around the current folder.
 pub(crate) struct Workspace(Metadata);
@@ -34,6 +37,15 @@ impl Workspace {
         let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
         cargo.current_dir(self.root()).args(arguments);
         cargo
+    }
+
+    /// The binary under test: the one that is named, or else one built with this profile.
+    pub(crate) fn binary(&self, profile: &str) -> Result<PathBuf> {
+        if let Some(given) = env::var_os(BINARY_VARIABLE) {
+            return Ok(path::absolute(given)?);
+        }
+        let mut built = self.build(&["build", "--package", "sr-cli", "--profile", profile])?;
+        Ok(built.pop().context("cargo built no binary")?.0)
     }
 
     /// Runs a cargo command that compiles, and returns the executables that it made.

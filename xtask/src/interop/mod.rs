@@ -9,6 +9,7 @@ mod gitea;
 mod json_rpc;
 mod lab;
 mod optimade;
+mod plugins;
 mod prism;
 mod reference_servers;
 mod report;
@@ -36,6 +37,7 @@ const PEERS: &[Peer] = &[
     Peer { name: "fastmcp", needs: &[Pip], run: fastmcp::run },
     Peer { name: "json-rpc", needs: &[Pip], run: json_rpc::run },
     Peer { name: "optimade", needs: &[Pip], run: optimade::run },
+    Peer { name: "plugins", needs: &[], run: plugins::run },
     Peer { name: "report", needs: &[], run: report::run },
     Peer { name: "conformance-client", needs: &[Npm], run: conformance::client::run },
     Peer { name: "conformance-server", needs: &[Npm, Pip], run: conformance::server::run },

@@ -1,0 +1,22 @@
+"""FastMCP in front of an OpenAPI service. Usage: fastmcp_openapi.py DOCUMENT BASE_URL TOKEN PORT"""
+
+import json
+import sys
+from pathlib import Path
+
+import fastmcp
+import httpx
+
+document, base_url, token, port = sys.argv[1:]
+
+fastmcp.settings.check_for_updates = "off"
+client = httpx.AsyncClient(base_url=base_url, headers={"Authorization": token}, trust_env=False)
+server = fastmcp.FastMCP.from_openapi(json.loads(Path(document).read_bytes()), client=client)
+server.run(
+    "http",
+    host="127.0.0.1",
+    port=int(port),
+    show_banner=False,
+    log_level="error",
+    json_response=True,
+)
