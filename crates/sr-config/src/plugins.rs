@@ -85,8 +85,10 @@ impl PluginSettings {
         let own: Option<Map<String, Value>> = decoder.decode(&settings_at, own)?;
         let settings = source::decode(decoder, name, entry)?;
 
-        let adapters = self.catalog().and_then(|catalog| catalog.adapters(&self.adapters));
-        let source = adapters.and_then(|adapters| adapters.source(name, &plugin));
+        let catalog = self.catalog().map_err(|e| decoder.error_at("/plugins/folders", e))?;
+        let allowlist_at = if self.adapters.is_empty() { &at } else { "/plugins/adapters" };
+        let adapters = catalog.adapters(&self.adapters);
+        let source = adapters.map_err(|e| decoder.error_at(allowlist_at, e))?.source(name, &plugin);
         let source = source.map_err(|error| decoder.error_at(&at, error))?.relative_to(folder);
         let source =
             own.into_iter().flatten().fold(source, |s, (key, value)| s.setting(key, value));

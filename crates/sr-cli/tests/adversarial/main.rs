@@ -2,6 +2,8 @@
 #![expect(clippy::unwrap_used, clippy::indexing_slicing, reason = "helpers of tests")]
 
 mod canary;
+#[cfg(unix)]
+mod plugins;
 #[path = "../behaviour/project.rs"]
 mod project;
 mod terminal;

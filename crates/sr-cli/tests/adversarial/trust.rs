@@ -5,7 +5,7 @@ use crate::project::Project;
 #[test]
 fn a_found_configuration_reads_no_variable_until_it_is_trusted() {
     let shop = sr_demo::shop().unwrap();
-    let config = |header| json!({"sources": {"shop": {"url": shop.url("/openapi.json"), "schema_headers": {header: "${KEY}"}}}});
+    let config = |header: &str| json!({"sources": {"shop": {"url": shop.url("/openapi.json"), "schema_headers": {header: "${KEY}"}}}});
     let mut project = Project::configured(&config("A"));
     project.variables.push(("KEY", "private"));
     project.write("more.json", sr_demo::SHOP_OPENAPI);

@@ -4,6 +4,7 @@
 mod calling;
 mod lock;
 mod project;
+mod proposing;
 mod records;
 mod searching;
 mod usage;
