@@ -28,6 +28,11 @@ pub(super) fn disconnected() -> Error {
         .transient(None)
 }
 
+/// Some servers of earlier revisions answer a method that they do not know with an empty result.
+pub(super) fn misread_probe(error: &Error) -> bool {
+    error.code() == ErrorCode::InvalidResponse
+}
+
 pub(super) fn handshake(failure: ClientInitializeError, masker: &Masker) -> Error {
     match failure {
         ClientInitializeError::LegacyFallbackFailed { fallback, .. } => {

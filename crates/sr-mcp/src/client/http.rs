@@ -23,7 +23,7 @@ use sse_stream::{Sse, SseStream};
 use super::connection::{Connection, Opening, Remote};
 use super::message::{self, Receipt};
 use super::protocol::Caller;
-use super::{Client, ClientFactory};
+use super::{Client, ClientFactory, failure};
 
 const SESSION_ID: &str = "mcp-session-id";
 const EVENT_STREAM: &str = "text/event-stream";
@@ -45,17 +45,28 @@ impl HttpFactory {
     pub(super) fn new(cx: &Context, url: &Url, caller: Caller) -> Self {
         Self { cx: cx.clone(), url: url.clone(), caller }
     }
-}
 
-impl ClientFactory for HttpFactory {
-    fn connect(&self) -> BoxFuture<'_, Result<Box<dyn Client>>> {
+    async fn open(&self, opening: Opening) -> Result<Box<dyn Client>> {
         let link = Link { to: Arc::new(self.clone()), is_expired: Arc::default() };
         // rmcp logs its URL, and the real one may hold a secret.
         let mut config = StreamableHttpClientTransportConfig::with_uri(&*self.cx.settings().name);
         config.reinit_on_expired_session = false;
         config.max_concurrent_requests = MAX_CONCURRENT_REQUESTS;
         let transport = StreamableHttpClientTransport::with_client(link.clone(), config);
-        Box::pin(Connection::open(transport, link, Opening::Probe))
+        Connection::open(transport, link, opening).await
+    }
+}
+
+impl ClientFactory for HttpFactory {
+    fn connect(&self) -> BoxFuture<'_, Result<Box<dyn Client>>> {
+        Box::pin(async {
+            match self.open(Opening::Probe).await {
+                Err(error) if failure::misread_probe(&error) => {
+                    self.open(Opening::Initialize).await
+                }
+                settled => settled,
+            }
+        })
     }
 }
 

@@ -60,7 +60,7 @@ impl ClientFactory for StdioFactory {
         Box::pin(async {
             if !self.dies_on_probe.load(Ordering::Relaxed) {
                 match self.start(Opening::Probe).await {
-                    Err(error) if error.is_transient() => {}
+                    Err(error) if error.is_transient() || failure::misread_probe(&error) => {}
                     settled => return settled,
                 }
             }

@@ -21,6 +21,23 @@ async fn discovery_follows_cursors_and_an_empty_one_too() {
 }
 
 #[tokio::test]
+async fn a_server_that_answers_unknown_methods_with_an_empty_result_is_initialised() {
+    let mock = Mock::serving(|request| {
+        let Some(message) = request.json() else { return Reply::status(405) };
+        let about = json!({"name": "s", "version": "1"});
+        let result = match message["method"].as_str().unwrap() {
+            "initialize" => {
+                json!({"protocolVersion": "2025-11-25", "capabilities": {}, "serverInfo": about})
+            }
+            "tools/list" => json!({"tools": [tool("a")]}),
+            _ => json!({}),
+        };
+        answer(&message, result)
+    });
+    assert_eq!(router().add(at(&mock.unwrap())).await.unwrap().endpoints().len(), 1);
+}
+
+#[tokio::test]
 async fn an_expired_session_is_replaced() {
     for forgotten in [Reply::status(404), Reply::text("No valid session ID").with_status(400)] {
         let mock =
