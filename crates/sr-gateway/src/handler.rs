@@ -15,6 +15,9 @@ use crate::call::{Caller, Step, shows_forms};
 use crate::reply::Reply;
 use crate::{Gateway, Mode, tools};
 
+const UNKNOWN_STATE: &str = "the `requestState` is used, has expired or belongs to another call; \
+    nothing was sent, so make the call anew";
+
 /// What the HTTP server has found out about a request before rmcp gets it.
 #[derive(Clone)]
 pub(crate) struct Admitted {
@@ -69,6 +72,9 @@ impl Handler {
         // A call asks only while its consent is `Askable`, so this runs twice at most.
         loop {
             if let Some(question) = question.take() {
+                if matches!(consent, Consent::Returned { .. }) {
+                    return Err(ErrorData::invalid_params(UNKNOWN_STATE, None));
+                }
                 if has_round_trips {
                     return Ok(match self.gateway.round_trip(&question).await {
                         Ok(asking) => asking.into(),

@@ -45,9 +45,12 @@ async fn ask(host: &Host) -> Value {
     asked["requestState"].take()
 }
 
+/// The result, or the JSON-RPC error.
 async fn come_back(host: &Host, text: &str, state: &Value, answer: &Value) -> Value {
     let more = json!({"requestState": state, "inputResponses": {"approve": answer}});
-    host.call_with("write", add_note(text), more).await
+    let params = with(json!({"name": "write", "arguments": add_note(text)}), &more);
+    let message = host.request("tools/call", params).await.message().await;
+    message.get("result").unwrap_or(&message["error"]).clone()
 }
 
 #[tokio::test]
@@ -125,7 +128,7 @@ async fn a_round_trip_counts_once_on_any_replica_however_often_it_is_replayed() 
     let other = rig.replica(asking(json!({}))).await.host().prompting();
     let (state, yes) = (ask(&rig.host().prompting()).await, yes());
     let results = join_all((0..8).map(|_| come_back(&other, "hello", &state, &yes))).await;
-    assert_eq!(results.iter().filter(|result| result["resultType"] == "input_required").count(), 7);
+    assert_eq!(results.iter().filter(|result| result["code"] == -32602).count(), 7);
     assert_eq!(rig.sent().len(), 1);
 }
 
@@ -145,7 +148,7 @@ async fn a_state_cannot_be_invented_moved_or_used_again_after_a_no() {
         (&ann, "another text", &state),
         (&bob, "hello", &state),
     ] {
-        assert_eq!(come_back(host, text, state, &yes()).await["resultType"], "input_required");
+        assert_eq!(come_back(host, text, state, &yes()).await["code"], -32602);
     }
     assert!(rig.sent().is_empty());
     assert_eq!(come_back(&ann, "hello", &state, &yes()).await["isError"], false);
