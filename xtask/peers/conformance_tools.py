@@ -49,4 +49,14 @@ def error_handling() -> None:
     raise ToolError("It failed, as it should.")
 
 
+# These only have to exist. The questions come from the gateway's `ask` rule.
+for name in [
+    "input_required_result_elicitation",
+    "input_required_result_request_state",
+    "input_required_result_tampered_state",
+    "streaming_elicitation",
+    "logging_tool",
+]:
+    server.tool(lambda: "Done.", name=name, description="Answer with text.")
+
 server.run("http", host="127.0.0.1", port=int(sys.argv[1]), show_banner=False)

@@ -30,7 +30,7 @@ const EXEMPTIONS: &[Exemption] = &[
 pub(in crate::interop) fn run(lab: &Lab) -> Result<()> {
     // The suite hands its command to a shell; a variable keeps the path out of the shell's syntax.
     let subject = r#"--command="$XTASK" conformance-client"#.to_owned();
-    Side { lab, role: "client", subject, exemptions: EXEMPTIONS }.run()
+    Side { lab, role: "client", subject, exemptions: EXEMPTIONS }.run_each()
 }
 
 /// The calls that a scenario asks for by name.
