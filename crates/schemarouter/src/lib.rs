@@ -79,6 +79,35 @@ pub mod search {
     pub use sr_ports::models::{Embedder, TextRole};
 }
 
+/// Calls planned from a request in plain words: [`View::plan`], then [`Run::execute`].
+///
+/// ```
+/// # #[tokio::main(flavor = "current_thread")]
+/// # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// # let shop = sr_demo::shop()?;
+/// let router = schemarouter::from_url("shop", &shop.url("/openapi.json")).await?;
+/// let run = router.run().start();
+/// let plan = run.view().plan("status of order 7").await?;
+/// assert_eq!(plan.calls[0].fields, ["status", "id"]);
+/// assert!(run.execute(&plan).await?.is_ok());
+/// # Ok(())
+/// # }
+/// ```
+pub mod plan {
+    pub use sr_plan::{Chat, Evidence, Plan, PlanRequest, PlannedCall, Planner, Ranking, Unserved};
+    pub use sr_ports::models::{
+        Analysis, AnalysisRequest, Analyzer, Candidate, ChatModel, ChatRequest, Choice, Decision,
+        DecisionBackend, DecisionRequest, EndpointOffer, ProposedCall,
+    };
+    pub use sr_runtime::{PlanResults, Step};
+}
+
+/// Chat and embeddings from a server that speaks OpenAI's API.
+#[cfg(feature = "llm")]
+pub mod llm {
+    pub use sr_llm::{ModelSettings, RemoteModel};
+}
+
 /// How a source changes, and what becomes of the change.
 pub mod drift {
     pub use sr_change::{Change, Diff, Severity};

@@ -50,6 +50,8 @@ pub struct Config {
     pub search: SearchSettings,
     /// The language model, for planning and for reading documentation.
     pub model: Option<ModelSettings>,
+    /// Who chooses the endpoints of a plan.
+    pub planner: Option<crate::PlannerKind>,
     /// Where plugins are, and which of them may run.
     pub plugins: crate::PluginSettings,
     /// What serves those of the sources that name a plugin.

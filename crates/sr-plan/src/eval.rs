@@ -81,9 +81,22 @@ impl Evaluation {
         report.unknown_labels.extend(unknown.cloned());
         if !missing.is_empty() || confident == wanted.is_empty() {
             let found = answer.iter().map(|endpoint| endpoint.route().to_owned()).collect();
-            report.misses.push(Miss { query: case.query.clone(), missing, found, confident });
+            let query = case.query.clone();
+            report.misses.push(Miss { query, missing, found, confident, error: None });
         }
         self.latencies.push(took);
+    }
+
+    /// Takes a case that got no usable answer. That is neither right nor an abstention.
+    pub fn record_failure(&mut self, case: &Case, error: &Error, took: Duration) {
+        self.record(case, [], true, took);
+        self.report.failed += 1;
+        self.report
+            .misses
+            .iter_mut()
+            .rev()
+            .take(1)
+            .for_each(|miss| miss.error = Some(error.code()));
     }
 
     /// Sums up what was recorded.
@@ -120,6 +133,8 @@ pub struct Report {
     pub abstained_served: usize,
     /// The unserved requests that were abstained on, rightly.
     pub abstained_unserved: usize,
+    /// The requests whose answer failed or was refused.
+    pub failed: usize,
     /// The median time of an answer.
     pub median_ms: f64,
     /// The time within which 95% of the answers came.
@@ -142,6 +157,9 @@ pub struct Miss {
     pub found: Vec<String>,
     /// Whether the answer stood by them.
     pub confident: bool,
+    /// Why there was no answer. The message stays out, since it may quote a backend.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<ErrorCode>,
 }
 
 fn labels(endpoint: &Endpoint) -> Vec<String> {

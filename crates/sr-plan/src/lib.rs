@@ -22,6 +22,10 @@
 
 pub mod eval;
 mod language;
+mod plan;
 mod search;
 
+pub use plan::{
+    Catalogue, Chat, Evidence, Offer, Plan, PlanRequest, PlannedCall, Planner, Ranking, Unserved,
+};
 pub use search::{Hit, Index, Query, SearchResults, SemanticSearch, ToolIndex, Visibility};

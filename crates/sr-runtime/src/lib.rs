@@ -45,6 +45,7 @@ mod inspect;
 mod local;
 mod output;
 mod pipeline;
+mod planning;
 mod registry;
 mod router;
 mod run;
@@ -65,6 +66,7 @@ pub use hooks::{Admission, Hook};
 pub use inspect::{EndpointReport, FailedSource, Inspection, ToolReport};
 pub use local::Local;
 pub use output::{DryRun, Failure, Output};
+pub use planning::{PlanResults, Step};
 pub use router::Router;
 pub use run::{Run, RunBuilder};
 pub use search::{Hit, Hits, Search};
@@ -74,6 +76,7 @@ pub use watch::{Watch, WatchStatus};
 // What a program needs that depends only on this crate and one adapter.
 pub use sr_change::{Amendment, Change, Diff, Severity};
 pub use sr_model::{Call, Effect, Error, ErrorCode, Fingerprint, Outcome, Result, ToolSpec};
+pub use sr_plan::{Evidence, Plan, PlanRequest, PlannedCall, Planner};
 pub use sr_policy::{
     AccessRule, Approval, ApprovalMode, ApprovalRequest, Approver, AsyncApprover, AuditMode,
     AuditRecord, AuditSink, AuditStatus, Authorized, Basis, Budget, Condition, Decision, Pin,

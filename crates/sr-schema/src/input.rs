@@ -119,6 +119,30 @@ pub(crate) fn validate(
     Ok(())
 }
 
+/// Validates one argument apart from the others.
+pub(crate) fn validate_one(
+    engine: &Engine,
+    pieces: &Pieces,
+    settings: &ValidationSettings,
+    endpoint: &Endpoint,
+    name: &str,
+    value: &Value,
+) -> Result<()> {
+    let mut declared = endpoint.parameters.iter().zip(&pieces.parameters);
+    let Some((_, piece)) = declared.find(|(parameter, _)| parameter.name == name) else {
+        return Err(not_an_argument(endpoint, name, &[]).with_help("`describe` lists them"));
+    };
+    within("an argument's nesting", depth(value), settings.max_depth, "max_depth")?;
+    let mut report = Report::new(Vec::new(), Vec::new());
+    report.absorb(engine.evaluate(piece, value)?, |v| v.under(&[Token::Key(name.to_owned())]));
+    if report.violations.is_empty() {
+        return Ok(());
+    }
+    let faults = summarize(&report.violations).join("; ");
+    let message = format!("the arguments do not fit `{}`: {faults}", endpoint.route());
+    Err(Error::new(ErrorCode::InvalidArguments, message))
+}
+
 /// Restates a violation of a flattened body with the name that the caller knows.
 fn by_logical_name(call: &ValidCall, mut violation: Violation) -> Violation {
     let mut members = call.endpoint.parameters.iter().filter(|p| p.location == Location::BodyField);

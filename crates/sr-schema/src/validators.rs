@@ -74,6 +74,12 @@ impl Validators {
         Ok(call)
     }
 
+    /// Holds one argument to its own schema, for a call that is not complete yet. It proves nothing.
+    pub fn validate_argument(&self, endpoint: &Endpoint, name: &str, value: &Value) -> Result<()> {
+        let (endpoint, pieces) = self.pieces(endpoint)?;
+        input::validate_one(self.engine(), pieces, &self.settings, &endpoint, name, value)
+    }
+
     /// Validates a whole result, then hides, projects and normalises it.
     ///
     /// The upstream has reported success by now, so an error's outcome is `applied`.

@@ -1,7 +1,7 @@
 //! `schemarouter call`
 
 use clap::Args;
-use schemarouter::Result;
+use schemarouter::{Output, Result};
 
 use super::request::Request;
 use crate::{App, console, prompt, setup::Wanted};
@@ -33,13 +33,16 @@ impl Call {
             return Ok(());
         }
         let output = run.call(call).await?;
-        app.console.result(&output, || {
-            output.warnings.iter().for_each(console::warn);
-            for (name, value) in &output.headers {
-                console::note(format_args!("{name}: {value}"));
-            }
-            console::pretty(&output.data)
-        });
+        app.console.result(&output, || output_text(&output));
         Ok(())
     }
+}
+
+/// The data. Its warnings and paging headers go to stderr.
+pub(super) fn output_text(output: &Output) -> String {
+    output.warnings.iter().for_each(console::warn);
+    for (name, value) in &output.headers {
+        console::note(format_args!("{name}: {value}"));
+    }
+    console::pretty(&output.data)
 }

@@ -10,10 +10,13 @@ mod eval;
 mod explain;
 mod inspect;
 mod lock;
+mod plan;
+mod planner;
 mod plugins;
 mod propose;
 mod report;
 mod request;
+mod run;
 mod search;
 mod serve;
 mod trace;
@@ -44,6 +47,10 @@ pub(crate) enum Command {
     Describe(describe::Describe),
     /// Make one call
     Call(call::Call),
+    /// Show the calls that would serve a request in plain words
+    Plan(plan::Ask),
+    /// Plan a request, and make its calls
+    Run(run::Run),
     /// Find sources that fail and rules that match nothing
     Check,
     /// Show which rule decides a call
@@ -81,6 +88,8 @@ impl Command {
             Self::Eval(command) => command.run(app).await?,
             Self::Describe(command) => command.run(app).await?,
             Self::Call(command) => command.run(app).await?,
+            Self::Plan(command) => command.show(app).await?,
+            Self::Run(command) => return command.run(app).await,
             Self::Check => return check::run(app).await,
             Self::Explain(request) => explain::run(app, &request).await?,
             Self::Sync => return lock::sync(app).await,

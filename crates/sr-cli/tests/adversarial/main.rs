@@ -2,6 +2,7 @@
 #![expect(clippy::unwrap_used, clippy::indexing_slicing, reason = "helpers of tests")]
 
 mod canary;
+mod planners;
 #[cfg(unix)]
 mod plugins;
 #[path = "../behaviour/project.rs"]

@@ -3,8 +3,10 @@
 
 mod calling;
 mod lock;
+mod planning;
 mod project;
 mod proposing;
 mod records;
 mod searching;
+mod serving;
 mod usage;

@@ -71,6 +71,15 @@ pub(crate) fn alternatives(term: Term) -> &'static [Term] {
     THESAURUS.get(&term).map_or(&[], Vec::as_slice)
 }
 
+/// Whether the list called `list` has a lower-case word, as it is spelt.
+pub(crate) fn is_listed(list: &str, word: &str) -> bool {
+    static ALL: LazyLock<HashSet<(&str, &str)>> = LazyLock::new(|| {
+        let lists = include_str!("roles.txt").lines().filter_map(|line| line.split_once(':'));
+        lists.flat_map(|(list, words)| words.split_whitespace().map(move |w| (list, w))).collect()
+    });
+    ALL.contains(&(list, word))
+}
+
 fn listed(role: &str) -> impl Iterator<Item = &'static str> {
     lines(role).flat_map(str::split_whitespace)
 }

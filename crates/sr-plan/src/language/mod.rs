@@ -8,6 +8,6 @@ mod vocabulary;
 
 pub(crate) use action::Action;
 pub(crate) use clauses::{clauses, named_values};
-pub(crate) use lists::alternatives;
+pub(crate) use lists::{alternatives, is_listed};
 pub(crate) use split::{spelled_out, spellings};
 pub(crate) use vocabulary::{Role, Term, Vocabulary, Word};

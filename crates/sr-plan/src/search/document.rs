@@ -125,7 +125,7 @@ impl<'a> Reader<'a> {
 }
 
 /// An endpoint's one line, and the rest of its text.
-pub(super) fn headline(endpoint: &EndpointSpec) -> (&str, &str) {
+pub(crate) fn headline(endpoint: &EndpointSpec) -> (&str, &str) {
     let (summary, description) = (endpoint.summary.trim(), endpoint.description.trim());
     if !summary.is_empty() {
         return (summary, description.strip_prefix(summary).unwrap_or(description));
@@ -143,7 +143,7 @@ pub(crate) fn full_names(endpoint: &Endpoint) -> impl Iterator<Item = String> {
 }
 
 /// A path without its `{variables}`.
-pub(super) fn literal_path(path: &str) -> String {
+pub(crate) fn literal_path(path: &str) -> String {
     let literals = path.split('{').map(|part| part.split_once('}').map_or(part, |(_, rest)| rest));
     literals.collect::<Vec<_>>().join(" ")
 }
@@ -156,7 +156,7 @@ pub(super) fn distinct(mut words: Vec<Word>) -> Vec<Word> {
 }
 
 /// As much of a name or a short text as is read.
-pub(super) fn label(text: &str) -> Cow<'_, str> {
+pub(crate) fn label(text: &str) -> Cow<'_, str> {
     shorten(text, MAX_LABEL_CHARS)
 }
 
@@ -197,7 +197,7 @@ fn parameter_words(
 }
 
 /// The values that a parameter's `enum` allows for it, or for its items.
-pub(super) fn choices<'a>(parameter: &'a ParameterSpec, endpoint: &'a Endpoint) -> &'a [Value] {
+pub(crate) fn choices<'a>(parameter: &'a ParameterSpec, endpoint: &'a Endpoint) -> &'a [Value] {
     let resolve = |schema| endpoint.definitions().target(schema).map_or(schema, |target| &**target);
     let schema = resolve(&parameter.schema);
     let schema = schema.get("items").map_or(schema, resolve);

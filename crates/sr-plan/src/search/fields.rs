@@ -47,6 +47,7 @@ impl<'a> FieldReader<'a> {
         let mut found = output.map(|schema| self.memoized(schema, words)).unwrap_or_default();
         for (id, amendment) in endpoint.fields.iter().filter(|(id, _)| self.shows(id)) {
             let said = amendment.aliases.iter().chain(&amendment.description);
+            let said = said.chain(&amendment.semantic_id);
             found.top.extend(said.chain([id]).flat_map(|text| words.keywords(&label(text))));
         }
         found

@@ -22,7 +22,7 @@ mod semantic;
 mod tool_index;
 mod vectors;
 
-pub(crate) use document::full_names;
+pub(crate) use document::{choices, full_names, headline, label, literal_path};
 pub use index::Index;
 pub use query::{Query, Visibility};
 pub use results::{Hit, SearchResults};

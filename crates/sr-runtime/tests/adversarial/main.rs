@@ -9,6 +9,7 @@ mod approvals;
 mod budgets;
 mod drift;
 mod hooks;
+mod plans;
 mod principals;
 mod records;
 mod retries;

@@ -7,6 +7,7 @@ mod describe;
 mod events;
 mod functions;
 mod options;
+mod plans;
 mod registry;
 #[path = "../support/mod.rs"]
 mod support;

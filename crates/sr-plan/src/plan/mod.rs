@@ -1,0 +1,33 @@
+//! Turns a request in plain words into calls.
+//!
+//! A request is cut into `token`s and `clause`s. For each endpoint that search finds, a `draft`
+//! takes `arguments` and `fields` from the clause, and `choice` by words, a `decision`
+//! backend or an `analysis` picks among them. Whoever picks, a plan holds only what an `offer`
+//! declares and shows.
+
+mod analysis;
+mod arguments;
+mod assemble;
+mod chat;
+mod choice;
+mod clause;
+mod cues;
+mod decision;
+mod draft;
+mod evidence;
+mod fallbacks;
+mod fields;
+mod intent;
+mod offer;
+mod planner;
+mod request;
+mod result;
+mod token;
+mod words;
+
+pub use chat::Chat;
+pub use evidence::Evidence;
+pub use offer::{Catalogue, Offer};
+pub use planner::{Planner, Ranking};
+pub use request::PlanRequest;
+pub use result::{Plan, PlannedCall, Unserved};

@@ -1,0 +1,68 @@
+//! The words in which an endpoint speaks of itself.
+
+use sr_model::text::shorten;
+
+use super::Offer;
+use crate::{
+    language::{Role, Term, Vocabulary, Word, alternatives},
+    search::{headline, label, literal_path},
+};
+
+const MAX_TEXT_CHARS: usize = 600;
+
+/// The terms of one endpoint, apart from its fields.
+pub(super) struct Wording {
+    /// Of its name, path and aliases.
+    pub(super) name: Vec<Term>,
+    pub(super) headline: Vec<Term>,
+    /// Of its description, its source's name and its parameters' names.
+    pub(super) rest: Vec<Term>,
+    /// The first of its name and of its headline, which is where a verb would stand.
+    pub(super) openings: Vec<Term>,
+}
+
+impl Wording {
+    pub(super) fn of(offer: &Offer<'_>) -> Self {
+        let endpoint = &offer.endpoint;
+        let path = endpoint.http.iter().map(|http| literal_path(&http.path));
+        let names = path.chain(endpoint.aliases.iter().cloned());
+        let (headline, description) = headline(endpoint);
+        let [own, headline] = [&endpoint.source_name, headline].map(terms);
+        let parameters = offer.parameters().map(|parameter| parameter.wire_name.as_str());
+        let mut rest: Vec<_> = parameters.chain([endpoint.tool().name()]).flat_map(terms).collect();
+        let description = Vocabulary::default().words(&shorten(description, MAX_TEXT_CHARS));
+        rest.extend(description.iter().map(|word| word.term));
+        Self {
+            openings: own.first().into_iter().chain(headline.first()).copied().collect(),
+            name: names.flat_map(|name| terms(&name)).chain(own).collect(),
+            headline,
+            rest,
+        }
+    }
+
+    /// Whether its name or its headline has `term`, or a word for the same.
+    pub(super) fn is_about(&self, term: Term) -> bool {
+        mentions(&self.name, term) || mentions(&self.headline, term)
+    }
+
+    /// Whether any of its text has `term`, or a word for the same.
+    pub(super) fn knows(&self, term: Term) -> bool {
+        self.is_about(term) || mentions(&self.rest, term)
+    }
+}
+
+/// The words of a name or a short text, each once in each place.
+pub(super) fn words(text: &str) -> Vec<Word> {
+    let mut words = Vocabulary::default().words(&label(text));
+    words.retain(|word| word.role != Role::Extra);
+    words
+}
+
+pub(super) fn terms(text: &str) -> Vec<Term> {
+    words(text).iter().map(|word| word.term).collect()
+}
+
+/// Whether `terms` hold `said`, or a word of the thesaurus for it.
+pub(super) fn mentions(terms: &[Term], said: Term) -> bool {
+    terms.contains(&said) || alternatives(said).iter().any(|other| terms.contains(other))
+}
