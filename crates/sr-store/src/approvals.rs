@@ -12,15 +12,20 @@ use crate::{
     database::{NOW_MS, bodies},
 };
 
+/// Callers can park calls faster than anybody answers them.
+const MAX_PARKED_CALLS: i64 = 10_000;
+
 impl ApprovalStore for Store {
     fn park(&self, call: ParkedCall) -> BoxFuture<'_, Result<ParkedCall>> {
-        const SQL: &str = "INSERT INTO approvals VALUES (?, ?, ?, ?)
+        const SQL: &str = "INSERT INTO approvals SELECT ?1, ?2, ?3, ?4
+            WHERE (SELECT count(*) FROM approvals) < ?5 OR ?2 IN (SELECT digest FROM approvals)
             ON CONFLICT (digest) DO UPDATE SET digest = digest RETURNING body";
         Box::pin(self.run(move |database| {
             let expires = i64::try_from(call.expires_at_ms).unwrap_or(i64::MAX);
-            let row = params![call.id, call.digest, expires, serde_json::to_string(&call)?];
+            let body = serde_json::to_string(&call)?;
+            let row = params![call.id, call.digest, expires, body, MAX_PARKED_CALLS];
             let mut parked = database.write(|tables| bodies(tables, SQL, row))?;
-            parked.pop().ok_or_else(|| "the call was not parked".into())
+            parked.pop().ok_or_else(|| "too many calls await approval".into())
         }))
     }
 

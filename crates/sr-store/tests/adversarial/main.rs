@@ -62,6 +62,21 @@ fn a_refusal_cannot_be_turned_into_a_grant() {
 }
 
 #[test]
+fn a_full_store_parks_no_new_call_and_still_knows_its_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("store.db");
+    let store = open(&path);
+    let parked = park(&store, "id", MINUTE);
+    let fill = "WITH RECURSIVE up(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM up WHERE n < 10000)
+        INSERT INTO approvals SELECT n, n, expires_at_ms, body FROM up, approvals";
+    rusqlite::Connection::open(&path).unwrap().execute(fill, []).unwrap();
+
+    let another = ParkedCall::new("another", "another", "shop.pay", json!({}), MINUTE);
+    assert!(block_on(store.park(another)).unwrap_err().to_string().contains("too many calls"));
+    assert_eq!(park(&store, "again", MINUTE), parked);
+}
+
+#[test]
 fn an_expired_call_cannot_be_granted() {
     let folder = tempfile::tempdir().unwrap();
     let store = open(&folder.path().join("store.db"));
