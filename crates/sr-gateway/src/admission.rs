@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use globset::{Glob, GlobMatcher};
 use serde_json::json;
-use sr_model::{Error, ErrorCode, Result};
+use sr_model::{Error, ErrorCode, Finding, FindingCode, Result, ToolSpec};
 use sr_ports::stores::{Charge, Charged, CounterStore};
 use sr_runtime::{Admission, Authorized, BoxFuture, Principal};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -16,6 +16,7 @@ use crate::settings::{LimitSettings, Per};
 use crate::{GatewaySettings, invalid_config, locked, short_hash};
 
 const QUEUE_PATIENCE: Duration = Duration::from_secs(30);
+const UNMATCHED_LIMIT: FindingCode = FindingCode::new("unmatched_limit");
 
 /// Admits the attempts of one call, and holds the call's place until it is dropped.
 pub(crate) struct Ticket {
@@ -82,6 +83,26 @@ impl Limits {
         })
     }
 
+    /// A mistyped glob would limit nothing, and a mistyped price would be 1.
+    pub(crate) fn lint(&self, tools: &[ToolSpec]) -> Vec<Finding> {
+        let endpoints: Vec<_> = tools.iter().flat_map(ToolSpec::endpoints).collect();
+        let mut findings = Vec::new();
+        for (index, limit) in self.rules.iter().enumerate() {
+            let covered: Vec<_> = endpoints.iter().filter(|it| limit.covers(it.route())).collect();
+            let is_covered = |name: &String| {
+                covered.iter().any(|it| it.route() == name || it.tool().name() == name)
+            };
+            let idle = covered.is_empty().then(|| "matches no route".to_owned());
+            let prices = limit.settings.costs.keys().filter(|name| !is_covered(name));
+            let prices = prices.map(|name| format!("prices `{name}`, which it does not cover"));
+            findings.extend(idle.into_iter().chain(prices).map(|fault| {
+                let message = format!("limit {} {fault}", index + 1);
+                Finding::new(UNMATCHED_LIMIT, format!("/gateway/limits/{index}"), message)
+            }));
+        }
+        findings
+    }
+
     async fn enter(&self, source: &str) -> Result<[OwnedSemaphorePermit; 2]> {
         let busy = || {
             let (running, queued) = (self.max_running, self.max_queued);
@@ -140,11 +161,15 @@ impl Limit {
         })
     }
 
+    fn covers(&self, route: &str) -> bool {
+        self.routes.as_ref().is_none_or(|glob| glob.is_match(route))
+    }
+
     fn charge(&self, call: &Authorized) -> Option<Charge> {
         let LimitSettings { max, window_seconds, per, role, costs, .. } = &self.settings;
         let (endpoint, principal) = (call.call().endpoint(), call.principal());
         let (route, source) = (endpoint.route(), endpoint.tool().name());
-        let applies = self.routes.as_ref().is_none_or(|glob| glob.is_match(route))
+        let applies = self.covers(route)
             && role.as_ref().is_none_or(|role| principal.is_some_and(|who| who.has_role(role)));
         applies.then(|| {
             let who = || principal.map(Principal::pseudonym).unwrap_or_default();

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use arc_swap::ArcSwap;
 use futures::future::join_all;
-use sr_model::Result;
+use sr_model::{Finding, Result};
 use sr_ports::stores::{ApprovalStore, CounterStore, ResultStore};
 use sr_runtime::Router;
 use tokio::sync::watch;
@@ -84,6 +84,12 @@ impl Gateway {
     /// The router that serves new calls.
     pub fn router(&self) -> Router {
         self.state().router.clone()
+    }
+
+    /// Finds limits and their prices that match nothing among the router's tools.
+    pub fn check(&self) -> Vec<Finding> {
+        let state = self.state();
+        state.limits.lint(&state.router.tools())
     }
 
     pub(crate) fn state(&self) -> Arc<State> {

@@ -5,7 +5,7 @@ use schemarouter::{Error, ErrorCode, Result};
 use serde_json::json;
 use sr_ports::stores::{Answer, ParkedCall};
 
-use crate::{App, console};
+use crate::App;
 
 #[derive(Args)]
 pub(crate) struct Approvals {

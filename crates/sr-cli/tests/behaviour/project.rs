@@ -4,7 +4,7 @@ use std::{
     fs,
     io::Write,
     path::PathBuf,
-    process::{Command, Stdio},
+    process::{Child, Command, Stdio},
 };
 
 use serde_json::Value;
@@ -50,8 +50,9 @@ impl Project {
         self.pipe(line, "")
     }
 
-    pub(crate) fn pipe(&self, line: &str, input: &str) -> Ran {
-        let mut child = Command::new(env!("CARGO_BIN_EXE_schemarouter"))
+    /// Starts a command line with all three streams piped.
+    pub(crate) fn start(&self, line: &str) -> Child {
+        Command::new(env!("CARGO_BIN_EXE_schemarouter"))
             .args(line.split(' '))
             .current_dir(self.folder.path())
             .env_clear()
@@ -61,7 +62,11 @@ impl Project {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()
-            .unwrap();
+            .unwrap()
+    }
+
+    pub(crate) fn pipe(&self, line: &str, input: &str) -> Ran {
+        let mut child = self.start(line);
         child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
         let output = child.wait_with_output().unwrap();
         let [stdout, stderr] =

@@ -61,3 +61,18 @@ fn settings_that_cannot_work_are_refused_by_name() {
         assert!(serde_json::from_value::<GatewaySettings>(misspelt).is_err());
     }
 }
+
+#[tokio::test]
+async fn limits_and_prices_that_match_nothing_are_reported() {
+    let limits = [
+        json!({"routes": "shop.*", "costs": {"shop": 2, "shop.export": 5}}),
+        json!({"routes": "shpo.*"}),
+        json!({"routes": "shop.get*", "costs": {"shop.export": 5}}),
+    ];
+    let limits = limits.map(|limit| with(limit, &json!({"max": 9, "window_seconds": 60})));
+    let findings = Rig::start(json!({"gateway": {"limits": limits}})).await.gateway.check();
+    assert_eq!(
+        findings.iter().map(|finding| &finding.message).collect::<Vec<_>>(),
+        ["limit 2 matches no route", "limit 3 prices `shop.export`, which it does not cover"]
+    );
+}

@@ -1,0 +1,88 @@
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdout};
+
+use serde_json::{Value, json};
+
+use crate::project::Project;
+
+/// A host of `serve` on stdio.
+struct Host {
+    gateway: Child,
+    replies: Lines<BufReader<ChildStdout>>,
+}
+
+impl Host {
+    fn start(project: &Project) -> Self {
+        let mut gateway = project.start("serve");
+        Self { replies: BufReader::new(gateway.stdout.take().unwrap()).lines(), gateway }
+    }
+
+    fn add_note(&mut self) -> Value {
+        let meta = json!({
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            "io.modelcontextprotocol/clientCapabilities": {},
+        });
+        let input = json!({"route": "shop.addNote", "arguments": {"id": 7, "text": "ring twice"}});
+        let params = json!({"name": "write", "arguments": input, "_meta": meta});
+        let request = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
+        writeln!(self.gateway.stdin.as_ref().unwrap(), "{request}").unwrap();
+        let reply: Value = serde_json::from_str(&self.replies.next().unwrap().unwrap()).unwrap();
+        reply.pointer("/result/structuredContent").unwrap().clone()
+    }
+}
+
+fn configuration(shop: &sr_demo::Mock, policy: Value) -> Value {
+    json!({"sources": {"shop": {"url": shop.url("/openapi.json")}}, "policy": policy})
+}
+
+#[test]
+fn a_parked_call_is_granted_from_another_process_and_the_log_holds_no_argument() {
+    let shop = sr_demo::shop().unwrap();
+    let project = Project::configured(&configuration(&shop, json!([{"ask": "shop.addNote"}])));
+    let mut host = Host::start(&project);
+    let id = host.add_note()["error"]["approval_id"].take();
+    assert_eq!(project.json("approvals", 0)["approvals"][0]["id"], id);
+    project.json(&format!("approvals grant {}", id.as_str().unwrap()), 0);
+    assert_eq!(host.add_note()["ok"], true);
+    assert_eq!(host.add_note()["error"]["code"], "approval_required");
+    assert_eq!(shop.requests_to("/v1/*").len(), 1);
+
+    let ended = host.gateway.wait_with_output().unwrap();
+    let log = String::from_utf8(ended.stderr).unwrap();
+    assert!(ended.status.success() && log.contains("shop.addNote") && !log.contains("ring twice"));
+    assert!(log.lines().all(|line| serde_json::from_str::<Value>(line).is_ok()), "{log}");
+}
+
+#[cfg(unix)]
+#[test]
+fn sighup_reloads_a_sound_configuration_and_sigterm_ends_the_gateway() {
+    let shop = sr_demo::shop().unwrap();
+    let project = Project::configured(&configuration(&shop, json!([])));
+    let mut host = Host::start(&project);
+    let mut log = BufReader::new(host.gateway.stderr.take().unwrap()).lines();
+    let id = host.gateway.id();
+    let signal = |name| {
+        let line = format!("kill -s {name} {id}");
+        assert!(std::process::Command::new("sh").args(["-c", &line]).status().unwrap().success());
+    };
+    assert_eq!(host.add_note()["error"]["code"], "policy_denied");
+
+    for (rule, logged, is_allowed) in [("alow", "stays", false), ("allow", "reloaded", true)] {
+        project.write("schemarouter.yaml", configuration(&shop, json!([{rule: "*"}])).to_string());
+        signal("HUP");
+        assert!(log.any(|line| line.unwrap().contains(logged)));
+        assert_eq!(host.add_note()["ok"], is_allowed);
+    }
+    let _still_open = host.gateway.stdin.take();
+    signal("TERM");
+    assert!(host.gateway.wait().unwrap().success());
+}
+
+#[test]
+fn check_reports_a_limit_that_matches_nothing() {
+    let shop = sr_demo::shop().unwrap();
+    let mut config = configuration(&shop, json!([]));
+    config["gateway"] = json!({"limits": [{"routes": "shpo.*", "max": 1, "window_seconds": 1}]});
+    let report = Project::configured(&config).json("check", 1);
+    assert_eq!(report["findings"][0]["pointer"], "/gateway/limits/0");
+}
