@@ -9,6 +9,7 @@ use std::{
 
 use comfy_table::{ContentArrangement, Table, presets};
 use indicatif::ProgressBar;
+use miette::Diagnostic;
 use schemarouter::{Error, Failure, Outcome};
 use serde::Serialize;
 
@@ -32,7 +33,9 @@ impl Console {
         if self.json {
             return self.result(&Failure(error), String::new);
         }
-        let report = miette::Report::new(error.clone().map_text(|text| inert(text).into_owned()));
+        let shown = error.clone().map_text(|text| inert(text).into_owned());
+        let report =
+            miette::Report::new(if excerpt_is_fit(error) { shown } else { shown.without_span() });
         let _unreportable = write!(io::stderr(), "{report:?}");
         if error.outcome() != Outcome::NotSent {
             note(format_args!("  outcome: {}", error.outcome()));
@@ -41,6 +44,18 @@ impl Console {
             note(format_args!("  the upstream said: {}", upstream.body));
         }
     }
+}
+
+/// An excerpt is printed as it is, so one that is minified or holds control characters is left out.
+fn excerpt_is_fit(error: &Error) -> bool {
+    const LONGEST: usize = 2_000;
+    let is_inert = |text: &str| inert(text) == text;
+    let excerpt = || error.source_code()?.read_span(error.labels()?.next()?.inner(), 1, 1).ok();
+    excerpt().is_some_and(|excerpt| {
+        excerpt.data().len() <= LONGEST
+            && excerpt.name().is_none_or(is_inert)
+            && String::from_utf8_lossy(excerpt.data()).lines().all(is_inert)
+    })
 }
 
 /// Writes to stdout. A reader that has gone away is no failure of ours.

@@ -46,8 +46,9 @@ impl Lock {
         if !path.exists() {
             return Ok(lock);
         }
-        let root =
-            sr_resolve::parse_json(&storage::read(path)?).map_err(|e| damaged(path, e))?.value;
+        let root = sr_resolve::parse_json_file(Self::NAME, &storage::read(path)?)
+            .map_err(|e| damaged(path, e))?
+            .value;
         if let Some(version) = root.get("version").filter(|version| **version != VERSION) {
             let message =
                 format!("{} has version {version}; this release reads {VERSION}", path.display());

@@ -47,9 +47,10 @@ pub trait Protocol: Send + Sync + 'static {
 }
 
 pub(crate) fn unrecognised(document: &Document, kinds: &str) -> Error {
-    let help = match document.text().trim_start().starts_with('<') {
-        true => "this is a web page; name the JSON or YAML document that it displays",
-        false => "name the API's own description, or set `kind` to say what this is",
+    let help = match document.text().trim_start().chars().next() {
+        _ if document.root().is_null() => "it is empty",
+        Some('<') => "this is a web page; name the JSON or YAML document that it displays",
+        _ => "name the API's own description, or set `kind` to say what this is",
     };
     let message = format!("{}: not a document of a known kind ({kinds})", document.name());
     Error::new(ErrorCode::InvalidDocument, message).with_help(help)

@@ -41,7 +41,7 @@ pub use bundle::{Bundle, Bundler, Location, Node};
 pub use compile::{CompiledSchema, RootCompiler, SchemaCompiler};
 pub use dialect::Dialect;
 pub use meter::Meter;
-pub use parse::{Document, ParsedJson, parse_json};
+pub use parse::{Document, ParsedJson, parse_json, parse_json_file};
 
 /// The codes of this crate's findings, beyond those of [`sr_model::FindingCode`].
 pub mod codes {

@@ -24,7 +24,7 @@ pub(crate) async fn run(app: &App) -> Result<()> {
     tour.call("Read two fields of an order", order).await?;
     let stock = Call::new("warehouse.stock_get").arg("sku", "KETTLE-1");
     tour.call("Call a JSON-RPC method", stock).await?;
-    tour.call("Call an MCP tool", Call::new("notes.search_notes").arg("query", "kettle")).await?;
+    tour.call("Call an MCP tool", Call::new("notes.search_notes").arg("query", "returns")).await?;
     tour.write_without_a_rule(Call::new("shop.deleteOrder").arg("id", 7)).await;
     tour.router.shutdown().await;
 

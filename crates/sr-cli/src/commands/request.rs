@@ -46,8 +46,8 @@ pub(super) fn read_arguments(option: Option<&str>) -> Result<Map<String, Value>>
     };
     read.map_err(|error| usage(format!("cannot read `--args {option}`: {error}")))?;
 
-    let parsed = sr_resolve::parse_json(&bytes)
-        .map_err(|e| invalid(format!("`--args` is not JSON: {e}")))?;
+    let parsed = sr_resolve::parse_json_file("--args", &bytes)
+        .map_err(|error| error.with_code(ErrorCode::InvalidArguments))?;
     if let Some(pointer) = parsed.oversized_integers.first() {
         return Err(invalid(format!("the integer at `{pointer}` needs more than 64 bits")));
     }

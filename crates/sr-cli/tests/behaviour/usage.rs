@@ -71,3 +71,23 @@ fn an_added_source_can_be_called_at_once() {
     project.json("call shop.getOrder id=7", 0);
     assert_eq!(shop.requests_to("/v1/orders/7")[0].header("x-key"), Some("from-the-environment"));
 }
+
+#[test]
+fn a_diagnostic_quotes_the_line_unless_the_document_is_minified() {
+    let project = Project::new();
+    project.write("short.json", "{\r\n  \"openapi\": oops\r\n}");
+    project.write("long.json", format!(r#"{{"x": "{}", "openapi": oops}}"#, "y".repeat(100_000)));
+    let short = project.run("inspect --source short.json").stderr;
+    assert!(short.contains("line 2") && short.contains("\"openapi\": oops"), "{short}");
+    let long = project.run("inspect --source long.json").stderr;
+    assert!(long.contains("line 1") && long.len() < 500, "{long}");
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_schemarouter"));
+    let output = command.args(["completions", "bash"]).stdout(writer).output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}

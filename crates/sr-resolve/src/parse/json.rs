@@ -36,7 +36,7 @@ impl ParsedJson {
     }
 }
 
-/// Parses arguments or a reply: JSON only, in UTF-8 with or without a byte order mark.
+/// Parses a message or a reply: JSON only, in UTF-8 with or without a byte order mark.
 ///
 /// # Errors
 /// Malformed JSON, or nesting beyond 128 levels. The caller knows which error code that deserves.

@@ -5,23 +5,21 @@ mod json;
 mod outline;
 mod respace;
 mod scalar;
+mod slip;
+mod source;
 mod tape;
 mod yaml;
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 use sr_model::{Error, ErrorCode, Finding, FindingCode, Limits, Result};
 
 use self::json::JsonText;
 pub use self::json::{ParsedJson, parse_json};
-use self::outline::Lines;
+use self::source::Source;
 use self::tape::{Position, Tape};
 use self::yaml::YamlText;
-
-/// How deep `serde_json` goes.
-const JSON_NESTING: usize = 127;
 
 /// One parsed JSON or YAML 1.2 document, which can say where its values are written.
 pub struct Document {
@@ -40,18 +38,7 @@ impl Document {
     pub fn parse(name: &str, bytes: &[u8], limits: &Limits) -> Result<Self> {
         within(bytes.len(), limits.max_document_bytes, "the size in bytes", "max_document_bytes")
             .map_err(|error| error.context(name))?;
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-        let source = Source { name: name.to_owned(), text: text.into(), lines: OnceLock::new() };
-        if let Some(at) = memchr::memchr(0, source.text.as_bytes()) {
-            return Err(source
-                .place(invalid("a NUL character; the document must be UTF-8 text"), at..at + 1));
-        }
-        if is_malformed {
-            let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
-            return Err(
-                source.place(invalid("not valid UTF-8; save the document as UTF-8"), at..at)
-            );
-        }
+        let source = Source::decode(name, bytes)?;
         let Some(opened) = source.text.trim_start().strip_prefix(['{', '[']) else {
             return Self::from_yaml(source, limits);
         };
@@ -70,7 +57,7 @@ impl Document {
     /// Wraps a value that has no text, such as one that arrived inside a message.
     #[must_use]
     pub fn from_value(name: &str, root: Value) -> Self {
-        let source = Source { name: name.to_owned(), text: "".into(), lines: OnceLock::new() };
+        let source = Source::new(name, "");
         Self { source, root, tape: None, duplicate_keys: Vec::new() }
     }
 
@@ -155,51 +142,19 @@ impl Document {
     }
 }
 
+/// Parses a file that must be JSON, as an editor or a shell saved it. `name` appears in messages.
+///
+/// # Errors
+/// `invalid_document` or `limit_exceeded`, with a span.
+pub fn parse_json_file(name: &str, bytes: &[u8]) -> Result<ParsedJson> {
+    let source = Source::decode(name, bytes)?;
+    json::parse(&source.text).map_err(|error| source.json_error(&error))
+}
+
 /// Leaves out the content, which may be megabytes long or hold secrets.
 impl std::fmt::Debug for Document {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.debug_struct("Document").field("name", &self.name()).finish_non_exhaustive()
-    }
-}
-
-struct Source {
-    name: String,
-    text: Arc<str>,
-    lines: OnceLock<Lines>,
-}
-
-impl Source {
-    fn lines(&self) -> &Lines {
-        self.lines.get_or_init(|| Lines::of(&self.text))
-    }
-
-    fn place(&self, error: Error, span: Range<usize>) -> Error {
-        if self.text.is_empty() {
-            return error.context(&self.name);
-        }
-        let line = self.lines().line_at(span.start);
-        let error = error.context(format_args!("{}, line {line}", self.name));
-        error.with_span(&self.name, Arc::clone(&self.text), span)
-    }
-
-    fn yaml_error(&self, Fault { error, position }: Fault) -> Error {
-        let at = position.offset(&self.text, self.lines());
-        self.place(error, at..at)
-    }
-
-    fn json_error(&self, error: &serde_json::Error) -> Error {
-        let described = error.to_string();
-        let cause = described.split(" at line ").next().unwrap_or_default();
-        let line_start = self.lines().start(error.line()).unwrap_or_default();
-        let at = self.text.floor_char_boundary(line_start + error.column().saturating_sub(1));
-        let error = match cause {
-            "recursion limit exceeded" => too_deep("JSON", JSON_NESTING),
-            _ if self.text.get(at..).is_some_and(|rest| rest.starts_with('/')) => {
-                invalid("not valid JSON: comments are not allowed")
-            }
-            _ => invalid(format!("not valid JSON: {cause}")),
-        };
-        self.place(error, at..at)
     }
 }
 

@@ -117,7 +117,7 @@ fn a_malformed_document_is_refused_with_its_cause_and_place() {
         (b"a: 1\nb: x\0y", "line 2: a NUL", 9),
         (b"a: 1\nb: caf\xe9", "line 2: not valid UTF-8", 11),
         (b"{\"a\": 1,\n}", "line 2: not valid JSON: trailing comma", 9),
-        (b"{\n// note\n\"a\": 1}", "line 2: not valid JSON: comments", 2),
+        (b"{\n// note\n\"a\": 1}", "comments are not allowed", 2),
         (b"a: |\n  \xc3\xa9\xc3\xa9\nb: ]", "line 3: not valid YAML", 15),
         (b"a: 1\n---\nb", "line 3: a second YAML document", 9),
         (b"a: {{name}}", "line 1: a YAML key must be a scalar", 4),
@@ -195,4 +195,25 @@ proptest! {
         prop_assert_eq!(&value(&expected.to_string()), &expected);
         prop_assert_eq!(&value(&format!("v: {inner}")), &expected);
     }
+}
+
+#[test]
+fn a_common_slip_is_named_as_the_cause() {
+    for (text, cause) in [
+        ("```json\n{\"a\": 1}\n```\n", "code fence"),
+        ("// saved today\n{\n  \"a\": 1\n}", "comments"),
+        ("{\"a\": -Infinity}", "Infinity"),
+        ("{\"a\": “b”}", "straight double quotes"),
+        ("a:\n  b:\u{a0}1\n  c: 2\n", "no-break space"),
+    ] {
+        let error = Document::parse("api", text.as_bytes(), &Limits::STRICT).unwrap_err();
+        assert!(error.message().contains(cause), "{text:?}: {error}");
+    }
+}
+
+#[test]
+fn a_json_file_from_powershell_reads_like_any_other() {
+    let bytes: Vec<u8> =
+        "\u{feff}{\"a\": \"é\"}\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(sr_resolve::parse_json_file("args", &bytes).unwrap().value, json!({"a": "é"}));
 }
