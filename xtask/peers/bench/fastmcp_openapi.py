@@ -5,13 +5,14 @@ import sys
 from pathlib import Path
 
 import fastmcp
-import httpx
+import httpx2
 
 document, base_url, token, port = sys.argv[1:]
 
 fastmcp.settings.check_for_updates = "off"
-client = httpx.AsyncClient(base_url=base_url, headers={"Authorization": token}, trust_env=False)
-server = fastmcp.FastMCP.from_openapi(json.loads(Path(document).read_bytes()), client=client)
+client = httpx2.AsyncClient(base_url=base_url, headers={"Authorization": token}, trust_env=False)
+spec = json.loads(Path(document).read_bytes())
+server = fastmcp.FastMCP.from_openapi(spec, client=client, validate_output=False)
 server.run(
     "http",
     host="127.0.0.1",

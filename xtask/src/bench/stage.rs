@@ -12,6 +12,7 @@ use super::shop;
 use crate::install::{Manager, Programs};
 use crate::load::Server;
 
+const FASTMCP: &str = include_str!("../../peers/bench/fastmcp_openapi.py");
 const NGINX_CONF: &str = include_str!("../../peers/bench/nginx.conf");
 /// Every contender sends it upstream. Ours also searches each reply for it.
 const TOKEN: &str = "Bearer k3Jx9vQ2mL7pR4tW8yZ1";
@@ -88,7 +89,10 @@ impl Stage {
                 Ok(command)
             }),
             Contender::Fastmcp => Server::start(|_, port| {
-                let mut command = programs.script("bench/fastmcp_openapi.py")?;
+                let mut command = Command::new(programs.bin(Manager::Pip).join("python"));
+                // It is installed without bytecode, which only its first start should pay for.
+                command.env("PYTHONPYCACHEPREFIX", self.folder.path());
+                command.env_remove("PYTHONDONTWRITEBYTECODE").args(["-c", FASTMCP]);
                 command.arg(document).args([&base_url, TOKEN, &port.to_string()]);
                 Ok(command)
             }),
