@@ -42,6 +42,7 @@ mod validators;
 mod violation;
 
 pub use arguments::{input_schema, parse_argument};
+pub use engine::keyword::is_well_formed;
 pub use engine::number::compare as compare_numbers;
 pub use fields::Fields;
 pub use hidden::Hidden;

@@ -3,6 +3,7 @@
 mod direct;
 pub(crate) mod router;
 mod schema;
+mod tidy;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use sr_model::{Definitions, Endpoint, Result, walk};
 use sr_runtime::Route;
 
-use super::invalid;
+use super::{invalid, tidy};
 use crate::short_hash;
 
 /// The gateway's own arguments. A parameter of the same name gets an alias.
@@ -28,6 +28,7 @@ pub(super) fn for_hosts(mut schema: Value, route: &Route) -> Map<String, Value> 
     }
     walk::rewrite(&mut schema, |schema| {
         let Some(keywords) = schema.as_object_mut() else { return };
+        tidy::drop_malformed(keywords);
         rename_members(keywords);
         keywords.shift_remove("x-mcp-header");
         if keywords.get("type").is_some_and(|kind| kind == "array") {

@@ -160,6 +160,24 @@ async fn a_schema_brings_the_definitions_that_it_reaches_and_no_others() {
 }
 
 #[tokio::test]
+async fn a_documents_slips_do_not_make_a_schema_invalid() {
+    let item = json!({
+        "type": "object",
+        "title": {"en": "Item"},
+        "required": ["size", "size"],
+        "properties": {
+            "$ref": "#/components/schemas/Members",
+            "size": {"type": "integer", "minimum": "low", "allOf": []},
+            "name": {"type": "thing", "maxLength": -1, "enum": "a, b", "deprecated": "soon"},
+        },
+    });
+    let (_, schema) = sending(json!({"type": "array", "items": item}), json!({})).await;
+    let members = json!({"size": {"type": "integer"}, "name": {}});
+    let expected = json!({"type": "object", "required": ["size"], "properties": members});
+    assert_eq!(schema["properties"]["body"]["items"], expected);
+}
+
+#[tokio::test]
 async fn an_array_result_comes_in_an_object_and_under_no_output_schema() {
     let rig = serve(shop()).await;
     rig.upstream.on("/v1/orders", Reply::json(json!([{"id": 7}])));

@@ -47,6 +47,12 @@ impl Keyword {
     }
 }
 
+/// Whether `value` has the form that JSON Schema 2020-12 demands of an asserting `keyword`.
+/// Subschemas are not entered, and an annotation can hold anything.
+pub fn is_well_formed(keyword: &str, value: &Value) -> bool {
+    Keyword::named(keyword).is_none_or(|keyword| (keyword.well_formed)(value))
+}
+
 /// Whether the subschemas of `keyword` apply to the same value as their parent.
 pub(crate) fn applies_in_place(keyword: &str) -> bool {
     matches!(

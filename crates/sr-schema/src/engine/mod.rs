@@ -9,7 +9,7 @@ mod check;
 mod complexity;
 mod ecma;
 mod explain;
-mod keyword;
+pub(crate) mod keyword;
 mod lower;
 pub(crate) mod number;
 mod pattern;
