@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::lab::{Lab, same};
+use super::lab::{Lab, has, mentions, same};
 
 pub(super) fn run(lab: &Lab) -> Result<()> {
     let table = tempfile::NamedTempFile::new()?;
@@ -28,6 +28,12 @@ pub(super) fn run(lab: &Lab) -> Result<()> {
     lab.check("an allowed call takes effect", || {
         writer.call("cities.append_row", kobe(), &[])?;
         same(&in_japan()?, json!([{"name": "Osaka"}, {"name": "神戸"}]))
+    });
+    lab.check("the backend picks an endpoint, or abstains", || {
+        let plan = reader.json(&["plan", "find cities"])?;
+        has(&plan, "/calls/0/route", "cities.find_rows")?;
+        mentions(&plan, "decision backend")?;
+        has(&reader.json(&["plan", "book flights between big cities"])?, "/calls", json!([]))
     });
     Ok(())
 }

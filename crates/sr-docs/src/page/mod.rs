@@ -15,9 +15,9 @@ use crate::pattern;
 /// About 50,000 tokens. A page is never cut: a model must not be shown half of an endpoint.
 const MAX_TEXT_BYTES: usize = 200_000;
 
-/// Characters that draw nothing, and so can carry text past a reader to a model.
+/// Characters that draw nothing or only an icon, and so can carry text past a reader to a model.
 static INVISIBLE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"[\p{Cc}\p{Default_Ignorable_Code_Point}--\s]"));
+    LazyLock::new(|| pattern(r"[\p{Cc}\p{Co}\p{Default_Ignorable_Code_Point}--\s]"));
 
 /// The visible text of a documentation page.
 #[derive(Clone, Debug, Eq, PartialEq)]

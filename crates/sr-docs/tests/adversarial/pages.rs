@@ -42,7 +42,8 @@ fn text_that_readers_do_not_see_reaches_no_model_and_grounds_nothing() {
 
 #[test]
 fn characters_that_draw_nothing_are_removed() {
-    let page = Page::from_html("page", "S\u{200b}h\u{202e}o\u{1b}p\u{e0047}&#xe0045;").unwrap();
+    let page =
+        Page::from_html("page", "S\u{200b}h\u{202e}o\u{1b}p\u{e0047}&#xe0045;&#xf0c1;").unwrap();
     assert_eq!(page.text(), "Shop");
 }
 
