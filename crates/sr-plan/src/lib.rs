@@ -1,7 +1,8 @@
-//! Finds the endpoints that a request in plain words is about.
+//! Finds the endpoints that a request in plain words is about, and plans the calls.
 //!
 //! An [`Index`] ranks endpoints by their names, text, parameters and fields, and says when
-//! nothing seems to fit. What a caller may not see has no effect on the answer. This crate does
+//! nothing seems to fit. What a caller may not see has no effect on the answer. A [`Planner`]
+//! adds arguments and fields, and holds a model's proposals to the contracts. This crate does
 //! no I/O: a model reaches it through a trait of `sr-ports`, and nothing here grants a call.
 //!
 //! ```

@@ -51,6 +51,7 @@ pub(super) fn claims(
     places().for_each(|place| _ = reader.count(place));
     places().for_each(|place| _ = reader.choice(place, is_field));
     reader.sole_values(&places().collect::<Vec<_>>());
+    places().for_each(|place| _ = reader.search_text(place));
     reader.claims
 }
 
@@ -149,10 +150,13 @@ impl<'a> Reader<'a> {
             )?;
             let is_labelled = cues.fit(&label).is_some();
             // `name` may be a way to sort, and `issues` a type; yet the request means neither.
+            let next = self.clause.tokens.get(place + 1).filter(|next| !next.after_break);
+            let qualifies = next
+                .is_some_and(|next| next.terms().any(|term| self.wording.resource.contains(&term)));
             let means_else = length == 1
                 && (token.is_grammar()
                     || token.terms().all(|term| self.wording.name.contains(&term))
-                    || (!cues.parameter.required && token.terms().all(is_field)));
+                    || (!cues.parameter.required && !qualifies && token.terms().all(is_field)));
             (is_labelled || !means_else).then_some((is_labelled, cues, text, length))
         });
         let found: Vec<_> = found.collect();
@@ -160,6 +164,26 @@ impl<'a> Reader<'a> {
         let (_, cues, text, length) = only(found.into_iter().filter(|f| f.0 == any_labelled))?;
         let start = if any_labelled { self.start_of_label(cues, &label, place) } else { place };
         self.claim(cues, self.accepted(cues, text)?, start..place + length);
+        Some(())
+    }
+
+    /// `search papers for tool routing`, and `issues with "timeout"`, for `q`
+    fn search_text(&mut self, place: usize) -> Option<()> {
+        let is_text = |cues: &&Cues<'_>| is_listed("text", &cues.parameter.wire_name);
+        let (cues, token) = (only(self.unfilled().filter(is_text))?, self.free(place)?);
+        if token.shape == Shape::Quoted {
+            self.claim(cues, self.value(cues, token)?, place..place + 1);
+            return Some(());
+        }
+        let searches = self.clause.tokens.iter().take(place).any(|word| word.is("searching"));
+        let is_unquoted = |next: &&Token| !next.after_break && next.shape != Shape::Quoted;
+        let tail: Vec<_> =
+            (place + 1..).map_while(|at| self.free(at).filter(is_unquoted)).collect();
+        let length = tail.iter().rposition(|word| !word.is_grammar())? + 1;
+        let text: Vec<_> = tail.iter().take(length).map(|word| word.text.as_str()).collect();
+        let value =
+            self.accepted(cues, &text.join(" ")).filter(|_| searches && token.is("introducing"))?;
+        self.claim(cues, value, place + 1..place + 1 + length);
         Some(())
     }
 

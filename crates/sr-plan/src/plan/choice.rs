@@ -6,13 +6,20 @@
 use sr_model::Effect;
 use sr_policy::Verdict;
 
-use super::{PlanRequest, clause::Clause, draft::Draft, intent::Intent, token::Token};
+use super::{
+    PlanRequest, clause::Clause, draft::Draft, intent::Intent, token::Token, words::mentions,
+};
 use crate::language::{Action, Vocabulary};
 
 /// A hit further behind the first is a candidate only if it accounts for the whole clause.
 const LEAST_SCORE: f64 = 0.5;
 /// What accounting for all words is worth, beside the first hit's score of 1.
 const COVERAGE: f64 = 0.8;
+/// It takes every value, lacks no argument and leaves no word over.
+const COMPLETE: f64 = 0.5;
+const ANSWERING_FIELD: f64 = 0.25;
+/// It returns a kind of thing that the clause does not speak of.
+const UNASKED_RESOURCE: f64 = 0.45;
 const UNUSED_VALUE: f64 = 0.4;
 const MISSING_ARGUMENT: f64 = 0.15;
 const DENIED: f64 = 0.05;
@@ -30,7 +37,7 @@ pub(super) fn choose<'a>(
         (confident && *score >= LEAST_SCORE) || accounts_for_all(draft, clause)
     });
     let mut ranked: Vec<_> =
-        plausible.map(|(s, draft)| (merit(s, &draft, request), draft)).collect();
+        plausible.map(|(s, draft)| (merit(s, &draft, clause, request), draft)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut first_objection = None;
     for (_, mut draft) in ranked {
@@ -56,12 +63,19 @@ fn accounts_for_all(draft: &Draft<'_>, clause: &Clause) -> bool {
         && (!draft.answering.is_empty() || subjects.any(|term| draft.wording.name.contains(&term)))
 }
 
-fn merit(score: f64, draft: &Draft<'_>, request: &PlanRequest) -> f64 {
+fn merit(score: f64, draft: &Draft<'_>, clause: &Clause, request: &PlanRequest) -> f64 {
     let untaken = request.given_names().filter(|name| draft.offer.parameter(name).is_none());
-    score + COVERAGE * draft.coverage
+    let mut said = clause.tokens.iter().flat_map(Token::terms);
+    let is_unasked = !said.any(|term| mentions(&draft.wording.resource, term));
+    let is_complete = accounts_for_all(draft, clause) && draft.missing() == 0;
+    score
+        + COVERAGE * draft.coverage
+        + COMPLETE * f64::from(is_complete)
+        + ANSWERING_FIELD * f64::from(!draft.answering.is_empty())
+        - UNASKED_RESOURCE * f64::from(is_unasked)
         - UNUSED_VALUE * (draft.unused.len().min(2) + untaken.count()) as f64
         - MISSING_ARGUMENT * draft.missing().min(3) as f64
-        - if draft.offer.policy == Verdict::Deny { DENIED } else { 0.0 }
+        - DENIED * f64::from(draft.offer.policy == Verdict::Deny)
 }
 
 fn fits_intent(draft: &Draft<'_>, clause: &Clause) -> Result<(), String> {

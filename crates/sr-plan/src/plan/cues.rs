@@ -74,6 +74,13 @@ impl<'a> Cues<'a> {
             }
             _ => {}
         }
+        // `/pulls/{index}` is asked for as `pull request 12`, and its description says so.
+        let described = words(&parameter.description);
+        let longer = described.windows(2).filter_map(|pair| match pair {
+            [kind, next] if kinds.contains(&kind.term) && next.role.is_subject() => Some(next.term),
+            _ => None,
+        });
+        kinds.extend(longer.collect::<Vec<_>>());
         let schemas = endpoint.definitions().conjuncts(&parameter.schema);
         let format = schemas.into_iter().find_map(|s| s.get("format").and_then(Value::as_str));
         Self { parameter, name, kinds, is_bare, format }

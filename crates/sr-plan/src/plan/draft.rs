@@ -64,6 +64,7 @@ impl<'a> Draft<'a> {
     pub(super) fn with_arguments(mut self, arguments: Map<String, Value>, reason: &str) -> Self {
         (self.arguments, self.reasons) = (vec![arguments], vec![reason.to_owned()]);
         self.unused.clear();
+        self.unexplained.clear();
         self
     }
 
@@ -80,6 +81,9 @@ impl<'a> Draft<'a> {
         let evidenced = self.answering.iter().filter(|_| evidence.is_demanded());
         reasons.extend(evidenced.filter_map(Evidence::declared_by));
         reasons.extend(self.unused.iter().map(|value| format!("no argument takes {value}")));
+        reasons.extend(
+            self.unexplained.iter().map(|word| format!("nothing in it stands for `{word}`")),
+        );
         let fields = self.pool.with_identifiers(&self.answering);
         let call = |arguments: &Map<_, _>| PlannedCall {
             fields: fields.clone(),
@@ -162,6 +166,10 @@ impl<'a> Draft<'a> {
         // A write answers with what it made, whatever the command said about it.
         if !clause.intent.is_write() {
             self.answering = self.pool.answer(&mut open, &said, evidence);
+        }
+        // In `orders that are not shipped`, the field is a filter that the reader must apply.
+        if clause.tokens.iter().any(Token::is_hedge) {
+            self.answering.clear();
         }
         let subjects = clause.tokens.iter().flat_map(Token::subjects).count().max(1);
         let left = free().flat_map(|(_, token)| token.subjects()).filter(|t| open.contains(t));

@@ -32,6 +32,7 @@ impl Intent {
             _ => None,
         });
         let is_plural = |token: &Token| !token.is_grammar() && is_plural(&token.text);
+        let is_object = |token: &Token| !token.is_grammar() && !is_plural(token);
         match (verb, first.subjects().next()) {
             (Some((_, Action::Read)), _) => Self::Question,
             // `open orders`, `new issues` and `deleted files` name things.
@@ -39,6 +40,9 @@ impl Intent {
             (Some(_), _) if is_inflected(&first.text) => Self::Unstated(None),
             (Some((verb, action)), _) => Self::Command(verb, Some(action)),
             (None, Some(verb)) if next.is_some_and(|next| next.is("article")) => {
+                Self::Command(verb, None)
+            }
+            (None, Some(verb)) if first.is("command") && next.is_some_and(is_object) => {
                 Self::Command(verb, None)
             }
             (None, opening) => Self::Unstated(opening.filter(|_| !is_inflected(&first.text))),

@@ -8,6 +8,7 @@
 mod analysis;
 mod arguments;
 mod assemble;
+mod candidates;
 mod chat;
 mod choice;
 mod clause;

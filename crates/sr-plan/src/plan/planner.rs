@@ -3,21 +3,20 @@
 use std::{fmt, pin::pin, sync::Arc, time::Duration};
 
 use futures::future::{Either, select};
-use sr_model::{Effect, Endpoint, Error, ErrorCode, Outcome, Result};
+use sr_model::{Endpoint, Error, ErrorCode, Outcome, Result};
 use sr_ports::models::{Analyzer, DecisionBackend};
 
 use super::{
-    Catalogue, Offer, Plan, PlanRequest, Unserved, analysis,
+    Catalogue, Plan, PlanRequest, Unserved, analysis,
     assemble::{add, too_many},
+    candidates::{self, offered},
     choice::{self, NOTHING_FITS},
     clause::Clause,
     decision::decide,
     draft::Draft,
-    intent::Intent,
-    words::Wording,
 };
 
-/// How many hits are weighed for one clause, or put to a backend.
+/// How many hits are put to a backend.
 const CANDIDATES: usize = 12;
 /// How many an analyzer is shown, each with its schema.
 const SHORTLIST: usize = 8;
@@ -157,19 +156,13 @@ impl Planner {
         clause: &Clause,
         request: &PlanRequest,
     ) -> Result<Chosen<'a>> {
-        let found = catalogue.search(&clause.topic(), CANDIDATES).await?;
-        let offers = found.hits.iter().filter_map(|hit| {
-            Some((hit.score, offered(catalogue, &hit.endpoint, std::slice::from_ref(clause))?))
-        });
-        let offers: Vec<_> = offers.collect();
-        let rivals: Vec<_> = offers.iter().flat_map(|(_, offer)| Wording::of(offer).name).collect();
-        let draft = |(score, offer)| (score, Draft::new(offer, clause, request, &rivals));
-        let mut drafts: Vec<_> = offers.into_iter().map(draft).collect();
+        let (mut drafts, confident) = candidates::drafts(catalogue, clause, request).await?;
         let unserved = |reason| Unserved { text: clause.text(), reason };
         let Chooser::Backend(backend) = &self.chooser else {
-            return Ok(choice::choose(drafts, found.confident, clause, request).map_err(unserved));
+            return Ok(choice::choose(drafts, confident, clause, request).map_err(unserved));
         };
         drafts.retain(|(_, draft)| request.evidence.check(&draft.answering).is_ok());
+        drafts.truncate(CANDIDATES);
         let offered: Vec<_> = drafts.iter().map(|(_, draft)| &draft.offer.endpoint).collect();
         let picked = self.ask(catalogue, &**backend, &clause.text(), &offered, 1).await?;
         let picked = picked.first().and_then(|&(place, score)| {
@@ -241,18 +234,6 @@ impl Planner {
             }
         }
     }
-}
-
-/// An endpoint that can be called. Whoever chooses, a request that only asks removes nothing.
-fn offered<'a>(
-    catalogue: &'a dyn Catalogue,
-    endpoint: &Endpoint,
-    clauses: &[Clause],
-) -> Option<Offer<'a>> {
-    let only_asks = clauses.iter().all(|clause| clause.intent == Intent::Question);
-    let is_out =
-        endpoint.blocker().is_some() || (only_asks && endpoint.effect == Effect::Destructive);
-    catalogue.offer(endpoint).filter(|_| !is_out)
 }
 
 impl Default for Planner {

@@ -14,6 +14,8 @@ const MAX_TEXT_CHARS: usize = 600;
 pub(super) struct Wording {
     /// Of its name, path and aliases.
     pub(super) name: Vec<Term>,
+    /// The nouns of its path's last literal segment, or else of its name.
+    pub(super) resource: Vec<Term>,
     pub(super) headline: Vec<Term>,
     /// Of its description, its source's name and its parameters' names.
     pub(super) rest: Vec<Term>,
@@ -32,7 +34,15 @@ impl Wording {
         let mut rest: Vec<_> = parameters.chain([endpoint.tool().name()]).flat_map(terms).collect();
         let description = Vocabulary::default().words(&shorten(description, MAX_TEXT_CHARS));
         rest.extend(description.iter().map(|word| word.term));
+        let segments = endpoint.http.iter().flat_map(|http| http.path.rsplit('/'));
+        let nouns = |text: &str| -> Vec<_> {
+            words(text).iter().filter(|word| word.role.is_subject()).map(|word| word.term).collect()
+        };
+        let mut resources = segments.filter(|segment| !segment.contains('{')).map(nouns);
         Self {
+            resource: resources
+                .find(|nouns| !nouns.is_empty())
+                .unwrap_or_else(|| nouns(&endpoint.source_name)),
             openings: own.first().into_iter().chain(headline.first()).copied().collect(),
             name: names.flat_map(|name| terms(&name)).chain(own).collect(),
             headline,

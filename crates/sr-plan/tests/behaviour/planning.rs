@@ -27,6 +27,7 @@ fn the_fewest_fields_that_answer_come_with_their_identifiers() {
         ("email of the customer of order 7", "getOrder(id=7) customer.email id customer.id"),
         ("the sku and price in order 7", "getOrder(id=7) lines[].sku lines[].price id"),
         ("email of customer 3", "getCustomer(id=3) email id"),
+        ("email of user ada", "getUser(username='ada') email"),
         ("show order 7", "getOrder(id=7)"),
         // Selecting only the status could drop what the other word asks for.
         ("status and carrier of order 7", "getOrder(id=7)"),
@@ -39,6 +40,9 @@ fn arguments_are_taken_where_there_is_one_way_to_read_them() {
         ("list open orders", "listOrders(status='open')"),
         ("first 5 orders on hold", "listOrders(status='on_hold' limit=5)"),
         ("list orders with limit=3", "listOrders(limit=3)"),
+        ("total of the shipped orders", "listOrders(status='shipped') total id"),
+        ("search papers about tool routing", "searchPapers(q='tool routing')"),
+        ("papers on 'tool routing'", "searchPapers(q='tool routing')"),
         ("get the order with id 7", "getOrder(id=7)"),
         ("title of issue 5 in ada/notes", "getIssue(owner='ada' repo='notes' index=5) title id"),
         ("look up user ada", "getUser(username='ada')"),
@@ -94,6 +98,7 @@ fn a_write_takes_a_plain_command() {
     assert_plans(&[
         ("please remove order 7", "deleteOrder(id=7)"),
         ("refund order 7", "refundOrder(id=7)"),
+        ("close order 7", ""),
         ("open orders", "listOrders(status='open')"),
     ]);
     let doubtful = [

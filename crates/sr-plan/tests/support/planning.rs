@@ -106,7 +106,7 @@ fn orders() -> Vec<EndpointSpec> {
     let customer = json!({"properties": {"id": number, "name": text, "email": text, "ssn": text}});
     let lines = json!({"type": "array", "items": {"properties": {"sku": text, "price": {}}}});
     let order = json!({"properties": {
-        "id": number, "status": text, "total": {}, "created_at": text, "customer": customer, "lines": lines,
+        "id": number, "status": text, "shipped_at": text, "total": {}, "created_at": text, "customer": customer, "lines": lines,
     }});
     let id = || json!({"id": number, "tenant": text});
     let filters = json!({"status": {"enum": ["open", "shipped", "on_hold"]}, "limit": number});
@@ -129,6 +129,7 @@ fn orders() -> Vec<EndpointSpec> {
 fn others() -> Vec<EndpointSpec> {
     let (text, number) = (json!({"type": "string"}), json!({"type": "integer"}));
     let issue = json!({"properties": {"id": number, "title": text, "stars_count": number}});
+    let papers = json!({"q": text, "limit": number});
     let invite = json!({"to!": {"type": "string", "format": "email"}, "team!": text});
     let pet = json!({"oneOf": [{"properties": {"kind": {"const": "cat"}}, "required": ["kind"]}]});
     let weather = |name: &str, line: &str, summary: &str, field: &str, amendment: Value| {
@@ -146,7 +147,15 @@ fn others() -> Vec<EndpointSpec> {
             json!({"index": number}),
             issue,
         ),
-        endpoint("getUser", "GET /users/{username}", "Get a user", json!({}), json!({})),
+        endpoint("searchPapers", "GET /papers", "Search papers", papers, json!({})),
+        endpoint("listEmails", "GET /user/emails", "List your emails", json!({}), json!({})),
+        endpoint(
+            "getUser",
+            "GET /users/{username}",
+            "Get a user",
+            json!({}),
+            json!({"properties": {"email": text}}),
+        ),
         endpoint("sendInvitation", "POST /invitations", "Send an invitation", invite, json!({})),
         endpoint("createPet", "POST /pets", "Create a pet", json!({"body!": pet}), json!({})),
         endpoint(
