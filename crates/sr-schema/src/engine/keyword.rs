@@ -3,6 +3,10 @@
 use serde_json::Value;
 use sr_model::walk;
 
+/// The names that `type` can hold.
+pub(super) const TYPES: [&str; 7] =
+    ["null", "boolean", "integer", "number", "string", "array", "object"];
+
 /// A keyword that can make a value invalid.
 #[derive(Clone, Copy)]
 pub(super) struct Keyword {
@@ -100,7 +104,6 @@ fn is_dependencies(value: &Value) -> bool {
 }
 
 fn is_types(value: &Value) -> bool {
-    const TYPES: [&str; 7] = ["null", "boolean", "integer", "number", "string", "array", "object"];
     let is_type = |name: &Value| name.as_str().is_some_and(|name| TYPES.contains(&name));
     is_type(value) || value.as_array().is_some_and(|all| !all.is_empty() && all.iter().all(is_type))
 }

@@ -13,6 +13,7 @@ pub(crate) mod keyword;
 mod lower;
 pub(crate) mod number;
 mod pattern;
+mod quick;
 mod run;
 mod unit;
 

@@ -131,7 +131,12 @@ impl Run {
         }
         self.open_schemas.set(open + unit.depth);
         let failure = |error: boon::ValidationError<'_, '_>| self.explain(&error);
-        let validate = || unit.schemas.validate(value, unit.root).map_err(failure);
+        let validate = || match &unit.quick {
+            Some(quick) if !self.explains => {
+                quick.holds(value).then_some(()).ok_or_else(Failure::default)
+            }
+            _ => unit.schemas.validate(value, unit.root).map_err(failure),
+        };
         let verdict = with_stack(unit.depth, || UNIT.set(unit, validate));
         self.open_schemas.set(open);
         verdict

@@ -7,7 +7,7 @@ use boon::{Compiler, Format, SchemaIndex, Schemas, SchemeUrlLoader};
 use serde_json::Value;
 use sr_model::{Error, ErrorCode, Finding, Result};
 
-use super::{check::Check, run, with_stack};
+use super::{check::Check, quick::Quick, run, with_stack};
 
 /// boon skips its meta-schema check for this host. Lowering has made that check, and boon's own
 /// is slow and overflows the stack on deep schemas. Nothing is ever fetched.
@@ -17,6 +17,8 @@ const LOCATION: &str = "https://json-schema.org/schemarouter";
 pub(super) struct Unit {
     pub(super) schemas: Schemas,
     pub(super) root: SchemaIndex,
+    /// The same schema, if it has only common keywords.
+    pub(super) quick: Option<Quick>,
     pub(super) checks: Vec<Check>,
     /// How deeply boon recurses in it.
     pub(super) depth: usize,
@@ -36,6 +38,7 @@ impl Unit {
             compiler.register_format(leading);
             compiler.register_format(last);
         }
+        let quick = with_stack(depth, || Quick::new(&lowered));
         let mut schemas = Schemas::new();
         let root = with_stack(depth, || {
             compiler.add_resource(LOCATION, lowered).map_err(|error| error.to_string())?;
@@ -44,7 +47,7 @@ impl Unit {
         .map_err(|cause| {
             Error::new(ErrorCode::Unsupported, cause).context("a schema does not compile")
         })?;
-        Ok(Self { schemas, root, checks, depth, findings: Vec::new(), reached: Vec::new() })
+        Ok(Self { schemas, root, quick, checks, depth, findings: Vec::new(), reached: Vec::new() })
     }
 }
 
@@ -62,6 +65,10 @@ pub(super) const BASE: usize = 16;
 
 /// For each digit, the format that notes it and the format that ends a number with it.
 const DIGITS: [(Format, Format); BASE] = digits!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+
+pub(super) fn format_named(name: &str) -> Option<Format> {
+    DIGITS.into_iter().flat_map(<[Format; 2]>::from).find(|format| format.name == name)
+}
 
 /// The formats that run the check numbered `number` when they are evaluated in this order.
 pub(super) fn formats(number: usize) -> Vec<&'static str> {
