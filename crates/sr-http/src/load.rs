@@ -133,7 +133,7 @@ impl Context {
     async fn parse(&self, name: String, bytes: Bytes) -> Result<Document> {
         self.report(Progress::Parsing);
         let limits = *self.limits();
-        off_thread(move || Document::parse(&name, &bytes, &limits)).await
+        off_thread(move || Document::parse(&name, bytes, &limits)).await
     }
 
     fn name_of(&self, url: &Url) -> String {

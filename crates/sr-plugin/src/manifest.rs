@@ -92,7 +92,7 @@ fn load(path: &Path) -> Result<Document> {
     if path.metadata().map_err(unreadable)?.len() > MAX_BYTES {
         return Err(invalid_config(format!("{name}: a manifest has at most {MAX_BYTES} bytes")));
     }
-    Document::parse(&name, &std::fs::read(path).map_err(unreadable)?, &Limits::STRICT)
+    Document::parse(&name, std::fs::read(path).map_err(unreadable)?, &Limits::STRICT)
         .map_err(|error| error.with_code(ErrorCode::InvalidConfig))
 }
 

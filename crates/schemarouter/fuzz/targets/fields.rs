@@ -11,7 +11,8 @@ sr_fuzz::document_target!(check);
 
 fn check(input: Document) -> Result<()> {
     let input = input.root();
-    let list = json!({"tools": [{"name": "t", "inputSchema": {}, "outputSchema": input["schema"]}]});
+    let list =
+        json!({"tools": [{"name": "t", "inputSchema": {}, "outputSchema": input["schema"]}]});
     let tool = sr_mcp::compile("api", &Document::from_value("tools.json", list))?.tool;
     let Some(endpoint) = tool.endpoint("t") else { return Ok(()) };
 
@@ -22,8 +23,8 @@ fn check(input: Document) -> Result<()> {
     let _schema = hidden.output_schema(&endpoint);
     let selection = Selection::new(&endpoint, &strings(&input["fields"]), &hidden)?;
     let validators = Validators::new(tool);
-    let [strict, selected, warn] = [ResponseMode::Strict, ResponseMode::Selected, ResponseMode::Warn]
-        .map(|mode| {
+    let [strict, selected, warn] =
+        [ResponseMode::Strict, ResponseMode::Selected, ResponseMode::Warn].map(|mode| {
             let reply = RawOutput::new(input["value"].clone());
             validators.validate_output(&selection, reply, mode).ok().map(|output| output.data)
         });

@@ -61,6 +61,8 @@ fn is_separator(c: char) -> bool {
 
 /// Folds compatibility forms and accents, so that `Ｃａｆé` meets `cafe`.
 fn normalized(text: &str) -> Cow<'_, str> {
+    // The mark of a shortened text separates nothing, and is no reason to fold the rest.
+    let text = text.trim_end_matches('…');
     if text.is_ascii() {
         return text.into();
     }

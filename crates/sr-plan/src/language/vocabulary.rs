@@ -3,7 +3,7 @@
 use std::{
     collections::HashMap,
     hash::{BuildHasher, Hash, RandomState},
-    sync::LazyLock,
+    sync::{Arc, LazyLock},
 };
 
 use rust_stemmers::{Algorithm, Stemmer};
@@ -17,6 +17,7 @@ use super::{
 #[derive(Default)]
 pub(crate) struct Vocabulary {
     seen: HashMap<Box<str>, Word>,
+    labels: HashMap<Box<str>, Arc<[Word]>>,
 }
 
 impl Vocabulary {
@@ -39,6 +40,16 @@ impl Vocabulary {
     pub(crate) fn keywords(&mut self, text: &str) -> Vec<Word> {
         let mut words = self.words(text);
         words.retain(|word| word.role != Role::Stop);
+        words
+    }
+
+    /// The [`Self::keywords`] of a short text that is likely to come again.
+    pub(crate) fn recurring(&mut self, label: &str) -> Arc<[Word]> {
+        if let Some(words) = self.labels.get(label) {
+            return Arc::clone(words);
+        }
+        let words = Arc::from(self.keywords(label));
+        self.labels.insert(label.into(), Arc::clone(&words));
         words
     }
 

@@ -7,6 +7,7 @@ use sr_model::{Error, ErrorCode, Result, text::shorten};
 use sr_ports::models::{AnalysisRequest, EndpointOffer, ProposedCall};
 
 use super::{Catalogue, Offer, PlanRequest, clause::Clause, decision::describe, draft::Draft};
+use crate::language::spellings;
 
 const FIELDS_OFFERED: usize = 40;
 const MOST_FIELDS: usize = 100;
@@ -49,9 +50,10 @@ pub(super) fn project<'a>(
             let message = format!("the route {:?} was not offered", shorten(&call.route, 200));
             Error::new(ErrorCode::UnknownRoute, message)
         })?;
+        let reasons = reasons(&call.arguments, request);
         let arguments = arguments(offer, call.arguments, request)?;
-        let mut draft = Draft::new(offer.clone(), &clause, request, &[])
-            .with_arguments(arguments, "the analyzer proposed it");
+        let mut draft =
+            Draft::new(offer.clone(), &clause, request, &[]).with_arguments(arguments, reasons);
         if call.fields.len() > MOST_FIELDS {
             return Err(malformed(format!("it selects more than {MOST_FIELDS} fields")));
         }
@@ -88,6 +90,20 @@ fn arguments(
     }
     proposed.extend(given);
     Ok(proposed)
+}
+
+/// Points out the values that the request does not spell. They may be worked out, or made up.
+fn reasons(proposed: &Map<String, Value>, request: &PlanRequest) -> Vec<String> {
+    let said = spellings(&request.query);
+    let is_said = |value: &Value| {
+        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        spellings(&text).iter().all(|word| said.contains(word))
+    };
+    let own = proposed.iter().filter(|(name, _)| request.given_names().all(|given| given != *name));
+    let unsaid =
+        own.filter(|(_, value)| (value.is_string() || value.is_number()) && !is_said(value));
+    let unsaid = unsaid.map(|(name, _)| format!("the value of `{name}` is not in the request"));
+    ["the analyzer proposed it".to_owned()].into_iter().chain(unsaid).collect()
 }
 
 fn malformed(message: String) -> Error {

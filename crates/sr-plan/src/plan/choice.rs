@@ -67,11 +67,14 @@ fn merit(score: f64, draft: &Draft<'_>, clause: &Clause, request: &PlanRequest) 
     let untaken = request.given_names().filter(|name| draft.offer.parameter(name).is_none());
     let mut said = clause.tokens.iter().flat_map(Token::terms);
     let is_unasked = !said.any(|term| mentions(&draft.wording.resource, term));
-    let is_complete = accounts_for_all(draft, clause) && draft.missing() == 0;
+    // The `author` of a pull request's commits is not the author of the pull request.
+    let mut subjects = clause.tokens.iter().flat_map(Token::subjects);
+    let strays = is_unasked && subjects.any(|term| draft.wording.name.contains(&term));
+    let is_complete = !strays && accounts_for_all(draft, clause) && draft.missing() == 0;
     score
         + COVERAGE * draft.coverage
         + COMPLETE * f64::from(is_complete)
-        + ANSWERING_FIELD * f64::from(!draft.answering.is_empty())
+        + ANSWERING_FIELD * f64::from(!strays && !draft.answering.is_empty())
         - UNASKED_RESOURCE * f64::from(is_unasked)
         - UNUSED_VALUE * (draft.unused.len().min(2) + untaken.count()) as f64
         - MISSING_ARGUMENT * draft.missing().min(3) as f64

@@ -57,12 +57,20 @@ impl<'a> Draft<'a> {
         };
         let taken = draft.take_arguments(clause, &claims, request);
         draft.take_fields(clause, &taken, &request.evidence);
+        let ids: Vec<_> = draft.answering.iter().map(|field| format!("`{}`", field.id)).collect();
+        draft
+            .reasons
+            .extend((!ids.is_empty()).then(|| format!("the request asks for {}", ids.join(", "))));
         draft
     }
 
     /// Replaces the arguments and the reasons with those of a model.
-    pub(super) fn with_arguments(mut self, arguments: Map<String, Value>, reason: &str) -> Self {
-        (self.arguments, self.reasons) = (vec![arguments], vec![reason.to_owned()]);
+    pub(super) fn with_arguments(
+        mut self,
+        arguments: Map<String, Value>,
+        reasons: Vec<String>,
+    ) -> Self {
+        (self.arguments, self.reasons) = (vec![arguments], reasons);
         self.unused.clear();
         self.unexplained.clear();
         self
@@ -75,9 +83,6 @@ impl<'a> Draft<'a> {
 
     pub(super) fn calls(&self, evidence: &Evidence) -> Vec<PlannedCall> {
         let mut reasons = self.reasons.clone();
-        let ids: Vec<_> = self.answering.iter().map(|field| format!("`{}`", field.id)).collect();
-        reasons
-            .extend((!ids.is_empty()).then(|| format!("the request asks for {}", ids.join(", "))));
         let evidenced = self.answering.iter().filter(|_| evidence.is_demanded());
         reasons.extend(evidenced.filter_map(Evidence::declared_by));
         reasons.extend(self.unused.iter().map(|value| format!("no argument takes {value}")));

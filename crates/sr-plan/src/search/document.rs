@@ -157,7 +157,7 @@ pub(super) fn distinct(mut words: Vec<Word>) -> Vec<Word> {
 
 /// As much of a name or a short text as is read.
 pub(crate) fn label(text: &str) -> Cow<'_, str> {
-    shorten(text, MAX_LABEL_CHARS)
+    if text.len() <= MAX_LABEL_CHARS { text.into() } else { shorten(text, MAX_LABEL_CHARS) }
 }
 
 fn names(endpoint: &EndpointSpec) -> impl Iterator<Item = String> {
@@ -187,10 +187,10 @@ fn parameter_words(
 ) -> (Vec<Word>, Vec<Word>) {
     let (mut names, mut text) = (Vec::new(), Vec::new());
     for parameter in parameters {
-        names.extend(vocabulary.keywords(&label(&parameter.wire_name)));
+        names.extend_from_slice(&vocabulary.recurring(&label(&parameter.wire_name)));
         let choices = choices(parameter, endpoint).iter().filter_map(Value::as_str);
         for words in [parameter.description.as_str()].into_iter().chain(choices.take(MAX_CHOICES)) {
-            text.extend(vocabulary.keywords(&label(words)));
+            text.extend_from_slice(&vocabulary.recurring(&label(words)));
         }
     }
     (names, text)

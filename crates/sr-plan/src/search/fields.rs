@@ -54,6 +54,9 @@ impl<'a> FieldReader<'a> {
     }
 
     fn memoized(&mut self, schema: &Value, vocabulary: &mut Vocabulary) -> FieldWords {
+        // A plain list has the members of its items.
+        let is_list = schema.as_object().is_some_and(|it| it.len() == 2 && it.contains_key("type"));
+        let schema = schema.get("items").filter(|_| is_list).unwrap_or(schema);
         let only_a_reference = schema.as_object().is_some_and(|keywords| keywords.len() == 1);
         let Some(name) = Schema::referenced_name(schema).filter(|_| only_a_reference) else {
             return self.words(schema, vocabulary);
@@ -74,9 +77,9 @@ impl<'a> FieldReader<'a> {
         let [top, nested] = [top, nested].map(|members| {
             let mut words = Vec::new();
             for (name, _) in members {
-                let name = vocabulary.keywords(&label(name));
+                let name = vocabulary.recurring(&label(name));
                 identified.extend(identified_by(&name));
-                words.extend(name);
+                words.extend_from_slice(&name);
             }
             distinct(words)
         });

@@ -52,6 +52,7 @@ fn an_analysis_that_keeps_to_the_contracts_becomes_a_plan() {
     let order = json!({"route": "shop.getOrder", "arguments": {"id": 7}, "fields": ["total"]});
     let plan = analyzed("what do I owe for order seven", json!([order])).unwrap();
     assert_eq!(outline(&plan), "getOrder(id=7) total id");
+    assert_eq!(plan.calls[0].reasons[1], "the value of `id` is not in the request");
     let pet = json!({"route": "shop.createPet", "arguments": {"body": {"kind": "cat"}}});
     assert_eq!(
         outline(&analyzed("add a pet", json!([pet])).unwrap()),

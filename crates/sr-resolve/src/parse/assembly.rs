@@ -13,8 +13,8 @@ pub(super) const MAX_NOTES: usize = 100;
 
 #[derive(Default)]
 pub(super) struct Assembly {
-    items: Vec<Value>,
-    members: Vec<(String, Value)>,
+    values: Vec<Value>,
+    keys: Vec<String>,
     /// Pointers to repeated keys. Each grows at its front as its ancestors receive their entries,
     /// so a clean document pays nothing for knowing where the parser is.
     duplicates: Vec<String>,
@@ -22,8 +22,8 @@ pub(super) struct Assembly {
 
 /// A collection that is still being read.
 pub(super) struct Open {
-    first_item: usize,
-    first_member: usize,
+    first_value: usize,
+    first_key: usize,
     /// The duplicates from here on lie inside the entry that is being read.
     first_duplicate: usize,
 }
@@ -31,33 +31,40 @@ pub(super) struct Open {
 impl Assembly {
     pub(super) fn open(&self) -> Open {
         Open {
-            first_item: self.items.len(),
-            first_member: self.members.len(),
+            first_value: self.values.len(),
+            first_key: self.keys.len(),
             first_duplicate: self.duplicates.len(),
         }
     }
 
-    pub(super) fn push_item(&mut self, array: &mut Open, item: Value) {
-        if self.duplicates.len() > array.first_duplicate {
-            self.place_duplicates(array, &(self.items.len() - array.first_item).to_string());
-        }
-        self.items.push(item);
+    /// Takes a finished value, of which [`Self::end_item`] or [`Self::end_member`] makes an entry.
+    #[inline(always)]
+    pub(super) fn push(&mut self, value: Value) {
+        self.values.push(value);
     }
 
-    pub(super) fn push_member(&mut self, object: &mut Open, key: String, value: Value) {
+    pub(super) fn end_item(&mut self, array: &mut Open) {
+        if self.duplicates.len() > array.first_duplicate {
+            self.place_duplicates(array, &(self.values.len() - array.first_value - 1).to_string());
+        }
+    }
+
+    #[inline]
+    pub(super) fn end_member(&mut self, object: &mut Open, key: String) {
         if self.duplicates.len() > object.first_duplicate {
             self.place_duplicates(object, &key);
         }
-        self.members.push((key, value));
+        self.keys.push(key);
     }
 
     pub(super) fn close_array(&mut self, array: Open) -> Value {
-        Value::Array(self.items.drain(array.first_item..).collect())
+        Value::Array(self.values.split_off(array.first_value))
     }
 
     pub(super) fn close_object(&mut self, object: Open) -> Map<String, Value> {
-        let mut map = Map::with_capacity(self.members.len() - object.first_member);
-        for (key, value) in self.members.drain(object.first_member..) {
+        let keys = self.keys.drain(object.first_key..);
+        let mut map = Map::with_capacity(keys.len());
+        for (key, value) in keys.zip(self.values.drain(object.first_value..)) {
             match map.entry(key) {
                 Entry::Vacant(entry) => drop(entry.insert(value)),
                 Entry::Occupied(mut entry) => {
@@ -71,8 +78,9 @@ impl Assembly {
         map
     }
 
-    pub(super) fn into_duplicates(self) -> Vec<String> {
-        self.duplicates
+    /// The value that was pushed last, and the pointers of the repeated keys.
+    pub(super) fn finish(mut self) -> (Value, Vec<String>) {
+        (self.values.pop().unwrap_or_default(), self.duplicates)
     }
 
     fn place_duplicates(&mut self, parent: &mut Open, segment: &str) {

@@ -35,10 +35,21 @@ impl Document {
     ///
     /// # Errors
     /// `invalid_document` or `limit_exceeded`, with a span where there is one.
-    pub fn parse(name: &str, bytes: &[u8], limits: &Limits) -> Result<Self> {
-        within(bytes.len(), limits.max_document_bytes, "the size in bytes", "max_document_bytes")
-            .map_err(|error| error.context(name))?;
-        let source = Source::decode(name, bytes)?;
+    pub fn parse(name: &str, bytes: impl AsRef<[u8]>, limits: &Limits) -> Result<Self> {
+        within(
+            bytes.as_ref().len(),
+            limits.max_document_bytes,
+            "the size in bytes",
+            "max_document_bytes",
+        )
+        .map_err(|error| error.context(name))?;
+        let source = Source::decode(name, bytes.as_ref())?;
+        // Bytes that were handed over make room for the values.
+        drop(bytes);
+        Self::from_source(source, limits)
+    }
+
+    fn from_source(source: Source, limits: &Limits) -> Result<Self> {
         let Some(opened) = source.text.trim_start().strip_prefix(['{', '[']) else {
             return Self::from_yaml(source, limits);
         };

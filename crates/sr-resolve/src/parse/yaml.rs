@@ -13,7 +13,8 @@ use super::{Fault, invalid, scalar};
 pub(super) fn build(tape: &Tape) -> Result<(Value, Vec<String>), Fault> {
     let mut builder = Builder { tape, assembly: Assembly::default() };
     let value = builder.value(0)?;
-    Ok((value, builder.assembly.into_duplicates()))
+    builder.assembly.push(value);
+    Ok(builder.assembly.finish())
 }
 
 struct Builder<'t> {
@@ -36,7 +37,8 @@ impl Builder<'_> {
         let mut array = self.assembly.open();
         for token in self.tape.entries(sequence) {
             let item = self.value(token)?;
-            self.assembly.push_item(&mut array, item);
+            self.assembly.push(item);
+            self.assembly.end_item(&mut array);
         }
         Ok(self.assembly.close_array(array))
     }
@@ -54,7 +56,8 @@ impl Builder<'_> {
             if name == "<<" && matches!(self.tape.node(key), Some((_, Kind::Plain(_)))) {
                 merged.extend(self.merge_sources(key, value)?);
             } else {
-                self.assembly.push_member(&mut object, name.to_owned(), value);
+                self.assembly.push(value);
+                self.assembly.end_member(&mut object, name.to_owned());
             }
         }
         // The mapping's own keys win, then those of earlier sources.

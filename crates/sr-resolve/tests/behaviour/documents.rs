@@ -67,7 +67,7 @@ fn files_as_editors_save_them_read_alike() {
             marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         ];
         for bytes in variants {
-            let document = Document::parse("doc", &bytes, &Limits::STRICT).unwrap();
+            let document = Document::parse("doc", bytes, &Limits::STRICT).unwrap();
             assert_eq!(document.root(), &json!({"a": "é", "b": "x\ny\n"}));
             assert_eq!(document.line("/b"), parse(clean).unwrap().line("/b"));
         }
