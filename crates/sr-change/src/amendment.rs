@@ -19,6 +19,7 @@ pub struct Amendment(IndexMap<String, Entry>);
 #[serde(default, deny_unknown_fields)]
 struct Entry {
     effect: Option<Effect>,
+    aliases: Vec<String>,
     fields: IndexMap<String, FieldAmendment>,
 }
 
@@ -32,6 +33,13 @@ impl Amendment {
     #[must_use]
     pub fn effect(mut self, endpoints: impl Into<String>, effect: Effect) -> Self {
         self.0.entry(endpoints.into()).or_default().effect = Some(effect);
+        self
+    }
+
+    /// Gives the `endpoints` a further name that search finds them by.
+    #[must_use]
+    pub fn alias(mut self, endpoints: impl Into<String>, alias: impl Into<String>) -> Self {
+        self.0.entry(endpoints.into()).or_default().aliases.push(alias.into());
         self
     }
 
@@ -111,6 +119,7 @@ impl Entry {
                 .push(format!("`{name}` is {} and cannot become {effect}", original.effect)),
             None => {}
         }
+        add_aliases(&mut spec.aliases, self.aliases.clone());
         for (id, field) in &self.fields {
             let Some(schema) = &field.schema else { continue };
             let was_added = original.fields.get(id).is_some_and(|field| field.schema.is_some());
@@ -172,9 +181,13 @@ fn describe(
     known.license = given.license.or(known.license.take());
     known.normalize = given.normalize.or(known.normalize);
     known.qualifiers.extend(given.qualifiers);
-    for alias in given.aliases {
-        if !known.aliases.contains(&alias) {
-            known.aliases.push(alias);
+    add_aliases(&mut known.aliases, given.aliases);
+}
+
+fn add_aliases(known: &mut Vec<String>, given: Vec<String>) {
+    for alias in given {
+        if !known.contains(&alias) {
+            known.push(alias);
         }
     }
 }

@@ -18,7 +18,8 @@ impl Options {
             Some(file) => file.resolve(|name| std::env::var(name).ok())?,
             None => Config::default(),
         };
-        let base_url = self.base_url.as_deref().map(Url::parse).transpose()?;
+        let base_url = self.base_url.as_deref().map(Url::parse).transpose();
+        let base_url = base_url.map_err(|error| error.context("`--base-url`"))?;
         if base_url.is_some() && self.sources.is_empty() {
             return Err(usage("`--base-url` applies to `--source`")
                 .with_help("for a configured source, set its `base_url`"));
@@ -34,6 +35,15 @@ impl Options {
         }
         config.policy.extend(self.allow.iter().map(|glob| Rule::allow(glob.as_str())));
         Ok(config)
+    }
+
+    /// As much of the configuration as says where records are kept.
+    pub(crate) fn load_storage(&self) -> Result<Config> {
+        let file = self.config_file().map_err(|error| match self.config_path().exists() {
+            true => error,
+            false => error.with_help("name the configuration with `--config`"),
+        })?;
+        file.map_or(Ok(Config::default()), |file| file.storage(|name| std::env::var(name).ok()))
     }
 
     fn config_file(&self) -> Result<Option<ConfigFile>> {

@@ -4,6 +4,7 @@ use std::{
     borrow::Cow,
     fmt::Display,
     io::{self, Write},
+    sync::OnceLock,
     time::Duration,
 };
 
@@ -12,6 +13,8 @@ use indicatif::ProgressBar;
 use miette::Diagnostic;
 use schemarouter::{Error, Failure, Outcome};
 use serde::Serialize;
+
+static LOST_OUTPUT: OnceLock<io::Error> = OnceLock::new();
 
 /// How this invocation reports.
 #[derive(Clone, Copy)]
@@ -60,7 +63,15 @@ fn excerpt_is_fit(error: &Error) -> bool {
 
 /// Writes to stdout. A reader that has gone away is no failure of ours.
 pub(crate) fn print(text: &str) {
-    let _reader_left = writeln!(io::stdout(), "{}", inert(text.trim_end()));
+    let written = writeln!(io::stdout(), "{}", inert(text.trim_end()));
+    if let Some(cause) = written.err().filter(|cause| cause.kind() != io::ErrorKind::BrokenPipe) {
+        LOST_OUTPUT.get_or_init(|| cause);
+    }
+}
+
+/// Why a result did not reach stdout, if one did not.
+pub(crate) fn lost_output() -> Option<&'static io::Error> {
+    LOST_OUTPUT.get()
 }
 
 /// Writes a line to stderr.
@@ -95,7 +106,11 @@ pub(crate) fn table<const N: usize>(
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> String {
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
+    table.load_style(presets::NOTHING);
+    // A terminal that has been given no size reports a width of zero.
+    if table.width() > Some(0) {
+        table.set_content_arrangement(ContentArrangement::Dynamic);
+    }
     table.set_header(header.map(str::to_uppercase));
     for row in rows {
         table.add_row(row.map(|cell| inert(&one_line(&cell)).into_owned()));

@@ -40,9 +40,13 @@ struct Cli {
 fn main() -> ExitCode {
     let Cli { command, options } = Cli::try_parse().unwrap_or_else(|error| exit_for_usage(&error));
     let app = App::new(options);
-    run(command, &app).unwrap_or_else(|error| {
+    let status = run(command, &app).unwrap_or_else(|error| {
         app.console.failure(&error);
         ExitCode::from(if error.code() == ErrorCode::InvalidConfig { 2 } else { 1 })
+    });
+    console::lost_output().map_or(status, |cause| {
+        console::note(format_args!("cannot write the result: {cause}"));
+        ExitCode::FAILURE
     })
 }
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use schemarouter::Principal;
+use serde_json::Value;
 
 #[derive(Args)]
 #[command(next_help_heading = "Global options")]
@@ -35,9 +36,9 @@ pub(crate) struct Options {
     /// Give the principal a role (repeatable)
     #[arg(long = "role", global = true, value_name = "ROLE")]
     roles: Vec<String>,
-    /// Give the principal an attribute (repeatable)
-    #[arg(long = "attribute", global = true, value_name = "NAME=VALUE", value_parser = pair)]
-    attributes: Vec<(String, String)>,
+    /// Give the principal an attribute: NAME=TEXT or NAME:=JSON (repeatable)
+    #[arg(long = "attribute", global = true, value_name = "NAME=VALUE", value_parser = attribute)]
+    attributes: Vec<(String, Value)>,
 }
 
 impl Options {
@@ -48,7 +49,7 @@ impl Options {
         let attributes = self.attributes.iter();
         Some(
             attributes.fold(principal, |so_far, (name, value)| {
-                so_far.with_attribute(name, value.as_str())
+                so_far.with_attribute(name, value.clone())
             }),
         )
     }
@@ -58,6 +59,14 @@ impl Options {
 pub(crate) fn pair(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
     Ok((name.to_owned(), value.to_owned()))
+}
+
+fn attribute(text: &str) -> Result<(String, Value), &'static str> {
+    let (name, value) = pair(text)?;
+    match name.strip_suffix(':') {
+        Some(name) => Ok((name.to_owned(), value.parse().map_err(|_| "`:=` takes JSON")?)),
+        None => Ok((name, value.into())),
+    }
 }
 
 /// Parses `NAME: VALUE`. Unlike clap's errors, this one does not quote what may be a credential.

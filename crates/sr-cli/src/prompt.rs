@@ -26,7 +26,7 @@ impl Approver for TerminalApprover {
         Box::pin(async move {
             let _turn = self.0.lock().await;
             let (route, effect) = (request.route(), request.endpoint().effect);
-            let shown = request_text(request.preview());
+            let shown = sr_model::text::visible(&request_text(request.preview()));
             console::note(format_args!(
                 "`{route}` ({effect}) needs approval.\n\n{shown}\n\nSend it? [y/N]"
             ));

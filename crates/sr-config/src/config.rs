@@ -19,7 +19,11 @@ use sr_otel::OtelSettings;
 use sr_redis::RedisSettings;
 use sr_store::StoreSettings;
 
-use crate::{Lock, Records, SearchSettings, decode::Decoder, invalid_config, source, storage};
+use crate::{
+    Lock, Records, SearchSettings,
+    decode::{Decoder, enable_if_bare},
+    invalid_config, source, storage,
+};
 
 /// Enough to overlap slow upstreams, and few enough to bound the documents held in memory.
 const CONCURRENT_IMPORTS: usize = 8;
@@ -69,12 +73,13 @@ pub struct Config {
     #[serde(skip)]
     pub lock: Option<Lock>,
     #[serde(skip)]
-    records: OnceLock<Result<Records>>,
+    pub(crate) records: OnceLock<Result<Records>>,
 }
 
 impl Config {
     pub(crate) fn decode(decoder: &Decoder, root: Value, path: &Path) -> Result<Self> {
         let mut sections: Map<_, _> = decoder.decode::<Option<_>>("", root)?.unwrap_or_default();
+        enable_if_bare(&mut sections, "store");
         // A section whose entries are all commented out is null.
         sections.retain(|_, section| !section.is_null());
         let mut config: Self = decoder.decode("", sections.into())?;
@@ -107,12 +112,6 @@ impl Config {
     /// Its store and span exporter, which start on first use. Flush them before the process ends.
     pub fn records(&self) -> Result<Records> {
         self.records.get_or_init(|| Records::start(self)).clone()
-    }
-
-    /// Carries on with the stores and exporter of an earlier configuration, as a reload must.
-    #[must_use]
-    pub fn with_records(self, records: Records) -> Self {
-        Self { records: Ok(records).into(), ..self }
     }
 
     /// Adds a source whose name is not taken.

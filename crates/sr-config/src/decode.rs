@@ -58,10 +58,18 @@ impl Decoder<'_> {
     pub(crate) fn error_at(&self, pointer: &str, error: Error) -> Error {
         let (name, line) = (self.document.name(), self.document.line(pointer).unwrap_or(1));
         let keys: Vec<_> = pointer.split('/').skip(1).collect();
-        let Some(key) = keys.last() else { return error.context(name) };
+        let Some(&key) = keys.last() else { return error.context(name) };
+        let shown = if key.parse::<usize>().is_ok() { "-".to_owned() } else { format!("{key}:") };
         let error = error.context(format_args!("{name}:{line}: `{}`", keys.join(".")));
-        let excerpt = format!("{}{key}: …", "\n".repeat(line - 1));
-        error.with_span(name, excerpt, line - 1..line - 1 + key.len())
+        let excerpt = format!("{}{shown} …", "\n".repeat(line - 1));
+        error.with_span(name, excerpt, line - 1..line - 1 + key.len().min(shown.len()))
+    }
+}
+
+/// A `key` that turns something on does so with its defaults when nothing follows its colon.
+pub(crate) fn enable_if_bare(members: &mut Map<String, Value>, key: &str) {
+    if let Some(value @ Value::Null) = members.get_mut(key) {
+        *value = Map::new().into();
     }
 }
 
@@ -87,7 +95,12 @@ fn reword(message: &str) -> Error {
     } else if met.starts_with("unknown variant") {
         suggest(invalid_config("unknown value"), typed, &known)
     } else {
-        let expected = if expected.starts_with("struct ") { "a map of settings" } else { expected };
+        let expected = match expected {
+            "u16" | "u32" | "u64" | "usize" => "a whole number",
+            _ if expected.starts_with("a nonzero ") => "a whole number above zero",
+            _ if expected.starts_with("struct ") => "a map of settings",
+            _ => expected,
+        };
         invalid_config(format!("expected {}", expected.replace("a sequence", "a list")))
     }
 }

@@ -70,7 +70,7 @@ impl SourceEntry {
     /// Adds a variable to the program's environment.
     #[must_use]
     pub fn env(self, name: &str, value: &str) -> Self {
-        let value = by_reference(value, name);
+        let value = self.secret(name, value);
         self.set_member("env", name, value)
     }
 
@@ -126,9 +126,11 @@ impl SourceEntry {
         format!("{head}?{}", pairs.collect::<Vec<_>>().join("&"))
     }
 
+    /// The variable starts with the source's name, so that no two sources share one by chance.
     fn secret(&self, label: &str, value: &str) -> String {
-        let name = format!("{}_{}", self.name, label.trim_start_matches('-'));
-        by_reference(value, &name.to_ascii_uppercase())
+        let prefix = format!("{}_", self.name).to_ascii_uppercase();
+        let label = label.trim_start_matches('-').to_ascii_uppercase();
+        by_reference(value, &format!("{prefix}{}", label.strip_prefix(&prefix).unwrap_or(&label)))
     }
 }
 
@@ -138,9 +140,7 @@ fn by_reference(value: &str, name: &str) -> String {
     {
         return value.to_owned();
     }
-    let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-    let lead = if name.starts_with(|c: char| c.is_ascii_digit()) { "_" } else { "" };
-    format!("${{{lead}{name}}}")
+    variables::reference(name)
 }
 
 fn is_scheme(word: &str) -> bool {

@@ -76,6 +76,14 @@ impl ConfigFile {
         self.section("", variable, |decoder, root| Config::decode(decoder, root, &self.path))
     }
 
+    /// Its `store` and `redis` sections alone, so that reading records needs no source's secrets.
+    pub fn storage(&self, variable: impl Fn(&str) -> Option<String>) -> Result<Config> {
+        let mut sections = self.root().as_object().cloned().unwrap_or_default();
+        sections.retain(|key, _| key == "store" || key == "redis");
+        let decode = |decoder: &Decoder, root| Config::decode(decoder, root, &self.path);
+        self.expanded("", sections.into(), variable, decode)
+    }
+
     /// Its `plugins` section alone, to list plugins while the rest is faulty or not yet trusted.
     pub fn plugins(&self, variable: impl Fn(&str) -> Option<String>) -> Result<PluginSettings> {
         let decode = |decoder: &Decoder, section| decoder.decode::<Option<_>>("/plugins", section);
@@ -92,7 +100,17 @@ impl ConfigFile {
         variable: impl Fn(&str) -> Option<String>,
         decode: impl FnOnce(&Decoder, Value) -> Result<T>,
     ) -> Result<T> {
-        let mut section = self.root().pointer(pointer).cloned().unwrap_or_default();
+        let section = self.root().pointer(pointer).cloned().unwrap_or_default();
+        self.expanded(pointer, section, variable, decode)
+    }
+
+    fn expanded<T>(
+        &self,
+        pointer: &str,
+        mut section: Value,
+        variable: impl Fn(&str) -> Option<String>,
+        decode: impl FnOnce(&Decoder, Value) -> Result<T>,
+    ) -> Result<T> {
         let mut expander = Expander { variable, expansions: Vec::new() };
         let expanded = expander.expand(&mut section, pointer);
         let decoder = Decoder { document: &self.document, expansions: &expander.expansions };

@@ -6,7 +6,7 @@ use serde_json::Value;
 use sr_model::Result;
 use sr_resolve::Document;
 
-use crate::{SourceEntry, decode::Decoder, invalid_config};
+use crate::{SourceEntry, decode::Decoder, invalid_config, variables};
 
 /// Where hosts keep the list.
 const PLACES: &[&str] = &["/mcpServers", "/servers", "/mcp/servers"];
@@ -49,7 +49,7 @@ fn entry(name: &str, server: &Server) -> Result<SourceEntry> {
     } else {
         let url =
             server.url.as_ref().ok_or_else(|| invalid_config("it has no `command` or `url`"))?;
-        entry = entry.url("url", &url.replace("${env:", "${"))?.set("kind", "mcp");
+        entry = entry.url("url", &references(url))?.set("kind", "mcp");
         for (name, value) in &server.headers {
             entry = entry.trusted_header(name, &text(value));
         }
@@ -57,7 +57,19 @@ fn entry(name: &str, server: &Server) -> Result<SourceEntry> {
     Ok(entry)
 }
 
-/// Some hosts write a reference as `${env:NAME}`.
 fn text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), |text| text.replace("${env:", "${"))
+    value.as_str().map_or_else(|| value.to_string(), references)
+}
+
+/// Hosts also write `${env:NAME}`, `${input:some-id}` and `${NAME:-default}`.
+fn references(text: &str) -> String {
+    let mut pieces = text.split("${");
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |so_far, piece| {
+        let Some((inside, after)) = piece.split_once('}') else {
+            return format!("{so_far}$${{{piece}");
+        };
+        let name = inside.split(":-").next().and_then(|name| name.rsplit(':').next());
+        format!("{so_far}{}{after}", variables::reference(name.unwrap_or_default()))
+    })
 }

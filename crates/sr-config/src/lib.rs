@@ -26,6 +26,7 @@ mod models;
 mod planning;
 mod plugins;
 mod records;
+mod reload;
 mod search;
 mod source;
 mod storage;

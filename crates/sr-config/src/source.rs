@@ -4,7 +4,7 @@ use schemarouter::{Secret, SourceSettings, ToolOptions};
 use serde_json::{Map, Value};
 use sr_model::{Result, ToolSpec, text::pointer_token};
 
-use crate::decode::{Decoder, keys_of};
+use crate::decode::{Decoder, enable_if_bare, keys_of};
 
 /// The keys below which a substituted variable is, or is part of, a credential.
 const CREDENTIAL_KEYS: &[&str] = &[
@@ -22,8 +22,9 @@ const CREDENTIAL_KEYS: &[&str] = &[
 pub(crate) fn decode(
     decoder: &Decoder,
     name: &str,
-    entry: Map<String, Value>,
+    mut entry: Map<String, Value>,
 ) -> Result<SourceSettings> {
+    enable_if_bare(&mut entry, "watch");
     let pointer = format!("/sources/{}", pointer_token(name));
     ToolSpec::check_name(name).map_err(|error| decoder.error_at(&pointer, error))?;
     let option_keys = option_keys();

@@ -50,8 +50,12 @@ impl TrustStore {
             Ok(_) => "has changed since it was trusted",
             Err(_) => "is not trusted yet",
         };
-        Err(invalid_config(format!("{} {state}: {}", file.path().display(), privileges.join("; ")))
-            .with_help("read it, then run `schemarouter trust` or name it with `--config`"))
+        Err(invalid_config(format!(
+            "{} {state}, and needs trust: {}",
+            file.path().display(),
+            privileges.join("; ")
+        ))
+        .with_help("read it, then run `schemarouter trust` or name it with `--config`"))
     }
 
     /// Relative paths in a file start from its folder, so a symlink to it is another file.

@@ -31,6 +31,13 @@ pub(crate) fn names(value: &Value) -> Vec<&str> {
     }
 }
 
+/// A reference to the variable whose name is closest to `label`.
+pub(crate) fn reference(label: &str) -> String {
+    let name = label.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    let lead = if name.starts_with(|c: char| !c.is_ascii_digit()) { "" } else { "_" };
+    format!("${{{lead}{name}}}")
+}
+
 /// Substitutes variables in parsed strings, so that a value can never add structure to the file.
 pub(crate) struct Expander<F> {
     pub(crate) variable: F,

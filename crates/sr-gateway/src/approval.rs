@@ -11,7 +11,7 @@ use rmcp::model::{
     InputRequest, InputRequiredResult, InputResponses,
 };
 use serde_json::Value;
-use sr_model::{Fingerprint, Result};
+use sr_model::{Fingerprint, Result, text::visible};
 use sr_ports::stores::{Answer, ApprovalStore, ParkedCall};
 use sr_runtime::{Approval, ApprovalRequest, Approver, BoxFuture};
 
@@ -146,14 +146,6 @@ pub(crate) fn prompt(request: &ApprovalRequest) -> ElicitRequestParams {
         .required_bool_with(APPROVE, |field| field.title("Run this call"))
         .build_unchecked();
     ElicitRequestParams::FormElicitationParams { meta: None, message, requested_schema: form }
-}
-
-/// Spells out characters that draw nothing or reorder their neighbours.
-fn visible(json: &str) -> String {
-    let is_plain = |c: char| c.is_ascii() || c.escape_debug().len() == 1;
-    json.chars()
-        .map(|c| if is_plain(c) { c.to_string() } else { c.escape_unicode().to_string() })
-        .collect()
 }
 
 fn answer_of(result: ElicitResult) -> Option<Answer> {

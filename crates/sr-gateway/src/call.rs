@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use rmcp::ErrorData;
 use rmcp::model::{CallToolRequestParams, ClientCapabilities, InputRequiredResult};
-use sr_model::{Call, Result, text};
+use sr_model::{Call, Effect, Result, text};
 use sr_runtime::{ApprovalRequest, Output, Principal};
 
 use crate::admission::Ticket;
@@ -106,6 +106,9 @@ impl Gateway {
                 Ok(Step::Done(self.present(state, caller.principal, &route, output).await))
             }
             (Err(_), Some(question)) => Ok(Step::Ask(Box::new(question.clone()))),
+            (Err(error), None) if read_only && is_write(state, caller.principal, &route) => {
+                Err(error.with_help("use the `write` tool"))
+            }
             (Err(error), None) => Err(error),
         }
     }
@@ -137,6 +140,11 @@ impl Gateway {
             question: Arc::default(),
         }
     }
+}
+
+fn is_write(state: &State, principal: Option<Principal>, route: &str) -> bool {
+    let route = state.router.view(principal).route(route);
+    route.is_ok_and(|it| it.endpoint().effect != Effect::ReadOnly && !it.decision().is_denial())
 }
 
 /// Whether a host can show a form. One that names no mode predates modes, and can.

@@ -126,7 +126,9 @@ fn cursor(token: &str, index: usize) -> String {
     format!("{token}-{index}")
 }
 
-/// Covers all the principal's claims, since they decided what the result holds.
+/// Covers the principal's claims and the hidden fields, since they decided what the result holds.
 fn key(view: &View, route: &str, cursor: &str) -> String {
-    Fingerprint::of("page", &json!([view.principal(), route, cursor])).to_string()
+    let visible = view.route(route).ok();
+    let hidden: Vec<_> = visible.iter().flat_map(Route::hidden).collect();
+    Fingerprint::of("page", &json!([view.principal(), route, hidden, cursor])).to_string()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use sr_model::wire::{WireRequest, WireResponse};
 use sr_model::{Endpoint, Error, ErrorCode, Outcome, RawOutput, RequestPreview, Result, ToolSpec};
-use sr_policy::Authorized;
+use sr_policy::{Authorized, Principal};
 use sr_ports::{Binding, BoxFuture, Invoker};
 use sr_schema::ValidCall;
 use sr_transport::{HeaderName, HeaderValue, Method, Request, Response};
@@ -99,6 +99,10 @@ impl<C: Codec> Invoker for HttpInvoker<C> {
 
     fn ready(&self, endpoint: &Endpoint) -> Result<()> {
         self.destination(endpoint).map(drop)
+    }
+
+    fn serves(&self, principal: Option<&Principal>) -> Result<()> {
+        self.cx.credentials(principal).map(drop)
     }
 
     fn preview(&self, call: &ValidCall) -> Result<RequestPreview> {

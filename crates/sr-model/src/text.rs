@@ -41,3 +41,14 @@ pub fn endpoint_name(source_name: &str) -> String {
     let words: Vec<_> = source_name.split(|c| !kept(c)).filter(|word| !word.is_empty()).collect();
     if words.is_empty() { "_".to_owned() } else { words.join("_") }
 }
+
+/// The key that stands for the members which an excerpt of an object leaves out.
+pub const CUT: &str = "…";
+
+/// Spells out characters that draw nothing or reorder their neighbours, for whoever approves a call.
+pub fn visible(text: &str) -> String {
+    let is_plain = |c: char| c.is_ascii() || c.escape_debug().len() == 1;
+    text.chars()
+        .map(|c| if is_plain(c) { c.to_string() } else { c.escape_unicode().to_string() })
+        .collect()
+}

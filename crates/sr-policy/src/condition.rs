@@ -6,7 +6,7 @@ use std::mem::discriminant;
 use globset::{Glob, GlobMatcher};
 use serde::Deserialize;
 use serde_json::{Map, Number, Value};
-use sr_model::{Error, ErrorCode, Result};
+use sr_model::{Endpoint, Error, ErrorCode, Location, Result};
 use sr_schema::compare_numbers;
 
 use crate::globs::malformed;
@@ -89,6 +89,37 @@ impl Condition {
             Some(self.test_inside(parent, rest, over))
         });
         over.fold(whole.into_iter().chain(nested))
+    }
+
+    /// Tests whatever an upstream would know as `path`, since what restricts must not depend on
+    /// whether a name was prefixed or a body flattened.
+    pub(crate) fn test_namesakes(
+        &self,
+        endpoint: &Endpoint,
+        arguments: &Map<String, Value>,
+        path: &str,
+    ) -> Truth {
+        let mut answers = vec![self.test_path(arguments, path, Over::Any)];
+        for parameter in &endpoint.parameters {
+            let Some(value) = arguments.get(&parameter.name) else { continue };
+            let in_body =
+                path.strip_prefix("body.").filter(|_| parameter.location == Location::BodyField);
+            let renamed = [path].into_iter().chain(in_body).filter_map(|path| {
+                let rest = path.strip_prefix(&parameter.wire_name)?;
+                (rest.is_empty() || rest.starts_with(['.', '[']))
+                    .then(|| parameter.name.clone() + rest)
+            });
+            answers.extend(renamed.map(|path| self.test_path(arguments, &path, Over::Any)));
+            if matches!(
+                parameter.location,
+                Location::Body | Location::Query | Location::QueryString
+            ) {
+                let records = value.as_array().into_iter().flatten().chain([value]);
+                let records = records.filter_map(Value::as_object);
+                answers.extend(records.map(|members| self.test_path(members, path, Over::Any)));
+            }
+        }
+        Over::Any.fold(answers.into_iter())
     }
 
     fn test_inside(&self, parent: &Value, path: &str, over: Over) -> Truth {

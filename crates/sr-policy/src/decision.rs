@@ -30,6 +30,8 @@ pub enum Basis {
     Default,
     /// A rule applies.
     Rule,
+    /// A rule would grant it, but for its conditions on the arguments or the principal.
+    Unmet,
     /// A rule cannot be evaluated.
     Unevaluable,
     /// The call is allowed, but the approval mode covers it.
@@ -38,6 +40,8 @@ pub enum Basis {
     Concealed,
     /// An argument is pinned to something that the principal lacks.
     Pin,
+    /// The source has no credentials for the principal.
+    Credentials,
     /// The run may only read.
     ReadOnlyRun,
 }
@@ -49,6 +53,10 @@ impl Decision {
 
     pub(crate) fn by_rule(self, number: usize, rule: &Rule) -> Self {
         Self { rule: Some(number), reason: rule.reason.clone(), ..self }
+    }
+
+    pub(crate) fn unmet(number: usize) -> Self {
+        Self { rule: Some(number), ..Self::denial(Basis::Unmet) }
     }
 
     /// A denial that is made before any rule is weighed.
@@ -112,6 +120,10 @@ impl fmt::Display for Decision {
             (Basis::Rule, Verdict::Allow) => write!(f, "policy rule {rule} allows it"),
             (Basis::Rule, Verdict::Ask) => write!(f, "policy rule {rule} asks for approval"),
             (Basis::Rule, Verdict::Deny) => write!(f, "policy rule {rule} denies it"),
+            (Basis::Unmet, _) => {
+                write!(f, "policy rule {rule} is only for other arguments or another principal")
+            }
+            (Basis::Credentials, _) => write!(f, "the source has no credentials for this caller"),
             (Basis::Unevaluable, _) => write!(f, "policy rule {rule} cannot be evaluated"),
             (Basis::ApprovalMode, _) => write!(f, "the `approval` setting asks for approval"),
             (Basis::Concealed, _) => write!(f, "no access rule shows it to this principal"),

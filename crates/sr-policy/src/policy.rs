@@ -115,7 +115,12 @@ impl RoutePolicy {
         arguments: &Map<String, Value>,
         principal: Option<&Principal>,
     ) -> Decision {
-        self.weigh(principal, |rule| rule.accepts(arguments))
+        let decision = self.weigh(principal, |rule| rule.accepts(&self.endpoint, arguments));
+        if !decision.is_denial() || decision.basis() != Basis::Default {
+            return decision;
+        }
+        let mut granting = self.matching().filter(|(_, rule)| rule.verdict != Verdict::Deny);
+        granting.next().map_or(decision, |(number, _)| Decision::unmet(number))
     }
 
     /// The most that any arguments could earn, for listings. `deny` means that no call can run.
@@ -135,13 +140,14 @@ impl RoutePolicy {
 
     /// The rules that match the route and may concern the principal, numbered from one.
     pub fn rules(&self, principal: Option<&Principal>) -> impl Iterator<Item = (usize, &Rule)> {
+        self.matching().filter(move |(_, rule)| rule.includes(principal) != Truth::No)
+    }
+
+    fn matching(&self) -> impl Iterator<Item = (usize, &Rule)> {
         let policy = &self.policy.rules;
         let matching = policy.at(policy.globs.owners(self.endpoint.route()));
-        matching
-            .filter(move |(_, rule)| {
-                rule.covers(self.endpoint.effect) && rule.includes(principal) != Truth::No
-            })
-            .map(|(position, rule)| (position + 1, rule))
+        let covering = matching.filter(|(_, rule)| rule.covers(self.endpoint.effect));
+        covering.map(|(position, rule)| (position + 1, rule))
     }
 
     fn weigh(&self, principal: Option<&Principal>, accepts: impl Fn(&Rule) -> Truth) -> Decision {

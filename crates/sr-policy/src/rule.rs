@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use sr_model::Effect;
+use sr_model::{Effect, Endpoint};
 
 use crate::audience::{Audience, names, present};
 use crate::condition::{Over, Truth};
@@ -112,11 +112,12 @@ impl Rule {
         self.audience.includes(principal, self.verdict.over())
     }
 
-    pub(crate) fn accepts(&self, arguments: &Map<String, Value>) -> Truth {
-        let answers = self.arguments.iter();
-        answers
-            .map(|(path, condition)| condition.test_path(arguments, path, self.verdict.over()))
-            .fold(Truth::Yes, Truth::min)
+    pub(crate) fn accepts(&self, endpoint: &Endpoint, arguments: &Map<String, Value>) -> Truth {
+        let answers = self.arguments.iter().map(|(path, condition)| match self.verdict.over() {
+            Over::Every => condition.test_path(arguments, path, Over::Every),
+            Over::Any => condition.test_namesakes(endpoint, arguments, path),
+        });
+        answers.fold(Truth::Yes, Truth::min)
     }
 }
 

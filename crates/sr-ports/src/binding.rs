@@ -3,7 +3,7 @@
 use std::{fmt, sync::Arc};
 
 use sr_model::{Endpoint, Fingerprint, RawOutput, RequestPreview, Result, ToolSpec};
-use sr_policy::Authorized;
+use sr_policy::{Authorized, Principal};
 use sr_schema::ValidCall;
 
 use crate::BoxFuture;
@@ -55,6 +55,11 @@ pub trait Invoker: Send + Sync {
 
     /// Fails with `unbound` if this endpoint has no approved destination.
     fn ready(&self, _endpoint: &Endpoint) -> Result<()> {
+        Ok(())
+    }
+
+    /// Fails with `policy_denied` if it has no credentials for this principal.
+    fn serves(&self, _principal: Option<&Principal>) -> Result<()> {
         Ok(())
     }
 

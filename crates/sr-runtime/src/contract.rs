@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::Value;
 use sr_change::{Amendment, classify_read_only, filter};
 use sr_model::text::closest;
-use sr_model::{Error, ErrorCode, Finding, Result, ToolSpec};
+use sr_model::{Endpoint, Error, ErrorCode, Finding, Result, ToolSpec};
 use sr_plan::ToolIndex;
+use sr_policy::Pin;
 use sr_ports::ToolOptions;
 use sr_schema::{Fields, Hidden, Validators, pin_covers};
 
@@ -32,7 +34,13 @@ impl Contract {
         amendments: Vec<Amendment>,
     ) -> Result<Self> {
         let tool = shape(imported, options, &amendments)?;
-        options.pin.keys().try_for_each(|name| check_pin(&tool, name))?;
+        let validators = Validators::with_settings(tool.clone(), options.validation);
+        for (name, pin) in &options.pin {
+            check_pin(&tool, name)?;
+            if let Pin::Constant(value) = pin {
+                check_constant(&tool, &validators, name, value)?;
+            }
+        }
         options.hide.iter().try_for_each(|id| check_hidden(&tool, id))?;
         let is_left_out = |finding: &Finding| {
             let route = finding.route.as_ref().and_then(|route| route.split_once('.'));
@@ -41,7 +49,7 @@ impl Contract {
             })
         };
         Ok(Self {
-            validators: Validators::with_settings(tool.clone(), options.validation),
+            validators,
             hidden: Hidden::new(&options.hide),
             index: ToolIndex::new(tool.clone(), &options.hide, options.pin.keys()),
             findings: findings.iter().filter(|it| !is_left_out(it)).cloned().collect(),
@@ -72,6 +80,26 @@ fn check_pin(tool: &ToolSpec, name: &str) -> Result<()> {
     }
     let message = format!("`pin` names `{name}`, which no endpoint of `{}` takes", tool.name());
     Err(unmatched(message, closest(name, parameters().map(|parameter| parameter.name.as_str()))))
+}
+
+/// A constant that every endpoint refuses is a mistake, most often in its type.
+fn check_constant(
+    tool: &ToolSpec,
+    validators: &Validators,
+    name: &str,
+    value: &Value,
+) -> Result<()> {
+    let fits = |endpoint: Endpoint| {
+        let mut covered = endpoint.parameters.iter().filter(|it| pin_covers(name, it));
+        covered.any(|it| validators.validate_argument(&endpoint, &it.name, value).is_ok())
+    };
+    if tool.endpoints().any(fits) {
+        return Ok(());
+    }
+    let message =
+        format!("`pin` gives `{name}` a value that no endpoint of `{}` accepts", tool.name());
+    Err(Error::new(ErrorCode::InvalidConfig, message)
+        .with_help("values are never converted: quote a string, and write a number without `${…}`"))
 }
 
 fn check_hidden(tool: &ToolSpec, id: &str) -> Result<()> {

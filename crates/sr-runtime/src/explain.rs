@@ -53,6 +53,9 @@ impl View {
         });
         let decision = match filled {
             Err(_) if target.is_visible(principal) => Decision::denial(Basis::Pin),
+            _ if target.is_visible(principal) && target.invoker().serves(principal).is_err() => {
+                Decision::denial(Basis::Credentials)
+            }
             _ => target.rules.decide(&arguments, principal),
         };
         let rules = target.rules.rules(principal);

@@ -37,15 +37,17 @@ impl Target<'_> {
         }
     }
 
-    /// The values of the pins that this endpoint takes.
+    /// The source's pins. Only those that this endpoint takes need a value.
     pub(crate) fn pins(&self, principal: Option<&Principal>) -> Result<Map<String, Value>> {
-        let pins = self.entry.pins_of(&self.endpoint);
-        pins.map(|(name, pin)| Ok((name.clone(), pin.resolve(principal)?))).collect()
+        let names = self.entry.options().pin.keys().map(|name| Ok((name.clone(), Value::Null)));
+        let taken = self.entry.pins_of(&self.endpoint);
+        names.chain(taken.map(|(name, pin)| Ok((name.clone(), pin.resolve(principal)?)))).collect()
     }
 
     /// The most that any arguments could earn.
     pub(crate) fn foresee(&self, principal: Option<&Principal>) -> Decision {
         match self.pins(principal) {
+            _ if self.invoker().serves(principal).is_err() => Decision::denial(Basis::Credentials),
             Ok(_) => self.rules.foresee(principal),
             Err(_) => Decision::denial(Basis::Pin),
         }

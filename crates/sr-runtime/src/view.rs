@@ -119,6 +119,11 @@ impl Route {
         self.hidden.output_schema(&self.endpoint)
     }
 
+    /// The ids of the fields that are hidden. They are for trusted code, and not for a caller.
+    pub fn hidden(&self) -> impl Iterator<Item = &str> {
+        self.hidden.ids()
+    }
+
     /// The fields that a caller can select.
     pub fn fields(&self) -> Fields<'_> {
         Fields::new(&self.endpoint).hiding(&self.hidden)

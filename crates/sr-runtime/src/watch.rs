@@ -92,7 +92,7 @@ impl Watcher {
                 return;
             };
             let refreshed = router.refresh_source(&source, self.options.apply).await;
-            self.log(&refreshed);
+            self.log(&refreshed, &status.borrow());
             if router.snapshot().check_holder(&source).is_ok() {
                 self.contract = router.tool(&self.name).ok();
             }
@@ -112,14 +112,16 @@ impl Watcher {
         }
     }
 
-    fn log(&self, refreshed: &Result<Refreshed>) {
+    fn log(&self, refreshed: &Result<Refreshed>, last: &WatchStatus) {
         let source = self.name.as_str();
+        let was_logged = |candidate| matches!(last, WatchStatus::Refreshed(Refreshed::Pending(it)) if it.candidate == candidate);
         match refreshed {
             Ok(Refreshed::Unchanged) => {}
             Ok(Refreshed::Recovered) => tracing::info!(source, "imported at last"),
             Ok(Refreshed::Applied(diff)) => {
                 tracing::info!(source, changes = diff.changes().len(), "refreshed");
             }
+            Ok(Refreshed::Pending(drift)) if was_logged(drift.candidate) => {}
             Ok(Refreshed::Pending(drift)) => {
                 tracing::warn!(source, candidate = %drift.candidate, "a change waits to be accepted");
             }

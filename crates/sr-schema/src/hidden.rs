@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use sr_model::{Definitions, Endpoint};
+use sr_model::{Definitions, Endpoint, text::CUT};
 
 use crate::{
     conceal::Concealer,
@@ -84,6 +84,10 @@ impl Hidden {
             if members.values().any(labels) {
                 let siblings = members.values_mut();
                 removed.extend(siblings.map(|member| std::mem::replace(member, WITHHELD.into())));
+            } else if members.contains_key(CUT) {
+                // Such a label may be among the members that an excerpt dropped.
+                let values = members.values_mut().filter(|it| it.is_string() || it.is_number());
+                values.for_each(|member| *member = WITHHELD.into());
             }
         });
 
@@ -99,7 +103,8 @@ impl Hidden {
         each(value, |part| {
             let tells =
                 |text: &str| is_named(text) || repeats.as_ref().is_none_or(|r| r.is_match(text));
-            if part.as_str().is_some_and(tells) {
+            let number = part.as_number().map(ToString::to_string);
+            if part.as_str().or(number.as_deref()).is_some_and(tells) {
                 (*part, changed) = (WITHHELD.into(), true);
             }
         });
@@ -124,7 +129,8 @@ impl Hidden {
         schema
     }
 
-    fn ids(&self) -> impl Iterator<Item = &str> {
+    /// The ids that it was made from.
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
         self.0.iter().flat_map(|ids| ids.iter()).map(String::as_str)
     }
 }

@@ -16,14 +16,6 @@ use crate::{
 const MOST_NAMES_SHOWN: usize = 30;
 const LONGEST_NAME: usize = 80;
 
-/// Whether a pin called `name` fixes `parameter`.
-///
-/// The wire name counts too: where `tenant` is both `query__tenant` and `body__tenant`, pinning
-/// `tenant` must leave neither to the caller.
-pub fn pin_covers(name: &str, parameter: &ParameterSpec) -> bool {
-    parameter.name == name || parameter.wire_name == name
-}
-
 /// Refuses arguments that are undeclared or pinned, adds the pins and returns their names.
 pub(crate) fn apply_pins(
     endpoint: &Endpoint,
@@ -36,6 +28,7 @@ pub(crate) fn apply_pins(
         let open = endpoint.parameters.iter().filter(|parameter| pin(parameter).is_none());
         return Err(not_an_argument(endpoint, name, &open.collect::<Vec<_>>()));
     }
+    crate::pins::check_members(endpoint, arguments, pins)?;
     let mut pinned = Vec::new();
     for parameter in &endpoint.parameters {
         if let Some(value) = pin(parameter) {

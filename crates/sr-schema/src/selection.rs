@@ -89,12 +89,14 @@ impl Selection {
             || self.ids.iter().any(|id| id::is_within(&field, id))
     }
 
-    /// Hides, converts and projects a result that has been validated.
-    pub(crate) fn apply(&self, mut output: RawOutput) -> Result<RawOutput> {
+    /// Hides, converts and projects a result. One that no schema describes may hold a hidden field
+    /// anywhere, and so may a link to the next page.
+    pub(crate) fn apply(&self, mut output: RawOutput, is_described: bool) -> Result<RawOutput> {
+        if !is_described && self.hidden.scrub(&mut output.data) {
+            output.warnings.push("parts of this unstructured result are withheld".to_owned());
+        }
+        output.headers.retain(|_, value| !self.hidden.scrub(&mut value.as_str().into()));
         if output.opaque {
-            if self.hidden.scrub(&mut output.data) {
-                output.warnings.push("parts of this unstructured result are withheld".to_owned());
-            }
             if !self.picks.is_empty() && !output.data.is_null() {
                 output
                     .warnings

@@ -53,8 +53,8 @@ impl Validators {
 
     /// Checks the caller's `arguments`, adds the `pins` and validates the whole input.
     ///
-    /// Pins that [cover](crate::pin_covers) none of the endpoint's parameters are ignored.
-    /// `fields` are carried along unchecked.
+    /// A pin that [covers](crate::pin_covers) none of the endpoint's parameters still keeps its name
+    /// out of a body or an object in the query. `fields` are carried along unchecked.
     pub fn validate_call(
         &self,
         endpoint: &Endpoint,
@@ -93,11 +93,12 @@ impl Validators {
             .and_then(|(endpoint, pieces)| {
                 let declared =
                     output::choose(&endpoint, &output).and_then(|i| pieces.outputs.get(i));
-                if let Some(Some(piece)) = declared {
+                let piece = declared.and_then(Option::as_ref);
+                if let Some(piece) = piece {
                     let report = self.engine().evaluate(piece, &output.data);
                     output.warnings.extend(output::judge(report, selection, mode)?);
                 }
-                selection.apply(output)
+                selection.apply(output, piece.is_some())
             })
             .map_err(|error| error.with_outcome(Outcome::Applied))
     }

@@ -1,6 +1,7 @@
 //! Bounded excerpts of an upstream's error, for a model to correct itself by.
 
 use serde_json::{Map, Value};
+use sr_model::text::CUT;
 
 /// Roughly the most text that an excerpt holds.
 const BUDGET: usize = 2048;
@@ -22,7 +23,8 @@ pub fn excerpt(body: &[u8]) -> Value {
     }
 }
 
-/// An excerpt of a value that has already been masked: long strings are cut, late members dropped.
+/// An excerpt of a value that has already been masked: long strings are cut, and late members give
+/// way to one named [`CUT`].
 pub fn json_excerpt(value: Value) -> Value {
     shorten(value, &mut { BUDGET })
 }
@@ -40,11 +42,14 @@ fn shorten(value: Value, budget: &mut usize) -> Value {
             kept.collect()
         }
         Value::Object(members) => {
+            let count = members.len();
             let kept = members.into_iter().map_while(|(key, value)| {
                 *budget = budget.checked_sub(key.len() + 1)?;
                 Some((key, shorten(value, budget)))
             });
-            kept.collect::<Map<_, _>>().into()
+            let mut kept: Map<_, _> = kept.collect();
+            kept.extend((kept.len() < count).then(|| (CUT.to_owned(), Value::Null)));
+            kept.into()
         }
         scalar => scalar,
     }

@@ -10,11 +10,21 @@ use sr_model::{Compiled, Limits, Result, ToolSpec};
 use sr_resolve::Document;
 use sr_schema::{Fields, Validators};
 
+/// A target whose input is bytes. Without `cargo fuzz` it is compiled and does nothing.
+#[macro_export]
+macro_rules! target {
+    ($($check:tt)*) => {
+        libfuzzer_sys::fuzz_target!($($check)*);
+        #[cfg(not(fuzzing))]
+        fn main() {}
+    };
+}
+
 /// A target whose input is a JSON or YAML document, which is mutated as a tree.
 #[macro_export]
 macro_rules! document_target {
     ($check:expr) => {
-        libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+        $crate::target!(|bytes: &[u8]| {
             if let Some(document) = $crate::parse(bytes) {
                 let _refused = $check(document);
             }

@@ -1,5 +1,5 @@
 //! The input maps paths to documents, of which `/root.json` is the first.
-#![no_main]
+#![cfg_attr(fuzzing, no_main)]
 
 use sr_model::{Limits, Result, Url};
 use sr_resolve::{Bundler, Dialect, Document, Location, SchemaCompiler};

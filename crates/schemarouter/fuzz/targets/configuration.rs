@@ -1,5 +1,5 @@
 //! Reading and editing a configuration. Nothing is imported, so nothing is fetched or started.
-#![no_main]
+#![cfg_attr(fuzzing, no_main)]
 
 use sr_config::{ConfigFile, SourceEntry};
 use sr_model::Result;

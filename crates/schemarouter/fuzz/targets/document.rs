@@ -1,7 +1,7 @@
 //! JSON and YAML text to values, and values back to their lines.
-#![no_main]
+#![cfg_attr(fuzzing, no_main)]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+sr_fuzz::target!(|bytes: &[u8]| {
     let Some(document) = sr_fuzz::parse(bytes) else { return };
     let _located = document.findings();
     for key in sr_fuzz::members(document.root()).keys() {

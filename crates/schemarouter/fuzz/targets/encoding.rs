@@ -1,5 +1,5 @@
 //! Parameter and body encoding: a `path`, its `operation`, and `calls` with `args`.
-#![no_main]
+#![cfg_attr(fuzzing, no_main)]
 
 use serde_json::{Map, json};
 use sr_model::Result;

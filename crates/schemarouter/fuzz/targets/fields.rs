@@ -1,5 +1,5 @@
 //! Field paths, validation and projection: a `schema`, a `value`, `fields` and what to `hide`.
-#![no_main]
+#![cfg_attr(fuzzing, no_main)]
 
 use serde_json::json;
 use sr_fuzz::strings;

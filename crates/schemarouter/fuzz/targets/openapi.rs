@@ -1,5 +1,5 @@
 //! The OpenAPI compiler.
-#![no_main]
+#![cfg_attr(fuzzing, no_main)]
 
 use sr_openapi::{Options, compile};
 use sr_resolve::Bundle;

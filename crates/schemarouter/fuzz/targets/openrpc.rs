@@ -1,5 +1,5 @@
 //! The OpenRPC compiler.
-#![no_main]
+#![cfg_attr(fuzzing, no_main)]
 
 use sr_model::Limits;
 use sr_resolve::Bundle;

@@ -1,5 +1,5 @@
 //! The OPTIMADE compiler. The input maps paths to what a database on loopback answers.
-#![no_main]
+#![cfg_attr(fuzzing, no_main)]
 
 use std::sync::LazyLock;
 

@@ -67,7 +67,11 @@ impl<'a> Comparison<'_, 'a> {
                     ));
                 }
                 (None, Some(new)) if new.required => self.breaking(path, "added as required"),
-                (None, Some(new)) if new.description.is_empty() => self.added(path, &new.schema),
+                (None, Some(new))
+                    if new.description.is_empty() && !super::prose::is_prose(name) =>
+                {
+                    self.added(path, &new.schema)
+                }
                 (None, Some(_)) => self.notes.push(Note::added(path, true)),
                 (_, None) => self.breaking(path, "removed"),
             }

@@ -5,7 +5,7 @@ use std::{cmp::Ordering, collections::HashSet, hash::Hash};
 use serde_json::Value;
 use sr_schema::compare_numbers;
 
-use super::{Severity, identity};
+use super::{Severity, identity, prose};
 
 /// Which way the values of a schema travel.
 #[derive(Clone, Copy, Eq, Hash, PartialEq)]
@@ -98,7 +98,9 @@ pub(super) fn severity(
         }
         _ => Shift::Other,
     };
-    shift.severity(direction)
+    let known: HashSet<_> = old.into_iter().flat_map(prose::within).collect();
+    let brings_text = new.into_iter().flat_map(prose::within).any(|text| !known.contains(text));
+    shift.severity(direction).max(if brings_text { Severity::Review } else { Severity::Compatible })
 }
 
 fn between<T: Eq + Hash>(old: &HashSet<T>, new: &HashSet<T>) -> Shift {

@@ -2,6 +2,7 @@
 
 mod endpoint;
 mod keyword;
+mod prose;
 mod schema;
 mod structure;
 

@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
-use sr_model::{Definitions, walk};
+use sr_model::{Definitions, Schema, walk};
 
 use super::{
     Note, Severity,
     keyword::{self, Direction},
+    prose,
     structure::Walk,
 };
 
@@ -92,12 +93,14 @@ impl<'a> Schemas<'a> {
     pub(super) fn brings_text(&self, schema: &Value) -> bool {
         let has_text = |schema: &Value| {
             let mut keywords = walk::descendants(schema).filter_map(Value::as_object).flatten();
-            keywords.any(|(name, value)| {
-                keyword::is_text(name) && !value.is_boolean() && !value.is_number()
-            })
+            !prose::within(schema).is_empty()
+                || keywords.any(|(name, value)| {
+                    keyword::is_text(name) && !value.is_boolean() && !value.is_number()
+                })
         };
-        let is_new = |name, definition| self.old.get(name) != Some(definition);
-        has_text(schema)
-            || self.new.reachable([schema]).iter().any(|(name, d)| is_new(name, d) && has_text(d))
+        let is_new = |name: &str, definition: &Schema| self.old.get(name) != Some(definition);
+        let reached = self.new.reachable([schema]);
+        let mut added = reached.iter().filter(|(name, definition)| is_new(name, definition));
+        has_text(schema) || added.any(|(name, it)| prose::is_prose(name) || has_text(it))
     }
 }

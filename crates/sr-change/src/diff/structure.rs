@@ -11,7 +11,9 @@ use sr_model::{
 use super::{
     Note, Severity, child, identity,
     keyword::{self, Direction, Shift},
-    paired, paired_members, same,
+    paired, paired_members,
+    prose::is_prose,
+    same,
     schema::{ANYTHING, Compared, Pair, Schemas},
 };
 
@@ -109,7 +111,9 @@ impl<'s, 'a> Walk<'s, 'a> {
         if old_name != new_name {
             let (path, old, new) =
                 (child(&pair.path, "$ref"), pair.old.get("$ref"), pair.new.get("$ref"));
-            self.found.notes.push(Note::of_values(Severity::Compatible, path, old, new));
+            let says_more = new_name.is_some_and(is_prose);
+            let severity = if says_more { Severity::Review } else { Severity::Compatible };
+            self.found.notes.push(Note::of_values(severity, path, old, new));
         }
         let path = new_name.map_or_else(|| pair.path.clone(), |name| child("/definitions", name));
         self.found.referenced.push(Pair::new(path, old, new, pair.direction));
@@ -147,7 +151,8 @@ impl<'s, 'a> Walk<'s, 'a> {
                     self.note(Severity::Breaking, path(name), "added as required");
                 }
                 (Some(new), _) => {
-                    self.found.notes.push(Note::added(path(name), self.schemas.brings_text(new)))
+                    let brings_text = is_prose(name) || self.schemas.brings_text(new);
+                    self.found.notes.push(Note::added(path(name), brings_text));
                 }
             }
         }
@@ -157,7 +162,9 @@ impl<'s, 'a> Walk<'s, 'a> {
             } else {
                 (Shift::Wider, "made optional")
             };
-            self.note(shift.severity(pair.direction), path(name), message);
+            let is_new_text = is_required && is_prose(name);
+            let least = if is_new_text { Severity::Review } else { Severity::Compatible };
+            self.note(shift.severity(pair.direction).max(least), path(name), message);
         }
     }
 

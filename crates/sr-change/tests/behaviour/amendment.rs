@@ -56,3 +56,10 @@ fn read_only_classifies_only_what_is_unclassified() {
         [Effect::ReadOnly, Effect::ReadOnly, Effect::Mutating, Effect::Destructive]
     );
 }
+
+#[test]
+fn an_endpoint_takes_each_alias_once() {
+    let amended = amend(&seal(shop()), json!({"getOrder": {"aliases": ["purchase"]}})).unwrap();
+    let again = Amendment::new().alias("get*", "purchase").apply(&amended).unwrap();
+    assert_eq!(again.endpoint("getOrder").unwrap().aliases, ["purchase"]);
+}

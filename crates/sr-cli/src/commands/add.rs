@@ -33,7 +33,7 @@ pub(crate) struct Add {
     #[arg(long, value_name = "FILE", conflicts_with = "name")]
     from: Option<PathBuf>,
     /// The protocol, where it cannot be detected
-    #[arg(long)]
+    #[arg(long, value_parser = ["openapi", "openrpc", "mcp", "optimade"])]
     kind: Option<String>,
     /// A header for calls; its value is saved as a ${VARIABLE} reference (repeatable)
     #[arg(long = "header", value_name = "NAME: VALUE")]

@@ -3,6 +3,7 @@
 use clap::{Args, Subcommand};
 use schemarouter::{Error, ErrorCode, Result};
 use serde_json::json;
+use sr_model::text::visible;
 use sr_ports::stores::{Answer, ParkedCall};
 
 use crate::App;
@@ -25,7 +26,7 @@ enum Action {
 
 impl Approvals {
     pub(crate) async fn run(&self, app: &App) -> Result<()> {
-        let store = app.options.load_config()?.records()?.approvals();
+        let store = app.options.load_storage()?.records()?.approvals();
         let (id, answer) = match &self.action {
             Some(Action::Grant { id }) => (id, Answer::Granted),
             Some(Action::Refuse { id }) => (id, Answer::Refused),
@@ -58,7 +59,7 @@ fn calls_text(calls: &[ParkedCall]) -> String {
             sr_report::time(call.expires_at_ms),
             call.route,
             subject.unwrap_or_default(),
-            call.arguments,
+            visible(&call.arguments.to_string()),
         )
     };
     calls.iter().map(entry).collect::<Vec<_>>().join("\n\n")

@@ -9,7 +9,7 @@ use crate::{App, console, prompt, setup::Wanted};
 #[derive(Args)]
 #[command(after_help = r#"Examples:
   schemarouter call shop.getOrder id=7 --fields 'status,lines[].sku'
-  schemarouter call shop.addNote --args '{"id": 7, "text": "Ring twice"}' --dry-run"#)]
+  schemarouter call shop.addNote --args '{"id": 7, "text": "Ring twice"}' --allow shop.addNote --dry-run"#)]
 pub(crate) struct Call {
     #[command(flatten)]
     request: Request,

@@ -43,7 +43,13 @@ pub(crate) async fn sync(app: &App) -> Result<ExitCode> {
     let router = import(app, &config, Wanted::All).await?;
     let mut pending = lock.changes(&router)?;
     pending.retain(|source| source.pending);
-    lock.retain(|name| config.sources.iter().any(|source| source.name == name));
+    let is_configured = |name: &str| config.sources.iter().any(|source| source.name == name);
+    for gone in lock.contracts().map(|tool| tool.name()).filter(|name| !is_configured(name)) {
+        console::warn(format_args!(
+            "`{gone}` is not in this configuration, and leaves the lock; a folder has one lock"
+        ));
+    }
+    lock.retain(is_configured);
     lock.update(&router);
     lock.save()?;
 

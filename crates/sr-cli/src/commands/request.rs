@@ -3,7 +3,7 @@
 use std::{fs, io, io::Read};
 
 use clap::Args;
-use schemarouter::{Call, Error, ErrorCode, Result, View};
+use schemarouter::{Call, Error, ErrorCode, Result, View, contract::Endpoint};
 use serde_json::{Map, Value};
 
 use crate::{options::pair, setup::usage};
@@ -22,10 +22,13 @@ pub(crate) struct Request {
 
 impl Request {
     pub(super) fn to_call(&self, view: &View) -> Result<Call> {
-        let route = view.route(&self.route)?;
+        self.call_of(view.route(&self.route)?.endpoint())
+    }
+
+    pub(super) fn call_of(&self, endpoint: &Endpoint) -> Result<Call> {
         let mut arguments = read_arguments(self.json_arguments.as_deref())?;
         for (name, text) in &self.pairs {
-            let value = sr_schema::parse_argument(route.endpoint(), name, text);
+            let value = sr_schema::parse_argument(endpoint, name, text);
             if arguments.insert(name.clone(), value).is_some() {
                 return Err(invalid(format!("`{name}` is given twice"))
                     .with_help(format!("write a list as `{name}=a,b`")));

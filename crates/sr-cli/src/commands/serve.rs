@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use schemarouter::{ErrorCode, Result, Router};
+use schemarouter::{Error, ErrorCode, Result, Router};
 use sr_config::Config;
 use sr_gateway::{Gateway, Mode};
 use tokio::sync::watch;
@@ -95,20 +95,33 @@ impl Serve {
         first: &Config,
         gateway: &Gateway,
     ) -> Infallible {
+        let mut latest = None;
         loop {
-            signal.received().await;
-            match self.reload(app, first, gateway).await {
-                Ok(()) => tracing::info!("configuration reloaded"),
+            let (config, router) = (latest.as_ref().unwrap_or(first), gateway.router());
+            tokio::select! {
+                () = signal.received() => {}
+                () = config.follow_lock(&router, log_accepted) => {}
+            }
+            match self.reload(app, config, gateway).await {
+                Ok(config) => {
+                    tracing::info!("configuration reloaded");
+                    latest = Some(config);
+                }
                 Err(cause) => tracing::warn!(%cause, "the running configuration stays"),
             }
         }
     }
 
-    async fn reload(&self, app: &App, first: &Config, gateway: &Gateway) -> Result<()> {
-        let config = self.config(app)?.with_records(first.records()?);
+    /// A source that cannot be reached holds up no reload, which may bring a stricter policy.
+    async fn reload(&self, app: &App, earlier: &Config, gateway: &Gateway) -> Result<Config> {
+        let config = self.config(app)?.succeeding(earlier, &gateway.router())?;
         let router = app.router(&config)?;
         import(&config, &router).await;
-        gateway.reload(router, config.gateway)
+        let breaks = |(name, error): &(String, Error)| {
+            error.code() == ErrorCode::InvalidConfig && gateway.router().tool(name).is_ok()
+        };
+        router.failures().into_iter().find(breaks).map_or(Ok(()), |(_, error)| Err(error))?;
+        gateway.reload(router, config.gateway.clone()).map(|()| config)
     }
 
     fn config(&self, app: &App) -> Result<Config> {
@@ -132,6 +145,13 @@ async fn import(config: &Config, router: &Router) {
     config.import(router, |_| true, report).await;
     for drift in router.drift() {
         tracing::warn!(source = drift.tool, "source has changed, and keeps its locked contract");
+    }
+}
+
+fn log_accepted(source: &str, accepted: Result<()>) {
+    match accepted {
+        Ok(()) => tracing::info!(source, "the accepted change is in force"),
+        Err(cause) => tracing::warn!(source, %cause, "the accepted change does not fit"),
     }
 }
 

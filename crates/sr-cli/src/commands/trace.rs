@@ -21,7 +21,7 @@ pub(crate) struct Trace {
 
 impl Trace {
     pub(crate) async fn run(&self, app: &App) -> Result<()> {
-        let config = app.options.load_config()?;
+        let config = app.options.load_storage()?;
         if config.store.is_none() {
             return Err(usage("runs are not recorded")
                 .with_help("add `store: {path: schemarouter.db}` to the configuration"));

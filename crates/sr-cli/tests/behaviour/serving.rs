@@ -17,6 +17,12 @@ impl Host {
         Self { replies: BufReader::new(gateway.stdout.take().unwrap()).lines(), gateway }
     }
 
+    #[cfg(unix)]
+    fn signal(&self, name: &str) {
+        let line = format!("kill -s {name} {}", self.gateway.id());
+        assert!(std::process::Command::new("sh").args(["-c", &line]).status().unwrap().success());
+    }
+
     fn add_note(&mut self) -> Value {
         let meta = json!({
             "io.modelcontextprotocol/protocolVersion": "2026-07-28",
@@ -60,22 +66,67 @@ fn sighup_reloads_a_sound_configuration_and_sigterm_ends_the_gateway() {
     let project = Project::configured(&configuration(&shop, json!([])));
     let mut host = Host::start(&project);
     let mut log = BufReader::new(host.gateway.stderr.take().unwrap()).lines();
-    let id = host.gateway.id();
-    let signal = |name| {
-        let line = format!("kill -s {name} {id}");
-        assert!(std::process::Command::new("sh").args(["-c", &line]).status().unwrap().success());
-    };
     assert_eq!(host.add_note()["error"]["code"], "policy_denied");
 
     for (rule, logged, is_allowed) in [("alow", "stays", false), ("allow", "reloaded", true)] {
         project.write("schemarouter.yaml", configuration(&shop, json!([{rule: "*"}])).to_string());
-        signal("HUP");
+        host.signal("HUP");
         assert!(log.any(|line| line.unwrap().contains(logged)));
         assert_eq!(host.add_note()["ok"], is_allowed);
     }
+    let mut mistyped = configuration(&shop, json!([]));
+    mistyped["sources"]["shop"]["hide"] = json!(["ssnn"]);
+    project.write("schemarouter.yaml", mistyped.to_string());
+    host.signal("HUP");
+    let mut verdicts = log.map(Result::unwrap).filter(|line| line.contains("configuration"));
+    assert!(verdicts.next().unwrap().contains("stays"));
+    assert_eq!(host.add_note()["ok"], true);
+
     let _still_open = host.gateway.stdin.take();
-    signal("TERM");
+    host.signal("TERM");
     assert!(host.gateway.wait().unwrap().success());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_waiting_change_comes_into_force_through_the_lock_and_not_through_a_reload() {
+    let shop = sr_demo::shop().unwrap();
+    let watch = json!({"interval_seconds": 1});
+    let source = json!({"file": "shop.json", "base_url": shop.url("/v1"), "watch": watch});
+    let project =
+        Project::configured(&json!({"sources": {"shop": source}, "policy": [{"allow": "*"}]}));
+    project.write("shop.json", sr_demo::SHOP_OPENAPI.replace("addNote", "annotate"));
+    let mut host = Host::start(&project);
+    let mut log = BufReader::new(host.gateway.stderr.take().unwrap()).lines();
+    let mut wait_for = |text: &str| assert!(log.any(|line| line.unwrap().contains(text)));
+    wait_for("serving");
+
+    project.write("shop.json", sr_demo::SHOP_OPENAPI);
+    wait_for("waits to be accepted");
+    host.signal("HUP");
+    wait_for("reloaded");
+    assert_eq!(host.add_note()["error"]["code"], "unknown_route");
+    assert!(shop.requests_to("/v1/*").is_empty());
+
+    project.json("sync", 0);
+    wait_for("in force");
+    assert_eq!(host.add_note()["ok"], true);
+    assert!(host.gateway.wait_with_output().unwrap().status.success());
+}
+
+#[test]
+fn an_operator_needs_no_secret_for_records_and_is_told_of_concealed_routes() {
+    let source = json!({"file": "shop.json", "auth": {"bearer": "${NOT_SET_ANYWHERE}"}});
+    let project = Project::configured(&json!({"sources": {"shop": source}, "store": null}));
+    assert_eq!(project.json("approvals --config schemarouter.yaml", 0)["approvals"], json!([]));
+    assert_eq!(project.json("trace --config schemarouter.yaml", 0)["runs"], json!([]));
+
+    let access = json!([{"allow": "*", "attributes": {"level": {"range": {"min": 3}}}}]);
+    let project =
+        Project::configured(&json!({"sources": {"shop": {"file": "shop.json"}}, "access": access}));
+    project.write("shop.json", sr_demo::SHOP_OPENAPI);
+    assert_eq!(project.json("explain shop.getOrder id=7", 0)["basis"], "concealed");
+    assert_eq!(project.json("explain shop.getOrder --attribute level:=5", 0)["verdict"], "allow");
 }
 
 #[test]

@@ -55,6 +55,10 @@ async fn a_cursor_is_of_no_use_once_its_principal_has_lost_the_route_or_a_role()
             "unknown_route",
         ),
         (cutting(demoted), "invalid_arguments"),
+        (
+            with(cutting(json!({})), &json!({"access": [{"allow": "*", "hide": ["ssn"]}]})),
+            "invalid_arguments",
+        ),
     ] {
         rig.reload(setup).await.unwrap();
         rig.assert_refused(&resume(&rig, "key-of-ann", "shop.export", cursor).await, expected);

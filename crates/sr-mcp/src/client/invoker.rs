@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use sr_http::Context;
 use sr_model::{Endpoint, RawOutput, RequestPreview, Result, Url, walk};
-use sr_policy::Authorized;
+use sr_policy::{Authorized, Principal};
 use sr_ports::{BoxFuture, Invoker};
 use sr_schema::ValidCall;
 use sr_transport::MASK;
@@ -51,6 +51,10 @@ impl Invoker for McpInvoker {
 
     fn ready(&self, _: &Endpoint) -> Result<()> {
         self.destination().map(drop).ok_or_else(unbound)
+    }
+
+    fn serves(&self, principal: Option<&Principal>) -> Result<()> {
+        self.cx.credentials(principal).map(drop)
     }
 
     fn preview(&self, call: &ValidCall) -> Result<RequestPreview> {

@@ -6,14 +6,14 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use sr_model::Location;
+use sr_model::{Effect, Location};
 
 use super::{
     Offer,
     clause::Clause,
     cues::{Cues, Label},
     token::{Shape, Token},
-    words::{Wording, terms},
+    words::{Wording, mentions, terms},
 };
 use crate::{
     language::{Term, is_listed, spelled_out},
@@ -94,7 +94,10 @@ impl<'a> Reader<'a> {
 
     /// `order 7`, `title "Dune"`, `user ada`, and the further items of `orders 7, 8 and 9`
     fn labelled(&mut self, place: usize, is_known: &dyn Fn(Term) -> bool) -> Option<()> {
-        let token = self.free(place)?;
+        // In `refund half of it`, the opening word is the verb and so labels nothing.
+        let before = self.clause.tokens.iter().take(place).filter(|token| !token.is_grammar());
+        let follows_verb = self.writes() && before.count() == 1;
+        let token = self.free(place).filter(|_| !follows_verb)?;
         let label = Label::before(&self.clause.tokens, place);
         let is_plain_value = |cues: &Cues<'_>| {
             let next = self.clause.tokens.get(place + 1);
@@ -213,8 +216,12 @@ impl<'a> Reader<'a> {
         let noun = Label::before(&self.clause.tokens, place).noun;
         let is_own = |noun| cues.kinds.is_empty() && self.wording.is_about(noun);
         let is_number = |value: Value| !value.is_string();
+        let mut said = self.clause.tokens.iter().flat_map(Token::terms);
+        let is_spoken_of = said.any(|term| mentions(&cues.kinds, term));
         match token.shape {
             Shape::Assigned(_) => false,
+            // `rename the repo to "diary"` names no branch.
+            _ if self.writes() && !cues.kinds.is_empty() && !is_spoken_of => false,
             // A title or a name is not an id: it has to be looked up.
             Shape::Quoted | Shape::Name if cues.is_an_id() => false,
             Shape::Quoted if cues.kinds.is_empty() => true,
@@ -260,6 +267,10 @@ impl<'a> Reader<'a> {
         let before =
             self.clause.tokens.iter().take(place).rev().take_while(|t| !t.words.is_empty());
         label.start.min(place - before.take_while(is_part).count())
+    }
+
+    fn writes(&self) -> bool {
+        matches!(self.offer.endpoint.effect, Effect::Mutating | Effect::Destructive)
     }
 
     fn free(&self, place: usize) -> Option<&'a Token> {

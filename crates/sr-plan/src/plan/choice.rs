@@ -3,11 +3,16 @@
 //! A wrong read costs a request, and a wrong write may cost much more. So a write is planned only
 //! for a plain command whose verb and object are the endpoint's own.
 
-use sr_model::Effect;
+use sr_model::{Effect, Location};
 use sr_policy::Verdict;
 
 use super::{
-    PlanRequest, clause::Clause, draft::Draft, intent::Intent, token::Token, words::mentions,
+    PlanRequest,
+    clause::Clause,
+    draft::Draft,
+    intent::{Intent, is_plural},
+    token::Token,
+    words::mentions,
 };
 use crate::language::{Action, Vocabulary};
 
@@ -95,7 +100,11 @@ fn fits_intent(draft: &Draft<'_>, clause: &Clause) -> Result<(), String> {
             return is_own.then_some(()).ok_or_else(|| "it only reads".to_owned());
         }
         Intent::Command(verb, asked) if done == Some(Action::Delete) => {
-            asked == done || draft.wording.openings.contains(&verb)
+            // To cancel something is not to delete it, unless the endpoint says so.
+            let is_mild = clause.tokens.iter().any(|token| token.is("mild"));
+            (asked == done && !is_mild)
+                || draft.wording.openings.contains(&verb)
+                || (is_mild && has_verb(verb))
         }
         Intent::Command(verb, asked) => (asked.is_some() && asked == done) || has_verb(verb),
     };
@@ -120,10 +129,36 @@ fn is_plain_command(
     let object: Vec<_> = object.map(|token| &token.text).collect();
     // `delete the note on order 7` must not delete the order.
     let words = draft.unexplained.iter().filter(|word| is_removal || object.contains(word));
-    // With an argument missing it cannot run yet, and the value may be meant for that.
-    let values = draft.unused.iter().filter(|_| draft.missing() == 0);
-    match words.chain(values).next() {
+    // With an argument missing it cannot run yet, and what is left may be meant for that.
+    let rest = draft.unused.iter().chain(&draft.unnamed).filter(|_| draft.missing() == 0);
+    match words.chain(rest).next() {
         Some(left) => Err(format!("it writes, and has nothing to do with `{left}`")),
+        None if is_removal => removes_what_is_named(draft, clause),
         None => Ok(()),
     }
+}
+
+fn removes_what_is_named(draft: &Draft<'_>, clause: &Clause) -> Result<(), String> {
+    // `remove me from team 4` must not remove the team.
+    let after_verb = clause.tokens.iter().skip_while(|token| token.is_grammar()).skip(1);
+    let mut object = after_verb.skip_while(|token| token.is("article"));
+    if let Some(word) = object.next().filter(|token| token.is_grammar()) {
+        return Err(format!("it removes, and `{}` does not say what", word.text));
+    }
+    // Nor may `remove the label from issue 7` remove all of its labels.
+    let path = draft.offer.endpoint.http.as_ref().map_or("", |http| http.path.as_str());
+    let is_one = |token: &Token| {
+        !is_plural(&token.text) && token.subjects().any(|it| draft.wording.resource.contains(&it))
+    };
+    let names_members =
+        draft.offer.parameters().any(|it| it.required && it.location != Location::Path);
+    let says_all = clause.tokens.iter().any(|token| token.is("everything"));
+    if is_plural(path.trim_end_matches('/'))
+        && !names_members
+        && !says_all
+        && clause.tokens.iter().any(is_one)
+    {
+        return Err("it removes all of them".to_owned());
+    }
+    Ok(())
 }

@@ -13,7 +13,7 @@ const HEDGE_REACH: usize = 4;
 pub(super) struct Clause {
     pub(super) tokens: Vec<Token>,
     pub(super) intent: Intent,
-    /// A word anywhere in the request that denies something or sets a condition.
+    /// What, anywhere in the request, denies something, sets a condition or only wonders.
     pub(super) hedge: Option<String>,
 }
 
@@ -21,7 +21,7 @@ impl Clause {
     /// The whole request as one clause.
     pub(super) fn whole(text: &str) -> Self {
         let tokens = tokens(text);
-        let hedge = tokens.iter().find(|token| token.is_hedge()).map(|token| token.text.clone());
+        let hedge = hedge(text, &tokens);
         Self { intent: Intent::of(&tokens), tokens, hedge }
     }
 
@@ -89,6 +89,17 @@ impl Clause {
         });
         pieces.collect::<String>().trim_start_matches([',', ' ']).to_owned()
     }
+}
+
+/// `can you delete it?` is a polite command, and `can I delete it` is none.
+fn hedge(text: &str, tokens: &[Token]) -> Option<String> {
+    let word = tokens.iter().find(|token| token.is_hedge() || token.is("wavering"));
+    let mut pairs = tokens.iter().zip(tokens.iter().skip(1));
+    let leave = pairs.find(|(first, next)| first.is("modal") && next.is("speaker"));
+    let asks = text.trim_end().ends_with(['?', '？']) && !tokens.iter().any(|t| t.is("listener"));
+    word.map(|token| token.text.clone())
+        .or_else(|| leave.map(|(first, next)| format!("{} {}", first.text, next.text)))
+        .or_else(|| asks.then(|| "?".to_owned()))
 }
 
 fn has_value(tokens: &[Token]) -> bool {

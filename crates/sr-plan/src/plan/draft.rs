@@ -11,7 +11,7 @@ use super::{
     clause::Clause,
     fields::FieldPool,
     token::Token,
-    words::{Wording, mentions},
+    words::{Wording, mentions, terms},
 };
 use crate::language::{Role, Term};
 
@@ -28,6 +28,8 @@ pub(super) struct Draft<'a> {
     pub(super) unused: Vec<String>,
     /// The words that neither the endpoint's text, an argument nor a field accounts for.
     pub(super) unexplained: Vec<String>,
+    /// The words that no argument takes and that are not in its name or headline.
+    pub(super) unnamed: Vec<String>,
     /// The part of the clause's words that its name, an argument or a field accounts for.
     pub(super) coverage: f64,
     pub(super) reasons: Vec<String>,
@@ -52,11 +54,13 @@ impl<'a> Draft<'a> {
             answering: Vec::new(),
             unused: Vec::new(),
             unexplained: Vec::new(),
+            unnamed: Vec::new(),
             coverage: 0.0,
             reasons: Vec::new(),
         };
         let taken = draft.take_arguments(clause, &claims, request);
         draft.take_fields(clause, &taken, &request.evidence);
+        draft.unnamed = draft.unnamed_words(clause, &taken);
         let ids: Vec<_> = draft.answering.iter().map(|field| format!("`{}`", field.id)).collect();
         draft
             .reasons
@@ -149,6 +153,18 @@ impl<'a> Draft<'a> {
         let may_repeat =
             self.offer.endpoint.effect == Effect::ReadOnly && self.arguments.len() == 1;
         if may_repeat { values } else { Vec::new() }
+    }
+
+    fn unnamed_words(&self, clause: &Clause, taken: &BTreeSet<usize>) -> Vec<String> {
+        let filled = self.arguments.iter().flat_map(Map::keys).map(String::as_str);
+        let own: Vec<_> =
+            filled.chain([self.offer.endpoint.tool().name()]).flat_map(terms).collect();
+        let is_named = |term| {
+            self.wording.is_about(term) || own.contains(&term) || clause.intent.verb() == Some(term)
+        };
+        let free = clause.tokens.iter().enumerate().filter(|(place, _)| !taken.contains(place));
+        let unnamed = free.filter(|(_, token)| !token.subjects().all(is_named));
+        unnamed.map(|(_, token)| token.text.clone()).collect()
     }
 
     fn take_fields(&mut self, clause: &Clause, taken: &BTreeSet<usize>, evidence: &Evidence) {

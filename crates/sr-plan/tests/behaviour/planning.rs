@@ -98,6 +98,9 @@ fn a_write_takes_a_plain_command() {
     assert_plans(&[
         ("please remove order 7", "deleteOrder(id=7)"),
         ("refund order 7", "refundOrder(id=7)"),
+        ("can you delete order 7?", "deleteOrder(id=7)"),
+        ("I would like to delete the order 7", "deleteOrder(id=7)"),
+        ("delete all notes of order 7", "clearNotes(id=7)"),
         ("close order 7", ""),
         ("open orders", "listOrders(status='open')"),
     ]);
@@ -112,6 +115,19 @@ fn a_write_takes_a_plain_command() {
         "delete the orders of customer 3",
         "add a discount to order 7",
         "was order 7 refunded",
+        "should I delete order 7",
+        "can we delete order 7",
+        "I might delete order 7",
+        "delete order 7?",
+        "tell me how to refund and delete order 7",
+        "show me what happens when I go and delete order 7",
+        "remove me from order 7",
+        "delete from order 7",
+        "remove the note from order 7",
+        "cancel order 7",
+        "refund the order 7 next week",
+        "refund half of order 7",
+        "refund order 7 in dollars",
     ];
     for query in doubtful {
         let plan = plan(query);

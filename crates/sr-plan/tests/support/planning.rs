@@ -115,6 +115,13 @@ fn orders() -> Vec<EndpointSpec> {
         endpoint("getOrder", "GET /orders/{id}", "Get an order", id(), order),
         endpoint("deleteOrder", "DELETE /orders/{id}", "Delete an order", id(), json!({})),
         endpoint("refundOrder", "POST /orders/{id}/refund", "Refund an order", id(), json!({})),
+        endpoint(
+            "clearNotes",
+            "DELETE /orders/{id}/notes",
+            "Remove an order's notes",
+            id(),
+            json!({}),
+        ),
         endpoint("getCustomer", "GET /customers/{id}", "Get a customer", id(), customer),
         endpoint(
             "addNote",

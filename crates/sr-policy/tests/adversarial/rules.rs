@@ -105,3 +105,44 @@ fn debug_output_holds_no_claim_and_no_pinned_value() {
     assert_eq!(format!("{:?}", alice()), format!("Principal({})", alice().pseudonym()));
     assert_eq!(format!("{:?}", Pin::constant("canary")), "Constant(..)");
 }
+
+#[test]
+fn a_denial_finds_its_argument_under_a_prefix_and_inside_a_body() {
+    use sr_model::{Effect, EndpointSpec, Location, ParameterSpec, ToolDraft, ToolSpec};
+
+    let mut spec = EndpointSpec::new("pay", Effect::Mutating);
+    for (name, wire_name, location) in [
+        ("query__env", "env", Location::Query),
+        ("filter", "filter", Location::Query),
+        ("body", "body", Location::Body),
+    ] {
+        let mut parameter = ParameterSpec::new(name, location, json!({}));
+        parameter.wire_name = wire_name.to_owned();
+        spec.parameters.push(parameter);
+    }
+    let mut draft = ToolDraft::new("shop", "custom");
+    draft.endpoints.push(spec);
+    let pay = ToolSpec::new(draft).unwrap().endpoint("pay").unwrap();
+    let rules =
+        policy(json!([{"allow": "*"}, {"deny": "*", "arguments": {"env": {"equals": "prod"}}}]));
+    let refusal = |arguments| rules.authorize(valid(&pay, arguments, json!({}))).err();
+    for arguments in [
+        json!({"query__env": "prod"}),
+        json!({"filter": {"env": "prod"}}),
+        json!({"body": {"env": "prod"}}),
+        json!({"body": [{"env": "test"}, {"env": "prod"}]}),
+    ] {
+        let error = refusal(arguments).unwrap();
+        assert_eq!((error.code(), error.outcome()), (ErrorCode::PolicyDenied, Outcome::NotSent));
+    }
+    assert!(refusal(json!({"query__env": "test", "filter": "prod", "body": ["prod"]})).is_none());
+}
+
+#[test]
+fn a_call_past_a_cap_is_not_advised_to_lift_it() {
+    let capped = policy(json!([{"allow": "shop.add", "arguments": {"x": {"range": {"max": 9}}}}]));
+    let add = endpoint("shop.add");
+    let error = capped.authorize(valid(&add, json!({"x": 10}), json!({}))).unwrap_err();
+    assert_eq!((error.code(), error.help()), (ErrorCode::PolicyDenied, None));
+    assert!(error.message().contains("rule 1 is only for other arguments"), "{error}");
+}

@@ -14,6 +14,8 @@ pub(super) fn likely_cause(text: &str, at: usize) -> Option<&'static str> {
         Some("JSON has no NaN or Infinity")
     } else if rest.starts_with(['“', '”', '‘', '\'']) {
         Some("JSON needs straight double quotes")
+    } else if rest.starts_with('*') {
+        Some("YAML reads `*` as an alias; put a glob in quotes")
     } else if nearby.any(|line| line.starts_with('\u{a0}') || line.contains(":\u{a0}")) {
         Some("a no-break space stands where a space should, on this line or the one before")
     } else {

@@ -32,6 +32,9 @@ impl Flight<'_> {
             let error = Decision::denial(Basis::ReadOnlyRun).refusal(endpoint);
             return self.deny(Basis::ReadOnlyRun, error).await;
         }
+        if let Err(error) = self.target.invoker().serves(principal) {
+            return self.deny(Basis::Credentials, error).await;
+        }
         let ruling = match self.target.judge(call, principal) {
             Ok(ruling) => ruling,
             Err(error) if error.code() == ErrorCode::PolicyDenied => {

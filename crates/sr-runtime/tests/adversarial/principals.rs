@@ -133,3 +133,22 @@ async fn a_source_cannot_take_anothers_name() {
     assert_eq!(failure(router.add(source).await).0, ErrorCode::InvalidConfig);
     assert!(router.call(read()).await.is_ok() && impostor.sent() == 0);
 }
+
+#[tokio::test]
+async fn a_caller_without_credentials_is_denied_before_anybody_is_asked() {
+    let log = Log::new();
+    let asking = with_rules(json!([{"ask": "*"}])).audit_sink(log.clone());
+    let (router, upstream) = open(asking, json!({})).await;
+    upstream.state().lacks_credentials = true;
+    assert_refused(router.call(write()).await, ErrorCode::PolicyDenied, &upstream);
+    assert_eq!(log.summary(&["refusal"]), ["policy_denied"]);
+    assert!(router.view(None).route("shop.addNote").unwrap().decision().is_denial());
+}
+
+#[tokio::test]
+async fn a_constant_that_no_endpoint_accepts_is_a_configuration_error() {
+    let source = Upstream::serving(shop()).source(json!({"pin": {"tenant": 4242}}));
+    let error = allow_all().build().unwrap().add(source).await.unwrap_err();
+    assert_eq!(error.code(), ErrorCode::InvalidConfig);
+    assert!(!format!("{error:?}").contains("4242"));
+}

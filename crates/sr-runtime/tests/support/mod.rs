@@ -49,6 +49,7 @@ pub(crate) struct State {
     /// The `ETag` that each import came with.
     pub(crate) imports: Vec<Option<String>>,
     pub(crate) unbound: bool,
+    pub(crate) lacks_credentials: bool,
     pub(crate) closed: usize,
 }
 
@@ -100,6 +101,11 @@ impl Invoker for Upstream {
 
     fn ready(&self, _: &sr_model::Endpoint) -> Result<()> {
         if self.state().unbound { Err(Error::new(ErrorCode::Unbound, "unbound")) } else { Ok(()) }
+    }
+
+    fn serves(&self, _: Option<&Principal>) -> Result<()> {
+        let refusal = Error::new(ErrorCode::PolicyDenied, "no credentials");
+        if self.state().lacks_credentials { Err(refusal) } else { Ok(()) }
     }
 
     fn close(&self) -> BoxFuture<'_, ()> {

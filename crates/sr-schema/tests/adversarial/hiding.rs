@@ -97,3 +97,25 @@ fn upstream_errors_and_unstructured_results_are_scrubbed() {
     let harmless = json!({"message": "lessness is taken", "code": 7, "base64": "/ssn".repeat(99)});
     assert_eq!(scrubbed(harmless.clone()), harmless);
 }
+
+#[test]
+fn a_value_is_found_as_a_number_and_beside_a_label_that_was_cut_off() {
+    for mut said in [
+        json!({"ssn": 111_223_333, "given": 111_223_333}),
+        json!({"errors": [{"rejected": "111223333", sr_model::text::CUT: null}]}),
+    ] {
+        assert!(Hidden::new(["ssn"]).scrub(&mut said));
+        assert!(!said.to_string().contains("111223333"), "{said}");
+    }
+}
+
+#[test]
+fn a_result_without_a_schema_and_a_paging_link_are_scrubbed() {
+    let mut output = RawOutput::new(json!({"user": {"ssn": "111-22-3333", "id": 7}}));
+    output.headers.insert("link".into(), "</users?after_ssn=111-22-3333>".into());
+    output.headers.insert("x-total".into(), "2".into());
+    let endpoint = crate::support::taking(json!({}), json!({}));
+    let output = receive(&endpoint, output, &[], &["ssn"], Strict).unwrap();
+    assert_eq!(output.data, json!({"user": {"id": 7}}));
+    assert_eq!(json!(output.headers), json!({"x-total": "2"}));
+}

@@ -4,5 +4,6 @@
 mod bounds;
 mod contracts;
 mod hiding;
+mod pins;
 #[path = "../support/mod.rs"]
 mod support;
