@@ -87,7 +87,7 @@ impl Hidden {
             } else if members.contains_key(CUT) {
                 // Such a label may be among the members that an excerpt dropped.
                 let values = members.values_mut().filter(|it| it.is_string() || it.is_number());
-                values.for_each(|member| *member = WITHHELD.into());
+                removed.extend(values.map(|member| std::mem::replace(member, WITHHELD.into())));
             }
         });
 

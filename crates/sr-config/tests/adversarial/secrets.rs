@@ -70,7 +70,7 @@ fn a_hosts_secrets_become_references() {
     let written = fs::read_to_string(&path).unwrap();
     assert!(!written.contains("hunter2"), "{written}");
     for kept in [
-        "${GITHUB_TOKEN}",
+        "${GIT_HUB_GITHUB_TOKEN}",
         "${MINE}",
         "Bearer ${WEB_TOKEN}",
         "${WEB_API_KEY}&mode=fast",
@@ -80,4 +80,21 @@ fn a_hosts_secrets_become_references() {
     }
     let config = ConfigFile::read(&path).unwrap().resolve(|_| Some("set".into())).unwrap();
     assert!(config.sources.iter().map(|source| &source.name).eq(["git_hub", "web"]));
+}
+
+#[test]
+fn two_servers_never_share_a_variable_and_a_hosts_own_references_stay_readable() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("host.json");
+    let servers = serde_json::json!({"mcpServers": {
+        "a": {"command": "x", "env": {"API_KEY": "1", "PATH": "/opt", "A_TOKEN": "2"}},
+        "b": {"command": "y", "env": {"API_KEY": "3"}, "args": ["${input:the-id}", "${N:-1}", "${"]},
+    }});
+    std::fs::write(&path, servers.to_string()).unwrap();
+    let entries = SourceEntry::from_mcp_host(&path).unwrap();
+    let variables: Vec<_> = entries.iter().flat_map(SourceEntry::variables).collect();
+    assert_eq!(variables, ["A_API_KEY", "A_PATH", "A_TOKEN", "the_id", "N", "B_API_KEY"]);
+    let empty = ConfigFile::parse(&path, b"").unwrap();
+    let file = entries.iter().try_fold(empty, |file, entry| file.with_source(entry)).unwrap();
+    assert_eq!(file.resolve(|_| Some("set".into())).unwrap().sources.len(), 2);
 }

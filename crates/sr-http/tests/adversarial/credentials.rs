@@ -44,7 +44,7 @@ async fn no_secret_reaches_a_contract_a_result_or_an_error() {
     });
     let source = source(&mock, keys).secret("canary-path");
     let binding = bind(&source).await;
-    let call = authorize(&binding, json!({}), json!({}), None);
+    let call = authorize(&binding, json!({}), json!({}), None).unwrap();
 
     let mut seen = vec![json!(binding.tool()).to_string()];
     seen.push(format!("{:?}", binding.invoker().preview(call.call())));
@@ -88,7 +88,10 @@ async fn a_principal_gets_its_own_credential_or_none() {
     });
     let binding = bind(&source(&mock, keys)).await;
     let call_as = async |who: Option<Principal>| {
-        binding.invoker().invoke(&authorize(&binding, json!({}), json!({}), who.as_ref())).await
+        binding
+            .invoker()
+            .invoke(&authorize(&binding, json!({}), json!({}), who.as_ref()).unwrap())
+            .await
     };
     let user = Principal::new;
     for stranger in [None, Some(user("support")), Some(user("u2").with_role("admin"))] {

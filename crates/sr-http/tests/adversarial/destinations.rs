@@ -64,8 +64,11 @@ async fn a_binding_serves_only_the_servers_that_it_was_made_for() {
     let (old, new) = (serve(document(json!({}))), serve(document(json!({"servers": ["/admin"]}))));
     let (stale, fresh) =
         (bind(&source(&old, json!({}))).await, bind(&source(&new, json!({}))).await);
-    let error =
-        stale.invoker().invoke(&authorize(&fresh, json!({}), json!({}), None)).await.unwrap_err();
+    let error = stale
+        .invoker()
+        .invoke(&authorize(&fresh, json!({}), json!({}), None).unwrap())
+        .await
+        .unwrap_err();
     assert_eq!((error.code(), calls(&old).len()), (ErrorCode::StaleContract, 0));
 }
 
@@ -87,7 +90,7 @@ async fn userinfo_and_the_address_policy_stop_imports_and_calls() {
     ] {
         assert_eq!(import(&source).await.unwrap_err().code(), ErrorCode::NetworkDenied);
         let binding = source.bind(&tool).unwrap();
-        let call = authorize(&binding, json!({}), json!({}), None);
+        let call = authorize(&binding, json!({}), json!({}), None).unwrap();
         assert_eq!(
             binding.invoker().invoke(&call).await.unwrap_err().code(),
             ErrorCode::NetworkDenied

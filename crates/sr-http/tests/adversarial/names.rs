@@ -20,7 +20,7 @@ fn credentials() -> Value {
 async fn attempt(places: &[&str], arguments: Value, pins: Value) -> Result<()> {
     let mock = serve(locked(places));
     let binding = bind(&source(&mock, credentials()).base_url(mock.url("/?fixed=1"))).await;
-    let call = authorize(&binding, arguments, pins, None);
+    let call = authorize(&binding, arguments, pins, None)?;
     let result = binding.invoker().invoke(&call).await.map(drop);
     assert_eq!(binding.invoker().preview(call.call()).is_ok(), result.is_ok());
     assert_eq!(calls(&mock).len(), usize::from(result.is_ok()));

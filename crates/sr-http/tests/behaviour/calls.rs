@@ -46,7 +46,11 @@ async fn a_stored_contract_binds_without_an_import() {
         serde_json::to_value(import(&source(&mock, json!({}))).await.unwrap().tool).unwrap();
     let tool: ToolSpec = serde_json::from_value(stored).unwrap();
     let binding = source(&mock, json!({})).bind(&tool).unwrap();
-    binding.invoker().invoke(&authorize(&binding, json!({}), json!({}), None)).await.unwrap();
+    binding
+        .invoker()
+        .invoke(&authorize(&binding, json!({}), json!({}), None).unwrap())
+        .await
+        .unwrap();
     assert_eq!(mock.requests_to("/spec/api").len(), 1);
     assert_eq!(calls(&mock), ["/spec/v1/x"]);
 }
@@ -115,7 +119,7 @@ async fn a_preview_shows_the_request_with_credentials_by_name_only() {
     let auth = json!({"oauth": oauth, "api_key": {"in": "query", "name": "key", "value": "short"}});
     let keys = json!({"base_url": mock.url("/v1?sig=tiny"), "auth": auth, "trusted_headers": {"X-B": "b"}});
     let binding = bind(&source(&mock, keys)).await;
-    let call = authorize(&binding, json!({"q": TOKEN, "X-A": "a"}), json!({}), None);
+    let call = authorize(&binding, json!({"q": TOKEN, "X-A": "a"}), json!({}), None).unwrap();
 
     let preview = binding.invoker().preview(call.call()).unwrap();
     assert_eq!(preview.url, mock.url("/v1/x?sig=***&q=REDACTED&key=REDACTED"));

@@ -147,18 +147,18 @@ pub(crate) fn authorize(
     arguments: Value,
     pins: Value,
     who: Option<&Principal>,
-) -> Authorized {
+) -> Result<Authorized> {
     let endpoint = binding.tool().endpoint("op").unwrap();
     let [arguments, pins] = [arguments, pins].map(|map| map.as_object().unwrap().clone());
     let validators = Validators::new(binding.tool().clone());
-    let call = validators.validate_call(&endpoint, arguments, &pins, Vec::new()).unwrap();
+    let call = validators.validate_call(&endpoint, arguments, &pins, Vec::new())?;
     let permit = Policy::default().route(&endpoint).judge(call, who).permit().unwrap();
-    permit.unasked().unwrap().charge(&Ledger::default(), true).unwrap()
+    permit.unasked().unwrap().charge(&Ledger::default(), true)
 }
 
 pub(crate) async fn call(source: &impl Adapter, arguments: Value) -> Result<RawOutput> {
     let binding = bind(source).await;
-    binding.invoker().invoke(&authorize(&binding, arguments, json!({}), None)).await
+    binding.invoker().invoke(&authorize(&binding, arguments, json!({}), None).unwrap()).await
 }
 
 /// The targets of the calls that arrived since this was last asked.

@@ -138,5 +138,7 @@ fn ten_thousand_rules_keep_their_numbers() {
     assert_eq!(rule("t9999.add", "u2"), Some(9999));
     assert_eq!(rule("t10000.add", "u2"), Some(10_000));
     assert_eq!(rule("shop.add", "u9998"), Some(9998));
-    assert_eq!(rule("shop.add", "u9999"), None);
+    let stranger = decide(&rules, "shop.add", json!(1), Some(&Principal::new("u9999")));
+    assert_eq!((stranger.basis(), stranger.rule()), (sr_policy::Basis::Unmet, Some(2)));
+    assert_eq!(rule("t9998.add", "u2"), None);
 }
