@@ -145,7 +145,7 @@ fn removes_what_is_named(draft: &Draft<'_>, clause: &Clause) -> Result<(), Strin
     if let Some(word) = object.next().filter(|token| token.is_grammar()) {
         return Err(format!("it removes, and `{}` does not say what", word.text));
     }
-    // Nor may `remove the label from issue 7` remove all of its labels.
+    // Nor may `remove the label from ticket 7` remove all of its labels.
     let path = draft.offer.endpoint.http.as_ref().map_or("", |http| http.path.as_str());
     let is_one = |token: &Token| {
         !is_plural(&token.text) && token.subjects().any(|it| draft.wording.resource.contains(&it))

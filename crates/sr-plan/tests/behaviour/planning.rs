@@ -44,7 +44,7 @@ fn arguments_are_taken_where_there_is_one_way_to_read_them() {
         ("search papers about tool routing", "searchPapers(q='tool routing')"),
         ("papers on 'tool routing'", "searchPapers(q='tool routing')"),
         ("get the order with id 7", "getOrder(id=7)"),
-        ("title of issue 5 in ada/notes", "getIssue(owner='ada' repo='notes' index=5) title id"),
+        ("title of ticket 5 in ada/notes", "getTicket(owner='ada' repo='notes' index=5) title id"),
         ("look up user ada", "getUser(username='ada')"),
         ("weather in New York", "getWeather(city='New York')"),
         ("route from Oslo to Bergen", "getRoute(from='Oslo' to='Bergen')"),

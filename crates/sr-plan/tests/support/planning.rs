@@ -135,7 +135,7 @@ fn orders() -> Vec<EndpointSpec> {
 
 fn others() -> Vec<EndpointSpec> {
     let (text, number) = (json!({"type": "string"}), json!({"type": "integer"}));
-    let issue = json!({"properties": {"id": number, "title": text, "stars_count": number}});
+    let ticket = json!({"properties": {"id": number, "title": text, "stars_count": number}});
     let papers = json!({"q": text, "limit": number});
     let invite = json!({"to!": {"type": "string", "format": "email"}, "team!": text});
     let pet = json!({"oneOf": [{"properties": {"kind": {"const": "cat"}}, "required": ["kind"]}]});
@@ -148,11 +148,11 @@ fn others() -> Vec<EndpointSpec> {
     let air = |unit: &str, source: &str| json!({"semantic_id": "air.temperature", "unit": unit, "source_type": source});
     vec![
         endpoint(
-            "getIssue",
-            "GET /repos/{owner}/{repo}/issues/{index}",
-            "Get an issue",
+            "getTicket",
+            "GET /repos/{owner}/{repo}/tickets/{index}",
+            "Get a ticket",
             json!({"index": number}),
-            issue,
+            ticket,
         ),
         endpoint("searchPapers", "GET /papers", "Search papers", papers, json!({})),
         endpoint("listEmails", "GET /user/emails", "List your emails", json!({}), json!({})),

@@ -103,6 +103,7 @@ fn a_value_is_found_as_a_number_and_beside_a_label_that_was_cut_off() {
     for mut said in [
         json!({"ssn": 111_223_333, "given": 111_223_333}),
         json!({"errors": [{"rejected": "111223333", sr_model::text::CUT: null}]}),
+        json!({"why": "111223333 is taken", "at": {"got": "111223333", sr_model::text::CUT: null}}),
     ] {
         assert!(Hidden::new(["ssn"]).scrub(&mut said));
         assert!(!said.to_string().contains("111223333"), "{said}");
