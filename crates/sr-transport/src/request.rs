@@ -119,3 +119,17 @@ pub(crate) fn target_of(url: &Url) -> String {
         None => url.path().to_owned(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_deadline_is_kept_and_an_endless_one_can_be_counted() {
+        let url = Url::parse("http://localhost/").unwrap();
+        let month = Duration::from_secs(30 * 86_400);
+        assert_eq!(Request::get(&url).timeout(month).timeout, month);
+        let longest = Request::get(&url).timeout(Duration::MAX).timeout;
+        assert!(std::time::Instant::now().checked_add(longest).is_some());
+    }
+}

@@ -1,5 +1,8 @@
 use serde_json::json;
-use sr_model::{Effect, ErrorCode, Outcome, ToolSpec};
+use sr_model::{
+    Effect, Endpoint, EndpointSpec, ErrorCode, Location, Outcome, ParameterSpec, ToolDraft,
+    ToolSpec,
+};
 use sr_policy::{Basis, Pin, Policy, Principal, Rule, Verdict};
 
 use crate::support::{alice, decide, endpoint, policy, tool, valid};
@@ -106,23 +109,37 @@ fn debug_output_holds_no_claim_and_no_pinned_value() {
     assert_eq!(format!("{:?}", Pin::constant("canary")), "Constant(..)");
 }
 
-#[test]
-fn a_denial_finds_its_argument_under_a_prefix_and_inside_a_body() {
-    use sr_model::{Effect, EndpointSpec, Location, ParameterSpec, ToolDraft, ToolSpec};
-
+/// A write whose parameters have these names, names on the wire and locations.
+fn pay(parameters: &[(&str, &str, Location)]) -> Endpoint {
     let mut spec = EndpointSpec::new("pay", Effect::Mutating);
-    for (name, wire_name, location) in [
-        ("query__env", "env", Location::Query),
-        ("filter", "filter", Location::Query),
-        ("body", "body", Location::Body),
-    ] {
+    for &(name, wire_name, location) in parameters {
         let mut parameter = ParameterSpec::new(name, location, json!({}));
         parameter.wire_name = wire_name.to_owned();
         spec.parameters.push(parameter);
     }
     let mut draft = ToolDraft::new("shop", "custom");
     draft.endpoints.push(spec);
-    let pay = ToolSpec::new(draft).unwrap().endpoint("pay").unwrap();
+    ToolSpec::new(draft).unwrap().endpoint("pay").unwrap()
+}
+
+#[test]
+fn a_denial_of_a_body_member_finds_it_in_a_flattened_body() {
+    let pay = pay(&[("body__env", "env", Location::BodyField), ("env", "env", Location::Query)]);
+    let denial = json!({"deny": "*", "arguments": {"body.env": {"equals": "prod"}}});
+    let rules = policy(json!([{"allow": "*"}, denial]));
+    let refusal = |arguments| rules.authorize(valid(&pay, arguments, json!({}))).err();
+    let error = refusal(json!({"body__env": "prod"})).unwrap();
+    assert_eq!((error.code(), error.outcome()), (ErrorCode::PolicyDenied, Outcome::NotSent));
+    assert!(refusal(json!({"body__env": "test", "env": "prod"})).is_none());
+}
+
+#[test]
+fn a_denial_finds_its_argument_under_a_prefix_and_inside_a_body() {
+    let pay = pay(&[
+        ("query__env", "env", Location::Query),
+        ("filter", "filter", Location::Query),
+        ("body", "body", Location::Body),
+    ]);
     let rules =
         policy(json!([{"allow": "*"}, {"deny": "*", "arguments": {"env": {"equals": "prod"}}}]));
     let refusal = |arguments| rules.authorize(valid(&pay, arguments, json!({}))).err();

@@ -46,10 +46,12 @@ fn a_hidden_field_must_exist() {
         {"allow": "shop.*", "hide": ["ssn"]},
         {"allow": "*", "hide": ["iban"]},
         {"allow": "crm.*", "hide": ["sn"]},
+        {"deny": "*", "roles": []},
     ]));
     let expected = [
         "/access/1 unmatched_hide access rule 2 hides `iban`, which none of its routes returns",
         "/access/2 unmatched_rule access rule 3 has `crm.*`, which matches no route",
+        "/access/3 unmatched_rule access rule 4 has an empty list, so it never applies",
     ];
     assert_eq!(lint(&rules), expected);
 

@@ -42,6 +42,23 @@ fn a_configured_header_cannot_split_or_reframe_a_request() {
     }
 }
 
+/// Callers keep arguments out of these headers, so none may be left off the list.
+#[test]
+fn every_header_that_carries_a_credential_is_named() {
+    let key = |place| json!({"api_key": {"in": place, "name": "X-Key", "value": TOKEN}});
+    let oauth = json!({"token_url": "http://localhost/", "client_id": "a", "client_secret": TOKEN});
+    for (setting, name) in [
+        (json!({"bearer": TOKEN}), "authorization"),
+        (json!({"oauth": oauth}), "authorization"),
+        (key("header"), "x-key"),
+        (key("cookie"), "cookie"),
+    ] {
+        let credentials = auth(setting);
+        assert_eq!(credentials.header_names().collect::<Vec<_>>(), [name]);
+        assert!(!credentials.is_empty(), "{name}");
+    }
+}
+
 #[tokio::test]
 async fn a_request_cannot_bring_its_own_framing() {
     let mock = Mock::start().unwrap();

@@ -19,6 +19,7 @@ fn every_spelling_is_masked() {
         "Bearer a/b+c\"é-key",
         "a/b+c\"é-key",
         r#"a\/b\u002Bc\"\u00e9-key"#,
+        r#"\u0061/b\\u002bc"\\u00E9-key"#,
         r#"a\\\/b+c\\\"é-key"#,
         "Bearer+a%2fb%2Bc%22%C3%A9-key",
         "a%252Fb%252Bc%2522%25C3%25A9-key",

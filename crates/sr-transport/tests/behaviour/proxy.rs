@@ -12,6 +12,8 @@ async fn plain_requests_are_forwarded_with_the_proxy_login() {
     let (proxy, upstream) = (Mock::serving(echo).unwrap(), Mock::start().unwrap());
     let settings = ProxySettings::url(format!("http://al:long-password@{}", proxy.address()));
     let client = builder().proxy(settings).build().unwrap();
+    let shown = format!("{client:?}");
+    assert!(shown.starts_with("Client {") && !shown.contains("long-password"), "{shown}");
 
     let reply = client.send(Request::get(&url(&upstream, "/x?a=1"))).await.unwrap();
     let [request] = proxy.requests().try_into().unwrap();
