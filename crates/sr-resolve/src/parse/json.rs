@@ -1,16 +1,12 @@
 //! JSON text to values, noting what `serde_json` passes over: repeated keys and rounded integers.
 
-use std::borrow::Cow;
 use std::fmt;
-use std::ops::Range;
 
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
 use serde_json::{Number, Value};
 
-use super::assembly::{Assembly, MAX_NOTES};
-use super::outline::{Child, Outline};
-use crate::pointer;
+use super::assembly::Assembly;
+use super::json_text::find_oversized;
 
 /// 2^63. An integer that fits neither `i64` nor `u64` is read as a float of at least this size.
 const SMALLEST_ROUNDED: f64 = 9_223_372_036_854_775_808.0;
@@ -52,26 +48,10 @@ pub(super) fn parse(text: &str) -> Result<ParsedJson, serde_json::Error> {
     deserializer.end()?;
     let mut oversized_integers = Vec::new();
     if reader.saw_large_float {
-        find_oversized(&JsonText(text), text.trim(), "", &mut oversized_integers);
+        find_oversized(text.trim(), "", &mut oversized_integers);
     }
     let (value, duplicate_keys) = reader.assembly.finish();
     Ok(ParsedJson { value, oversized_integers, duplicate_keys })
-}
-
-/// Only the text tells `1e20`, which promises no exactness, from `100000000000000000000`.
-fn find_oversized<'t>(text: &JsonText<'t>, raw: &'t str, at: &str, found: &mut Vec<String>) {
-    let digits = raw.strip_prefix('-').unwrap_or(raw);
-    if digits.bytes().all(|byte| byte.is_ascii_digit()) {
-        if raw.parse::<i64>().is_err() && raw.parse::<u64>().is_err() {
-            found.push(at.to_owned());
-        }
-        return;
-    }
-    for child in text.children(raw) {
-        if found.len() < MAX_NOTES {
-            find_oversized(text, child.node, &pointer::child(at, &child.key), found);
-        }
-    }
 }
 
 /// Leaves each value with the assembly, which is a quarter faster than returning it through serde.
@@ -146,57 +126,5 @@ impl<'de> Visitor<'de> for &mut Reader {
         }
         let object = self.assembly.close_object(object);
         self.push(Value::Object(object))
-    }
-}
-
-/// Well-formed JSON text. A node is the slice of it that holds one value.
-pub(super) struct JsonText<'t>(pub(super) &'t str);
-
-impl<'t> Outline<'t> for JsonText<'t> {
-    type Node = &'t str;
-
-    fn root(&self) -> &'t str {
-        self.0.trim()
-    }
-
-    fn children(&self, node: &'t str) -> Vec<Child<'t, &'t str>> {
-        if node.starts_with('{') {
-            let members = serde_json::Deserializer::from_str(node).deserialize_map(RawMembers);
-            let member = |(label, value): (&'t RawValue, &'t RawValue)| {
-                let key = Cow::Owned(serde_json::from_str(label.get()).ok()?);
-                Some(Child { key, label: label.get(), node: value.get() })
-            };
-            members.unwrap_or_default().into_iter().filter_map(member).collect()
-        } else if node.starts_with('[') {
-            let items: Vec<&RawValue> = serde_json::from_str(node).unwrap_or_default();
-            let item = |(index, value): (usize, &'t RawValue)| Child {
-                key: index.to_string().into(),
-                label: value.get(),
-                node: value.get(),
-            };
-            items.into_iter().enumerate().map(item).collect()
-        } else {
-            Vec::new()
-        }
-    }
-
-    fn span(&self, node: &'t str) -> Range<usize> {
-        let start = node.as_ptr().addr() - self.0.as_ptr().addr();
-        start..start + if node.starts_with(['{', '[']) { 1 } else { node.len() }
-    }
-}
-
-/// Reads an object's keys and values as slices of the text.
-struct RawMembers;
-
-impl<'de> Visitor<'de> for RawMembers {
-    type Value = Vec<(&'de RawValue, &'de RawValue)>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a JSON object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self::Value, A::Error> {
-        std::iter::from_fn(|| members.next_entry().transpose()).collect()
     }
 }

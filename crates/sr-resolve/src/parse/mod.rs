@@ -2,6 +2,7 @@
 
 mod assembly;
 mod json;
+mod json_text;
 mod outline;
 mod respace;
 mod scalar;
@@ -15,8 +16,9 @@ use std::ops::Range;
 use serde_json::Value;
 use sr_model::{Error, ErrorCode, Finding, FindingCode, Limits, Result};
 
-use self::json::JsonText;
 pub use self::json::{ParsedJson, parse_json};
+use self::json_text::Finder;
+use self::outline::Places;
 use self::source::Source;
 use self::tape::{Position, Tape};
 use self::yaml::YamlText;
@@ -143,13 +145,17 @@ impl Document {
 
     fn spans(&self, pointers: &[&str]) -> Vec<Range<usize>> {
         let text = self.text();
-        match &self.tape {
-            _ if text.is_empty() => Vec::new(),
-            Some(tape) => {
-                outline::spans(&YamlText { text, tape, lines: self.source.lines() }, pointers)
-            }
-            None => outline::spans(&JsonText(text), pointers),
+        if text.is_empty() {
+            return Vec::new();
         }
+        let (mut places, place) = (Places::new(pointers), Places::ROOT);
+        match &self.tape {
+            Some(tape) => {
+                YamlText { text, tape, lines: self.source.lines() }.find(&mut places, place, 0);
+            }
+            None => Finder { text, places: &mut places, place }.find(text.trim()),
+        }
+        places.spans()
     }
 }
 

@@ -6,55 +6,67 @@ use std::ops::Range;
 
 use crate::pointer;
 
-/// A document's text, seen as a tree.
-pub(super) trait Outline<'t> {
-    type Node: Copy;
-
-    fn root(&self) -> Self::Node;
-
-    /// The members or items of a collection, in the order of the text.
-    fn children(&self, node: Self::Node) -> Vec<Child<'t, Self::Node>>;
-
-    /// The bytes that spell a node, or its beginning.
-    fn span(&self, node: Self::Node) -> Range<usize>;
+/// Pointers as a tree of their segments, which a reader of the text fills with spans.
+pub(super) struct Places<'p> {
+    places: Vec<Place<'p>>,
+    /// The place at which each pointer ends.
+    ends: Vec<usize>,
 }
 
-pub(super) struct Child<'t, N> {
-    /// A member's key or an item's index.
-    pub(super) key: Cow<'t, str>,
-    /// What to point at: a member's key, or the item itself.
-    pub(super) label: N,
-    pub(super) node: N,
+#[derive(Default)]
+struct Place<'p> {
+    parent: Option<usize>,
+    children: HashMap<Cow<'p, str>, usize>,
+    span: Option<Range<usize>>,
 }
 
-/// The span of each pointer, or of its nearest ancestor that the text spells out.
-pub(super) fn spans<'t>(outline: &impl Outline<'t>, pointers: &[&str]) -> Vec<Range<usize>> {
-    let mut spans = vec![0..0; pointers.len()];
-    let searches: Vec<_> = pointers.iter().map(|at| pointer::segments(at)).enumerate().collect();
-    let mut pending = vec![(outline.root(), searches)];
-    while let Some((node, searches)) = pending.pop() {
-        let mut by_key = HashMap::<_, Vec<_>>::new();
-        for (index, mut rest) in searches {
-            if let Some(key) = rest.next() {
-                by_key.entry(key).or_default().push((index, rest));
-            }
+impl<'p> Places<'p> {
+    pub(super) const ROOT: usize = 0;
+
+    pub(super) fn new(pointers: &[&'p str]) -> Self {
+        let mut this = Self { places: vec![Place::default()], ends: Vec::new() };
+        for at in pointers {
+            let end = pointer::segments(at).fold(Self::ROOT, |parent, key| this.add(parent, key));
+            this.ends.push(end);
         }
-        if by_key.is_empty() {
-            continue;
-        }
-        // Backwards, because the last of two equal keys is the one that counts.
-        for child in outline.children(node).into_iter().rev() {
-            let Some(searches) = by_key.remove(child.key.as_ref()) else { continue };
-            let label = outline.span(child.label);
-            for (index, _) in &searches {
-                if let Some(span) = spans.get_mut(*index) {
-                    span.clone_from(&label);
-                }
-            }
-            pending.push((child.node, searches));
-        }
+        this
     }
-    spans
+
+    /// Whether a pointer goes on below this place.
+    pub(super) fn leads_on(&self, place: usize) -> bool {
+        self.places.get(place).is_some_and(|place| !place.children.is_empty())
+    }
+
+    /// Notes where a key or item is written, and gives its place if a pointer leads through it.
+    /// Of two equal keys, the later note counts.
+    pub(super) fn note(
+        &mut self,
+        parent: usize,
+        key: &str,
+        span: impl FnOnce() -> Range<usize>,
+    ) -> Option<usize> {
+        let place = *self.places.get(parent)?.children.get(key)?;
+        self.places.get_mut(place)?.span = Some(span());
+        Some(place)
+    }
+
+    /// The span of each pointer, or of its nearest ancestor that the text spells out.
+    pub(super) fn spans(&self) -> Vec<Range<usize>> {
+        let nearest = |&end: &usize| {
+            std::iter::successors(self.places.get(end), |place| self.places.get(place.parent?))
+                .find_map(|place| place.span.clone())
+        };
+        self.ends.iter().map(|end| nearest(end).unwrap_or_default()).collect()
+    }
+
+    fn add(&mut self, parent: usize, key: Cow<'p, str>) -> usize {
+        let new = self.places.len();
+        let known = self.places.get_mut(parent).map(|it| *it.children.entry(key).or_insert(new));
+        if known == Some(new) {
+            self.places.push(Place { parent: Some(parent), ..Place::default() });
+        }
+        known.unwrap_or(parent)
+    }
 }
 
 /// The offset at which each line of a text starts.

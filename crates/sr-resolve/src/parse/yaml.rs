@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::{Map, Value};
 
 use super::assembly::Assembly;
-use super::outline::{Child, Lines, Outline};
+use super::outline::{Lines, Places};
 use super::tape::{Kind, Tape};
 use super::{Fault, invalid, scalar};
 
@@ -90,27 +90,30 @@ pub(super) struct YamlText<'t> {
     pub(super) lines: &'t Lines,
 }
 
-impl<'t> Outline<'t> for YamlText<'t> {
-    type Node = usize;
-
-    fn root(&self) -> usize {
-        0
-    }
-
-    fn children(&self, node: usize) -> Vec<Child<'t, usize>> {
-        let item = |(index, node): (usize, usize)| Child {
-            key: index.to_string().into(),
-            label: node,
-            node,
-        };
-        let member =
-            |(label, node)| Some(Child { key: self.tape.scalar(label)?.into(), label, node });
-        match self.tape.node(node) {
-            Some((at, Kind::Sequence { .. })) => {
-                self.tape.entries(at).enumerate().map(item).collect()
+impl YamlText<'_> {
+    /// Finds the places below `place`, which is written at `node`.
+    pub(super) fn find(&self, places: &mut Places<'_>, place: usize, node: usize) {
+        let tape = self.tape;
+        let mut enter = |key: &str, label, child| {
+            let found = places.note(place, key, || self.span(label));
+            if let Some(place) = found.filter(|&place| places.leads_on(place)) {
+                self.find(places, place, child);
             }
-            Some((at, Kind::Mapping { .. })) => self.tape.members(at).filter_map(member).collect(),
-            _ => Vec::new(),
+        };
+        match tape.node(node) {
+            Some((at, Kind::Sequence { .. })) => {
+                for (index, item) in tape.entries(at).enumerate() {
+                    enter(&index.to_string(), item, item);
+                }
+            }
+            Some((at, Kind::Mapping { .. })) => {
+                for (label, value) in tape.members(at) {
+                    if let Some(key) = tape.scalar(label) {
+                        enter(key, label, value);
+                    }
+                }
+            }
+            _ => {}
         }
     }
 

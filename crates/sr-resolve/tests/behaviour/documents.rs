@@ -153,6 +153,20 @@ fn a_span_covers_the_key_or_else_its_nearest_ancestor() {
     assert_eq!(spelled("a:\n  - first: 1", "/a/0"), "first");
     assert_eq!(spelled(r#" {"a": [1, 22]}"#, "/a/1"), "22");
     assert_eq!(spelled(r#"{"a": {"key": 2}}"#, "/a/key/missing"), r#""key""#);
+    let mixed = r#"{"s": "{", "a\u002fb" :
+        {"list": [[0], {"in": {"deep": 1}}], "n": 5}, "twice": 1, "twice": [7]}"#;
+    for (pointer, expected) in [
+        ("/s/inside", r#""s""#),
+        ("/a~1b", r#""a\u002fb""#),
+        ("/a~1b/list/0/0", "0"),
+        ("/a~1b/list/1", "{"),
+        ("/a~1b/list/1/in/deep", r#""deep""#),
+        ("/a~1b/n/0", r#""n""#),
+        ("/twice/0", "7"),
+        ("/absent", ""),
+    ] {
+        assert_eq!(spelled(mixed, pointer), expected, "{pointer}");
+    }
 }
 
 #[test]
