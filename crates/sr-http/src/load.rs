@@ -10,7 +10,7 @@ use sr_transport::header::{ETAG, IF_MODIFIED_SINCE, IF_NONE_MATCH, LAST_MODIFIED
 use sr_transport::{HeaderMap, HeaderValue, Response, StatusCode};
 
 use crate::protocol::unrecognised;
-use crate::read::{Bound, get, off_thread, read_file, unreadable};
+use crate::read::{Bound, get, off_thread, off_thread_with, read_file, unreadable};
 use crate::settings::invalid_config;
 use crate::{Context, Progress, Protocol, bundle, identity};
 
@@ -62,7 +62,7 @@ impl Context {
             None => Bundle::local(document),
         };
         self.report(Progress::Compiling);
-        off_thread(move || compile(&bundle)).await
+        off_thread_with(bundle, compile).await
     }
 
     /// Reads one more document from the source's own origin, with its schema headers and limits.

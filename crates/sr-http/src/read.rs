@@ -8,6 +8,7 @@ use sr_model::wire::Bytes;
 use sr_model::{Error, ErrorCode, Result, Url};
 use sr_transport::header::ACCEPT;
 use sr_transport::{HeaderMap, HeaderValue, Redirects, Request, Response};
+use tokio::sync::oneshot;
 
 use crate::{Context, Progress};
 
@@ -80,7 +81,16 @@ pub(crate) fn unreadable(why: io::Error) -> Error {
 pub(crate) async fn off_thread<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.unwrap_or_else(|why| {
-        Err(Error::new(ErrorCode::InvalidDocument, format!("the import was cut short: {why}")))
-    })
+    off_thread_with((), |()| work()).await
+}
+
+/// Answers before it frees `input`, which for a document is a tenth of the import's time.
+pub(crate) async fn off_thread_with<I: Send + 'static, T: Send + 'static>(
+    input: I,
+    work: impl FnOnce(&I) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let (answer, answered) = oneshot::channel();
+    tokio::task::spawn_blocking(move || drop(answer.send(work(&input))));
+    let cut_short = |_| Err(Error::new(ErrorCode::InvalidDocument, "the import was cut short"));
+    answered.await.unwrap_or_else(cut_short)
 }

@@ -69,7 +69,7 @@ impl Definitions {
             next += 1;
             let name = Schema::referenced_name(schema).filter(|name| followed.insert(*name));
             found.extend(name.and_then(|name| self.get(name)).map(|target| &**target));
-            if keywords.iter().any(|keyword| schema.get(keyword).is_some()) {
+            if keywords.iter().any(|keyword| walk::member(schema, keyword).is_some()) {
                 walk::children(schema, |step, child| {
                     found.extend(keywords.contains(&step.keyword).then_some(child));
                 });

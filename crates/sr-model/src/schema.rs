@@ -5,6 +5,8 @@ use std::{ops::Deref, sync::Arc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::walk;
+
 /// A JSON Schema 2020-12 that is cheap to clone. The default accepts anything.
 ///
 /// Every `$ref` is `#/$defs/NAME` and names an entry of the tool's
@@ -24,7 +26,7 @@ impl Schema {
 
     /// The definition that the `$ref` of this very schema object names.
     pub fn referenced_name(schema: &Value) -> Option<&str> {
-        schema.get("$ref")?.as_str()?.strip_prefix(Self::REF_PREFIX)
+        walk::member(schema, "$ref")?.as_str()?.strip_prefix(Self::REF_PREFIX)
     }
 
     /// The JSON, copied first if it is shared.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 /// Escapes one key for use in a JSON Pointer (RFC 6901).
 pub fn pointer_token(key: &str) -> Cow<'_, str> {
-    if key.contains(['~', '/']) {
+    if key.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
         key.replace('~', "~0").replace('/', "~1").into()
     } else {
         key.into()

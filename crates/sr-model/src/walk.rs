@@ -105,6 +105,17 @@ fn is_schema(value: &Value) -> bool {
     value.is_object() || value.is_boolean()
 }
 
+/// Like [`Value::get`], and quicker on objects as small as most schemas.
+#[inline]
+pub fn member<'a>(object: &'a Value, key: &str) -> Option<&'a Value> {
+    /// Comparing this many keys costs less than hashing one.
+    const FEW: usize = 12;
+    match object.as_object()? {
+        few if few.len() <= FEW => few.iter().find(|(name, _)| *name == key).map(|(_, it)| it),
+        many => many.get(key),
+    }
+}
+
 /// A schema and all its subschemas, parents first. References are not followed.
 pub fn descendants(schema: &Value) -> impl Iterator<Item = &Value> {
     let mut pending = vec![schema];

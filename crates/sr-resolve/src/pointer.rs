@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use serde_json::Value;
-use sr_model::text::pointer_token;
+use sr_model::{text::pointer_token, walk::member};
 
 /// No schema is read at a longer pointer. Each anchor, reference and finding keeps a copy of its own.
 pub(crate) const MAX_BYTES: usize = 2048;
@@ -44,6 +44,6 @@ pub(crate) fn lookup<'v>(root: &'v Value, pointer: &str) -> Option<&'v Value> {
         // `00` and `+0` would be further names for one place.
         Value::Array(_) if segment.len() > 1 && segment.starts_with(['0', '+']) => None,
         Value::Array(items) => items.get(segment.parse::<usize>().ok()?),
-        other => other.get(segment.as_ref()),
+        other => member(other, &segment),
     })
 }

@@ -47,7 +47,8 @@ fn spellings(character: char) -> Vec<String> {
         let _ = write!(percent, "%(?:25)?(?i-u:{byte:02x})");
     }
     for unit in character.encode_utf16(&mut [0; 2]) {
-        let _ = write!(unicode, r"\\{{1,2}}u(?i-u:{unit:04x})");
+        // Spelled out: after a repeat, `regex` finds no prefix to scan for, and is five times slower.
+        let _ = write!(unicode, r"(?:\\u|\\\\u)(?i-u:{unit:04x})");
     }
     let plain = regex::escape(character.encode_utf8(&mut [0; 4]));
     let short = match character {

@@ -33,7 +33,7 @@ impl Direction {
     }
 
     fn is_flagged(self, schema: &Value) -> bool {
-        schema.get(self.flag()) == Some(&Value::Bool(true))
+        walk::member(schema, self.flag()) == Some(&Value::Bool(true))
     }
 }
 

@@ -33,7 +33,7 @@ pub(super) fn keep_proven(
 /// Whether there was one to settle. A `mapping` always goes: it proves nothing, and its targets
 /// are not references into the contract.
 fn settle(shapes: Shapes<'_>, schema: &mut Schema) -> bool {
-    if !walk::descendants(schema).any(|part| part.get(KEYWORD).is_some()) {
+    if !walk::descendants(schema).any(|part| walk::member(part, KEYWORD).is_some()) {
         return false;
     }
     walk::rewrite(schema.make_mut(), |part| {

@@ -1,6 +1,7 @@
 //! What reading any part of a document needs: its version, its references and its schemas.
 
 use serde_json::Value;
+use sr_model::walk::member;
 use sr_model::{Blocker, Definitions, Error, ErrorCode, Finding, FindingCode, Result, text};
 use sr_resolve::{Bundle, Dialect, Document, Meter, Node, SchemaCompiler};
 
@@ -94,7 +95,7 @@ impl Version {
 
 /// A member that should be a string. Unquoted in YAML, it may have become a number.
 pub(super) fn text(node: &Node<'_>, key: &str) -> String {
-    node.value().get(key).and_then(scalar_text).unwrap_or_default()
+    member(node.value(), key).and_then(scalar_text).unwrap_or_default()
 }
 
 pub(super) fn scalar_text(value: &Value) -> Option<String> {
@@ -107,7 +108,7 @@ pub(super) fn scalar_text(value: &Value) -> Option<String> {
 
 /// A member that should be a boolean, which generators often quote.
 pub(super) fn flag(node: &Node<'_>, key: &str) -> Option<bool> {
-    let value = node.value().get(key)?;
+    let value = member(node.value(), key)?;
     value.as_bool().or_else(|| value.as_str()?.parse().ok())
 }
 

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 use serde_json::Value;
-use sr_model::Definitions;
+use sr_model::{Definitions, walk::member};
 use sr_resolve::Meter;
 
 use super::reader::strings;
@@ -62,8 +62,8 @@ impl<'d> Shapes<'d> {
     pub(super) fn kinds(self, schema: &'d Value) -> Kinds {
         let mut kinds = Kinds::default();
         for branch in self.branches(schema) {
-            let has = |keyword| branch.get(keyword).is_some();
-            if let Some(types) = branch.get("type") {
+            let has = |keyword| member(branch, keyword).is_some();
+            if let Some(types) = member(branch, "type") {
                 for name in strings(types) {
                     kinds.array |= name == "array";
                     kinds.object |= name == "object";
@@ -80,7 +80,7 @@ impl<'d> Shapes<'d> {
 
     /// The value of a keyword in the first schema that may apply and has it.
     pub(super) fn keyword(self, schema: &'d Value, keyword: &str) -> Option<&'d Value> {
-        self.branches(schema).into_iter().find_map(|branch| branch.get(keyword))
+        self.branches(schema).into_iter().find_map(|branch| member(branch, keyword))
     }
 
     pub(super) fn items(self, schema: &'d Value) -> Option<&'d Value> {
@@ -89,13 +89,13 @@ impl<'d> Shapes<'d> {
 
     /// Whether a flag such as `readOnly` is set for every value.
     pub(super) fn is_marked(self, schema: &'d Value, flag: &str) -> bool {
-        self.conjuncts(schema).iter().any(|part| part.get(flag) == Some(&Value::Bool(true)))
+        self.conjuncts(schema).iter().any(|part| member(part, flag) == Some(&Value::Bool(true)))
     }
 
     /// The only value that the schema accepts, where `const` or a one-value `enum` says so.
     pub(super) fn constant(self, schema: &'d Value) -> Option<&'d Value> {
         self.conjuncts(schema).into_iter().find_map(|part| {
-            part.get("const").or_else(|| match part.get("enum")?.as_array()?.as_slice() {
+            member(part, "const").or_else(|| match member(part, "enum")?.as_array()?.as_slice() {
                 [only] => Some(only),
                 _ => None,
             })
@@ -113,7 +113,7 @@ impl<'d> Shapes<'d> {
     }
 
     fn declarations(self, parts: Vec<&'d Value>) -> Vec<(&'d str, &'d Value)> {
-        let tables = parts.into_iter().filter_map(|part| part.get("properties")?.as_object());
+        let tables = parts.into_iter().filter_map(|part| member(part, "properties")?.as_object());
         let found: Vec<_> = tables.flatten().map(|(name, schema)| (&**name, schema)).collect();
         self.meter.spend(found.len());
         found
@@ -130,7 +130,7 @@ impl<'d> Shapes<'d> {
     }
 
     fn demands(self, parts: Vec<&'d Value>) -> IndexSet<&'d str> {
-        let lists = parts.into_iter().filter_map(|part| part.get("required"));
+        let lists = parts.into_iter().filter_map(|part| member(part, "required"));
         lists.filter(|list| self.meter.spend_on(list)).flat_map(strings).collect()
     }
 }

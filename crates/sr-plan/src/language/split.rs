@@ -56,7 +56,7 @@ pub(crate) fn spelled_out(identifier: &str) -> String {
 }
 
 fn is_separator(c: char) -> bool {
-    !c.is_alphanumeric() && !is_combining_mark(c)
+    !c.is_alphanumeric() && (c.is_ascii() || !is_combining_mark(c))
 }
 
 /// Folds compatibility forms and accents, so that `Ｃａｆé` meets `cafe`.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde_json::Value;
-use sr_model::{Blocker, FindingCode};
+use sr_model::{Blocker, FindingCode, walk::member};
 
 use super::Bundle;
 use crate::pointer;
@@ -39,13 +39,13 @@ impl<'b> Node<'b> {
     /// A member of this object.
     #[must_use]
     pub fn get(&self, key: &str) -> Option<Self> {
-        self.value.get(key).map(|value| self.child(key, value))
+        member(self.value, key).map(|value| self.child(key, value))
     }
 
     /// A member of this object that is a string.
     #[must_use]
     pub fn str(&self, key: &str) -> Option<&'b str> {
-        self.value.get(key)?.as_str()
+        member(self.value, key)?.as_str()
     }
 
     /// The members of this object in the document's order; none if it is something else.

@@ -7,7 +7,7 @@ mod table;
 mod upgrade;
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 use sr_model::{Blocker, Definitions, Finding, Schema};
@@ -30,6 +30,8 @@ pub struct SchemaCompiler<'b> {
     dialect: Dialect,
     table: Table<'b>,
     findings: Vec<Finding>,
+    /// By the address of what was written, so that operations share a shared parameter's schema.
+    compiled: HashMap<usize, CompiledSchema>,
     /// The weight of all definitions so far, and the most that it may be.
     copied: usize,
     allowance: OnceCell<usize>,
@@ -59,6 +61,7 @@ impl<'b> SchemaCompiler<'b> {
             dialect,
             table,
             findings: bundle.findings(),
+            compiled: HashMap::new(),
             copied: 0,
             allowance: OnceCell::new(),
         }
@@ -66,7 +69,13 @@ impl<'b> SchemaCompiler<'b> {
 
     /// Normalises a schema, and every definition that it reaches.
     pub fn compile(&mut self, node: &Node<'b>) -> CompiledSchema {
-        self.compile_value(node.pointer(), node.value())
+        let address = std::ptr::from_ref(node.value()).addr();
+        if let Some(known) = self.compiled.get(&address) {
+            return known.clone();
+        }
+        let compiled = self.compile_value(node.pointer(), node.value());
+        self.compiled.insert(address, compiled.clone());
+        compiled
     }
 
     /// Like [`SchemaCompiler::compile`], for an object that mixes a schema's keywords with
@@ -87,7 +96,7 @@ impl<'b> SchemaCompiler<'b> {
     /// The definitions, and the findings of parsing and compiling, for [`Bundle::locate`].
     #[must_use]
     pub fn finish(mut self) -> (Definitions, Vec<Finding>) {
-        // A shared parameter or response is compiled for each operation that uses it.
+        // A place is read again for each reference into it, and for each use of a Swagger parameter.
         let mut seen = HashSet::new();
         self.findings.retain(|found| {
             seen.insert((found.document.clone(), found.pointer.clone(), found.message.clone()))

@@ -1,7 +1,7 @@
 //! Copies one schema, keyword by keyword. It descends into subschemas, never along a `$ref`.
 
 use serde_json::{Map, Value};
-use sr_model::walk::{Holds, holds};
+use sr_model::walk::{Holds, holds, member};
 use sr_model::{Blocker, Finding, FindingCode};
 
 use super::slips::{self, Reading};
@@ -45,7 +45,7 @@ impl<'c, 'b> Normaliser<'c, 'b> {
     fn schema(&mut self, value: &Value, dialect: Dialect) -> Value {
         match value {
             Value::Object(written) => self
-                .object(written, dialect)
+                .object(value, written, dialect)
                 .map_or_else(|blocker| self.block(blocker), Value::Object),
             Value::Null => {
                 self.note(codes::SCHEMA_REPAIRED, "an empty schema is read as `{}`".to_owned());
@@ -55,7 +55,12 @@ impl<'c, 'b> Normaliser<'c, 'b> {
         }
     }
 
-    fn object(&mut self, written: &Keywords, dialect: Dialect) -> Result<Keywords, Blocker> {
+    fn object(
+        &mut self,
+        value: &Value,
+        written: &Keywords,
+        dialect: Dialect,
+    ) -> Result<Keywords, Blocker> {
         if self.at.len() > pointer::MAX_BYTES {
             let message = format!("a schema's pointer is longer than {} bytes", pointer::MAX_BYTES);
             return Err(Blocker::new(codes::SCHEMA_TOO_LARGE, message));
@@ -64,9 +69,8 @@ impl<'c, 'b> Normaliser<'c, 'b> {
         if let Some(reason) = flaw.or_else(|| keywords::dynamic_flaw(written)) {
             return Err(Blocker::new(codes::REFERENCE_REFUSED, reason));
         }
-        let dialect = written.get("$schema").and_then(Dialect::named).unwrap_or(dialect);
-        let reference =
-            written.get("$ref").map(|reference| self.reference(reference)).transpose()?;
+        let dialect = member(value, "$schema").and_then(Dialect::named).unwrap_or(dialect);
+        let reference = member(value, "$ref").map(|it| self.reference(it)).transpose()?;
         let stands_alone = reference.is_some() && !dialect.applies_ref_siblings();
         let mut schema = Map::with_capacity(written.len());
         schema.extend(reference.map(|reference| ("$ref".to_owned(), reference.into())));

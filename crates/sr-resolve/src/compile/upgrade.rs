@@ -1,6 +1,7 @@
 //! Rewrites the keywords of one schema object that 2020-12 spells differently, or that belong together.
 
 use serde_json::{Map, Value};
+use sr_model::walk::member;
 
 use super::slips;
 use crate::Dialect;
@@ -158,7 +159,7 @@ impl Upgrade<'_> {
     /// Moves the `required: true` of properties, as draft-03 had it, into this object's list.
     fn required_properties(&mut self, properties: &Map<String, Value>) {
         let is_flagged =
-            |property: &Value| property.get("required").and_then(slips::flag) == Some(true);
+            |property: &Value| member(property, "required").and_then(slips::flag) == Some(true);
         let mut flagged = properties.iter().filter(|(_, property)| is_flagged(property)).peekable();
         if flagged.peek().is_none() || !self.schema.contains_key("properties") {
             return;
