@@ -35,7 +35,6 @@ fn the_rules_of_a_route_are_listed_for_an_explanation() {
         {"deny": "*", "effects": ["destructive"]},
         {"deny": "*", "roles": ["intern"]},
         {"ask": "shop.add"},
-        {"ask": "shop.*", "reason": "never reached, since rule 5 always asks first"},
     ]));
     let route = rules.route(&endpoint("shop.add"));
     let who = alice();
