@@ -24,15 +24,15 @@ pub(crate) struct Call {
 impl Call {
     pub(crate) async fn run(&self, app: &App) -> Result<()> {
         let router = app.open(Wanted::SourceOf(&self.request.route)).await?;
-        let run = app.start_run(&router);
+        let view = router.view(app.options.principal());
         let fields = self.fields.iter().map(|id| id.trim()).filter(|id| !id.is_empty());
-        let call = self.request.to_call(&run.view())?.fields(fields);
+        let call = self.request.to_call(&view)?.fields(fields);
         if self.dry_run {
-            let dry_run = run.view().dry_run(call)?;
+            let dry_run = view.dry_run(call)?;
             app.console.result(&dry_run, || prompt::request_text(&dry_run.request));
             return Ok(());
         }
-        let output = run.call(call).await?;
+        let output = app.start_run(&router).call(call).await?;
         app.console.result(&output, || output_text(&output));
         Ok(())
     }

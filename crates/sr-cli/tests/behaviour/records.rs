@@ -27,6 +27,16 @@ fn a_call_leaves_a_trace_an_audit_record_and_spans() {
 }
 
 #[test]
+fn a_command_that_makes_no_call_leaves_no_run() {
+    let shop = sr_demo::shop().unwrap();
+    let sources = json!({"shop": {"url": shop.url("/openapi.json")}});
+    let project = Project::configured(&json!({"sources": sources, "store": {}}));
+    project.json("call shop.getOrder id=7 --dry-run", 0);
+    project.json("call shop.getOdrer id=7", 1);
+    assert_eq!(project.json("trace", 0)["runs"], json!([]));
+}
+
+#[test]
 fn a_strict_audit_that_cannot_be_kept_stops_the_call() {
     let shop = sr_demo::shop().unwrap();
     let project = Project::configured(&json!({
