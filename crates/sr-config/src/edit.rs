@@ -21,7 +21,7 @@ pub(crate) fn add_source(document: &Document, entry: &SourceEntry) -> Result<Str
         .with_help("choose another name, or edit the file"));
     }
     let wanted = with_entry(document.root(), entry);
-    let text = document.text();
+    let text = &*document.text();
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let insert = |(at, addition): (usize, String)| {
         let (before, after) = text.split_at_checked(at)?;
@@ -38,7 +38,7 @@ pub(crate) fn add_source(document: &Document, entry: &SourceEntry) -> Result<Str
         &format!("sources:\n{}", block(entry, "  ").trim_end()).replace('\n', newline),
         1,
     );
-    let in_flow = flow_insertions(document, entry).filter_map(insert);
+    let in_flow = flow_insertions(document.root(), text, entry).filter_map(insert);
     in_block.into_iter().chain([opened]).chain(in_flow).find(means_wanted).ok_or_else(|| {
         invalid_config(format!("cannot add to {} as it is laid out", document.name()))
             .with_help(format!("add this under `sources`:\n{}", block(entry, "  ")))
@@ -57,7 +57,7 @@ fn with_entry(root: &Value, entry: &SourceEntry) -> Value {
 
 /// After the last indented line of `sources`, or in a new `sources` at the end.
 fn block_insertion(document: &Document, entry: &SourceEntry) -> Option<(usize, String)> {
-    let text = document.text();
+    let text = &*document.text();
     let line_break = |at| {
         if text.get(..at).is_some_and(|t| t.is_empty() || t.ends_with('\n')) { "" } else { "\n" }
     };
@@ -88,16 +88,16 @@ fn block_insertion(document: &Document, entry: &SourceEntry) -> Option<(usize, S
 
 /// Before each closing brace in turn, last first: one of them ends the map that gets the entry.
 fn flow_insertions<'a>(
-    document: &'a Document,
+    root: &Value,
+    text: &'a str,
     entry: &SourceEntry,
-) -> impl Iterator<Item = (usize, String)> + 'a {
+) -> impl Iterator<Item = (usize, String)> + use<'a> {
     const MOST_TRIED: usize = 1000;
     let member = format!("{}: {}", json!(entry.name), json!(entry.settings));
-    let member = match document.root().get("sources") {
+    let member = match root.get("sources") {
         Some(_) => member,
         None => format!("\"sources\": {{{member}}}"),
     };
-    let text = document.text();
     text.rmatch_indices('}').take(MOST_TRIED).filter_map(move |(brace, _)| {
         let before = text.get(..brace)?.trim_end();
         let separator = if before.ends_with(['{', ',']) { "" } else { ", " };

@@ -126,7 +126,7 @@ impl ConfigFile {
 
     /// Writes it to its path.
     pub fn save(&self) -> Result<()> {
-        storage::write(&self.path, self.document.text())
+        storage::write(&self.path, &self.document.text())
     }
 }
 

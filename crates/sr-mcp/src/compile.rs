@@ -45,7 +45,10 @@ pub fn compile(name: &str, document: &Document) -> Result<Compiled> {
         let tool = finding.pointer.strip_prefix(pointer).and_then(|rest| rest.split('/').nth(1));
         finding.route =
             tool.and_then(|index| compiler.routes.get(&format!("{pointer}/{index}"))).cloned();
-        finding.line = document.line(&finding.pointer);
+    }
+    let pointers: Vec<_> = findings.iter().map(|finding| finding.pointer.as_str()).collect();
+    for (line, finding) in document.lines(&pointers).into_iter().zip(&mut findings) {
+        finding.line = Some(line);
     }
     findings.extend(document.findings());
     Ok(Compiled::new(ToolSpec::new(draft)?, findings))

@@ -139,13 +139,13 @@ impl Selection {
                 records.into_iter().map(|record| self.project(record)).collect()
             }
             mut record => {
-                let picked = self.picks.iter().filter_map(|(key, pick)| {
-                    let part =
-                        pick.keys.iter().try_fold(&mut record, |value, key| value.get_mut(key))?;
+                let mut picked = Map::with_capacity(self.picks.len());
+                picked.extend(self.picks.iter().filter_map(|(key, pick)| {
+                    let part = pick.keys.iter().try_fold(&mut record, |it, key| member(it, key))?;
                     let part = if pick.is_shared { part.clone() } else { part.take() };
                     Some((key.clone(), pick.shape.project(part)?))
-                });
-                Value::Object(picked.collect())
+                }));
+                Value::Object(picked)
             }
         }
     }
@@ -180,6 +180,14 @@ impl Shape {
             }
             _ => None,
         }
+    }
+}
+
+/// Comparing the keys of a small record costs less than hashing one.
+fn member<'a>(record: &'a mut Value, key: &str) -> Option<&'a mut Value> {
+    match record.as_object_mut()? {
+        few if few.len() <= 16 => few.iter_mut().find(|(name, _)| *name == key).map(|(_, it)| it),
+        many => many.get_mut(key),
     }
 }
 

@@ -40,7 +40,8 @@ pub(super) struct Profile {
 impl Catalog {
     pub(super) fn new<'a>(tools: impl Iterator<Item = &'a ToolIndex>) -> Self {
         let mut catalog = Self::default();
-        for (id, document) in (0..u32::MAX).zip(tools.flat_map(ToolIndex::documents)) {
+        let tools: Vec<_> = tools.collect();
+        for (id, document) in (0..u32::MAX).zip(ToolIndex::documents(&tools)) {
             for (term, weight) in &document.terms {
                 let postings = catalog.postings.entry(*term).or_default();
                 postings.entries.push((id, *weight));

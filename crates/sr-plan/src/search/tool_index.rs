@@ -2,7 +2,8 @@
 
 use std::{
     fmt,
-    sync::{Arc, OnceLock},
+    sync::{Arc, LazyLock, Mutex, OnceLock},
+    thread,
 };
 
 use sr_model::ToolSpec;
@@ -12,6 +13,11 @@ use super::{
     vectors::PassageVectors,
 };
 
+/// Fewer endpoints are not worth a thread.
+const SMALLEST_PART: usize = 128;
+static THREADS: LazyLock<usize> =
+    LazyLock::new(|| thread::available_parallelism().map_or(1, |cores| cores.get().min(8)));
+
 /// What search knows of one tool. Clones share the work, which is done on first use.
 #[derive(Clone)]
 pub struct ToolIndex(Arc<Shared>);
@@ -20,7 +26,8 @@ struct Shared {
     tool: ToolSpec,
     hidden_fields: Vec<String>,
     pinned: Vec<String>,
-    documents: OnceLock<Vec<Arc<Document>>>,
+    /// The documents of the endpoints, in equal parts that can be read side by side.
+    parts: Vec<OnceLock<Vec<Arc<Document>>>>,
     passage_vectors: PassageVectors,
     word_vectors: PassageVectors,
 }
@@ -32,11 +39,12 @@ impl ToolIndex {
         hidden_fields: impl IntoIterator<Item: AsRef<str>>,
         pinned_arguments: impl IntoIterator<Item: AsRef<str>>,
     ) -> Self {
+        let parts = (tool.endpoints().len() / SMALLEST_PART).clamp(1, *THREADS);
         Self(Arc::new(Shared {
             tool,
             hidden_fields: hidden_fields.into_iter().map(|id| id.as_ref().to_owned()).collect(),
             pinned: pinned_arguments.into_iter().map(|name| name.as_ref().to_owned()).collect(),
-            documents: OnceLock::new(),
+            parts: vec![OnceLock::new(); parts],
             passage_vectors: PassageVectors::default(),
             word_vectors: PassageVectors::default(),
         }))
@@ -47,12 +55,33 @@ impl ToolIndex {
         &self.0.tool
     }
 
-    pub(super) fn documents(&self) -> &[Arc<Document>] {
-        let Shared { tool, hidden_fields, pinned, documents, .. } = &*self.0;
-        documents.get_or_init(|| {
+    /// The documents of all `tools`, in order. Those that are new are read on several threads.
+    pub(super) fn documents<'a>(tools: &[&'a Self]) -> impl Iterator<Item = &'a Arc<Document>> {
+        let parts = || tools.iter().flat_map(|&it| (0..it.0.parts.len()).map(move |n| (it, n)));
+        let is_unread = |part: &OnceLock<_>| part.get().is_none();
+        let unread = tools.iter().filter(|it| it.0.parts.iter().any(is_unread));
+        let endpoints: usize = unread.map(|it| it.tool().endpoints().len()).sum();
+        let queue = Mutex::new(parts());
+        let next = || queue.lock().ok()?.next();
+        let read = || std::iter::from_fn(next).for_each(|(tool, number)| _ = tool.part(number));
+        thread::scope(|scope| {
+            for _ in 1..(endpoints / SMALLEST_PART).min(*THREADS) {
+                let _left_to_the_others = thread::Builder::new().spawn_scoped(scope, read);
+            }
+            read();
+        });
+        parts().flat_map(|(tool, number)| tool.part(number))
+    }
+
+    fn part(&self, number: usize) -> &[Arc<Document>] {
+        let Shared { tool, hidden_fields, pinned, parts, .. } = &*self.0;
+        let read = || {
+            let size = tool.endpoints().len().div_ceil(parts.len());
             let mut reader = Reader::new(tool, hidden_fields, pinned);
-            tool.endpoints().map(|endpoint| Arc::new(reader.read(endpoint))).collect()
-        })
+            let endpoints = tool.endpoints().skip(number * size).take(size);
+            endpoints.map(|endpoint| Arc::new(reader.read(endpoint))).collect()
+        };
+        parts.get(number).map_or(&[], |part| part.get_or_init(read))
     }
 
     pub(super) fn passage_vectors(&self) -> &PassageVectors {

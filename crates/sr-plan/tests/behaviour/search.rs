@@ -15,6 +15,17 @@ fn described(tool: &str, endpoints: &[(&str, &str)]) -> ToolDraft {
 }
 
 #[test]
+fn every_endpoint_of_a_large_tool_is_found_once() {
+    let all: Vec<_> = (0..301).map(|number| format!("job{number}")).collect();
+    let endpoints: Vec<_> = all.iter().map(|name| (name.as_str(), "Runs a job")).collect();
+    let index = index([described("jobs", &endpoints), shop()]);
+    for name in &all {
+        let found = search(&index, &format!("jobs.{name}"));
+        assert_eq!(names(&found).iter().rposition(|found| found == name), Some(0), "{name}");
+    }
+}
+
+#[test]
 fn each_part_of_a_contract_is_read() {
     let index = index([shop()]);
     for (request, expected, why) in [

@@ -11,6 +11,7 @@ mod source;
 mod tape;
 mod yaml;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use serde_json::Value;
@@ -37,25 +38,19 @@ impl Document {
     ///
     /// # Errors
     /// `invalid_document` or `limit_exceeded`, with a span where there is one.
-    pub fn parse(name: &str, bytes: impl AsRef<[u8]>, limits: &Limits) -> Result<Self> {
-        within(
-            bytes.as_ref().len(),
-            limits.max_document_bytes,
-            "the size in bytes",
-            "max_document_bytes",
-        )
-        .map_err(|error| error.context(name))?;
-        let source = Source::decode(name, bytes.as_ref())?;
-        // Bytes that were handed over make room for the values.
-        drop(bytes);
-        Self::from_source(source, limits)
+    pub fn parse(name: &str, bytes: impl Into<Vec<u8>>, limits: &Limits) -> Result<Self> {
+        let bytes = bytes.into();
+        within(bytes.len(), limits.max_document_bytes, "the size in bytes", "max_document_bytes")
+            .map_err(|error| error.context(name))?;
+        Self::from_source(Source::decode(name, bytes)?, limits)
     }
 
     fn from_source(source: Source, limits: &Limits) -> Result<Self> {
-        let Some(opened) = source.text.trim_start().strip_prefix(['{', '[']) else {
+        let text = source.text();
+        let Some(opened) = text.trim_start().strip_prefix(['{', '[']) else {
             return Self::from_yaml(source, limits);
         };
-        match json::parse(&source.text) {
+        match json::parse(&text) {
             Ok(ParsedJson { value, duplicate_keys, .. }) => {
                 Ok(Self { source, root: value, tape: None, duplicate_keys })
             }
@@ -70,17 +65,17 @@ impl Document {
     /// Wraps a value that has no text, such as one that arrived inside a message.
     #[must_use]
     pub fn from_value(name: &str, root: Value) -> Self {
-        let source = Source::new(name, "");
+        let source = Source::new(name, Vec::new());
         Self { source, root, tape: None, duplicate_keys: Vec::new() }
     }
 
     fn from_yaml(mut source: Source, limits: &Limits) -> Result<Self> {
-        let mut recorded = Tape::record(&source.text, limits);
+        let mut recorded = Tape::record(&source.text(), limits);
         if recorded.as_ref().is_err_and(|fault| fault.error.code() == ErrorCode::InvalidDocument)
-            && let Some(mended) = respace::respace(&source.text)
+            && let Some(mended) = respace::respace(&source.text())
         {
-            source.text = mended.into();
-            recorded = Tape::record(&source.text, limits);
+            source = Source::new(&source.name, mended.into());
+            recorded = Tape::record(&source.text(), limits);
         }
         let tape = recorded.map_err(|fault| source.yaml_error(fault))?;
         let (root, duplicate_keys) =
@@ -96,8 +91,8 @@ impl Document {
 
     /// The text that spans refer to: UTF-8 without a byte order mark, line for line as given.
     #[must_use]
-    pub fn text(&self) -> &str {
-        &self.source.text
+    pub fn text(&self) -> Cow<'_, str> {
+        self.source.text()
     }
 
     /// The value. An empty YAML document is `null`.
@@ -139,12 +134,13 @@ impl Document {
     }
 
     /// The line of each pointer, found in one pass; none if the document has no text.
-    pub(crate) fn lines(&self, pointers: &[&str]) -> Vec<usize> {
+    #[must_use]
+    pub fn lines(&self, pointers: &[&str]) -> Vec<usize> {
         self.spans(pointers).iter().map(|span| self.source.lines().line_at(span.start)).collect()
     }
 
     fn spans(&self, pointers: &[&str]) -> Vec<Range<usize>> {
-        let text = self.text();
+        let text = &*self.text();
         if text.is_empty() {
             return Vec::new();
         }
@@ -164,8 +160,8 @@ impl Document {
 /// # Errors
 /// `invalid_document` or `limit_exceeded`, with a span.
 pub fn parse_json_file(name: &str, bytes: &[u8]) -> Result<ParsedJson> {
-    let source = Source::decode(name, bytes)?;
-    json::parse(&source.text).map_err(|error| source.json_error(&error))
+    let source = Source::decode(name, bytes.into())?;
+    json::parse(&source.text()).map_err(|error| source.json_error(&error))
 }
 
 /// Leaves out the content, which may be megabytes long or hold secrets.
