@@ -5,6 +5,7 @@ mod configure;
 mod console;
 #[cfg(feature = "embeddings")]
 mod embedding;
+mod memory;
 mod options;
 mod prompt;
 mod service;
@@ -16,9 +17,6 @@ use clap::Parser;
 use schemarouter::{ErrorCode, Result};
 
 use crate::{commands::Command, console::Console, setup::App};
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Search and call OpenAPI, OpenRPC, MCP and OPTIMADE services behind a local policy
 #[derive(Parser)]

@@ -11,6 +11,7 @@ use sr_gateway::{Gateway, Mode};
 use tokio::sync::watch;
 
 use crate::App;
+use crate::memory::Thrift;
 use crate::service::{Signal, start_log};
 
 /// How long sources that are ready wait for a slow one before they are served without it.
@@ -142,6 +143,7 @@ async fn import(config: &Config, router: &Router) {
         Ok(tool) => tracing::info!(source, endpoints = tool.endpoints().len(), "source imported"),
         Err(cause) => tracing::warn!(source, %cause, "source failed, and will be tried again"),
     };
+    let _thrift = Thrift::begin();
     config.import(router, |_| true, report).await;
     for drift in router.drift() {
         tracing::warn!(source = drift.tool, "source has changed, and keeps its locked contract");
