@@ -69,7 +69,8 @@ impl Bench {
             match part {
                 Part::Calls => {
                     panels.push(compare_calls(&stage, &everyone, "1 KB reply", 1)?);
-                    panels.push(compare_calls(&stage, &everyone, "1 MB reply", 1000)?);
+                    let title = "1 MB reply, ours cut to two fields";
+                    panels.push(compare_calls(&stage, &everyone, title, 1000)?);
                 }
                 Part::Starts => {
                     for document in &self.documents {
