@@ -6,7 +6,10 @@ use serde_path_to_error::Segment;
 use sr_model::{Error, Result, text};
 use sr_resolve::Document;
 
-use crate::{invalid_config, variables::Expansion};
+use crate::{
+    invalid_config,
+    variables::{self, Expansion},
+};
 
 /// A parsed configuration, and what was substituted into it.
 pub(crate) struct Decoder<'a> {
@@ -56,6 +59,7 @@ impl Decoder<'_> {
 
     /// Names the file, the line and the setting. The excerpt shows the key, and no value.
     pub(crate) fn error_at(&self, pointer: &str, error: Error) -> Error {
+        let error = variables::conceal(error, pointer, self.expansions);
         let (name, line) = (self.document.name(), self.document.line(pointer).unwrap_or(1));
         let keys: Vec<_> = pointer.split('/').skip(1).collect();
         let Some(&key) = keys.last() else { return error.context(name) };

@@ -1,6 +1,6 @@
 //! `${NAME}` in the strings of a configuration.
 
-use std::sync::LazyLock;
+use std::{cmp::Reverse, sync::LazyLock};
 
 use regex::Regex;
 use serde_json::Value;
@@ -17,6 +17,27 @@ static PIECE: LazyLock<Regex> =
 pub(crate) struct Expansion {
     pub(crate) pointer: String,
     pub(crate) value: String,
+    name: String,
+}
+
+/// A shorter value is no credential, and is found by chance in ordinary words.
+const SHORTEST_SECRET: usize = 4;
+
+/// Puts `${NAME}` back wherever an error about `pointer` quotes a variable used at or below it.
+pub(crate) fn conceal(error: Error, pointer: &str, expansions: &[Expansion]) -> Error {
+    let is_inside = |expansion: &&Expansion| {
+        let rest = expansion.pointer.strip_prefix(pointer);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    };
+    let mut used: Vec<_> = expansions.iter().filter(is_inside).collect();
+    used.retain(|expansion| expansion.value.len() >= SHORTEST_SECRET);
+    // One value may hold another.
+    used.sort_by_key(|expansion| Reverse(expansion.value.len()));
+    used.into_iter().fold(error, |error, Expansion { name, value, .. }| {
+        let (quoted, written) = (format!("{value:?}"), reference(name));
+        let escaped = quoted.get(1..quoted.len() - 1).unwrap_or(value);
+        error.map_text(|text| text.replace(escaped, &written).replace(value, &written))
+    })
 }
 
 /// The names that the strings of `value` refer to, in order.
@@ -91,7 +112,8 @@ impl<F: Fn(&str) -> Option<String>> Expander<F> {
         let value = (self.variable)(name).ok_or_else(|| {
             invalid_config(format!("the environment variable `{name}` is not set"))
         })?;
-        self.expansions.push(Expansion { pointer: pointer.to_owned(), value: value.clone() });
+        let (pointer, name) = (pointer.to_owned(), name.to_owned());
+        self.expansions.push(Expansion { pointer, value: value.clone(), name });
         Ok(value)
     }
 }

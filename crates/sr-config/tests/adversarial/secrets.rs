@@ -30,6 +30,23 @@ fn errors_quote_no_value() {
 }
 
 #[test]
+fn an_error_that_quotes_a_setting_names_its_variables_in_place_of_their_values() {
+    let variable =
+        |name: &str| Some(if name == "LONG" { "hunter2\"-tail" } else { "hunter2" }.into());
+    for text in [
+        "policy: [{allow: '{${SHORT}${LONG}'}]",
+        "policy: [{deny: [a.b, '[${LONG}']}]",
+        "{plugins: {adapters: ['${LONG}']}, sources: {a: {plugin: b}}}",
+    ] {
+        let error = file("a.yaml", text).resolve(variable).unwrap_err();
+        let shown = json!(error).to_string();
+        assert_eq!(error.code(), ErrorCode::InvalidConfig);
+        assert!(shown.contains("${LONG}"), "{shown}");
+        assert!(!shown.contains("hunter2") && !shown.contains("-tail"), "{shown}");
+    }
+}
+
+#[test]
 fn a_variable_adds_no_structure_and_is_expanded_once() {
     let hostile = "x\", command: [sh], ${OTHER}";
     let config =
