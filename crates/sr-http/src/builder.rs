@@ -51,6 +51,30 @@ impl<P> Source<P> {
         self.configure(|s| s.external_refs = on)
     }
 
+    /// Lets a file's references reach this folder's tree, instead of only the file's own.
+    pub fn ref_root(self, folder: impl Into<PathBuf>) -> Self {
+        self.configure(|s| s.ref_root = Some(folder.into()))
+    }
+
+    /// Reads common slips in the document as its publisher meant them. Replies that break their
+    /// schema then come with warnings, unless [`responses`](Self::responses) says otherwise.
+    pub fn lenient(self, on: bool) -> Self {
+        let given = self.responses_given;
+        let mut source = self.configure(|s| {
+            s.lenient = on;
+            if !given {
+                s.options.responses = if on { ResponseMode::Warn } else { ResponseMode::default() };
+            }
+        });
+        source.responses_given = given;
+        source
+    }
+
+    /// Applies an OpenAPI Overlay file to the document, after those given earlier.
+    pub fn overlay(self, path: impl Into<PathBuf>) -> Self {
+        self.configure(|s| s.overlays.push(path.into()))
+    }
+
     /// Picks a [`Profile`](sr_model::Profile), or sets single limits.
     pub fn limits(self, limits: impl Into<LimitSettings>) -> Self {
         self.configure(|s| s.limits = limits.into())
@@ -77,6 +101,11 @@ impl<P> Source<P> {
     /// Approves the destination of calls, in place of every server that the document declares.
     pub fn base_url(self, url: impl AsRef<str>) -> Self {
         self.checked(Url::parse(url.as_ref()), |s, url| s.base_url = Some(url))
+    }
+
+    /// Lets reads follow a redirect to this origin, which gets no credentials.
+    pub fn follow_redirects(self, origin: impl AsRef<str>) -> Self {
+        self.checked(Url::parse(origin.as_ref()), |s, url| s.follow_redirects.push(url))
     }
 
     /// Sends a header with calls, and never with requests for documents.
@@ -159,7 +188,8 @@ impl<P> Source<P> {
     }
 
     /// Says what a result that violates its schema leads to.
-    pub fn responses(self, mode: ResponseMode) -> Self {
+    pub fn responses(mut self, mode: ResponseMode) -> Self {
+        self.responses_given = true;
         self.configure(|s| s.options.responses = mode)
     }
 

@@ -47,6 +47,17 @@ pub struct SourceSettings {
     pub credentials_by_principal: Vec<PrincipalCredentials>,
     /// Whether documents on the same origin, or in the same folder tree, may be referred to.
     pub external_refs: bool,
+    /// For a file, the folder that references may reach; the file's own folder when absent.
+    pub ref_root: Option<PathBuf>,
+    /// Whether common slips in the document are read as its publisher meant them.
+    ///
+    /// A configuration file and [`Source::lenient`](crate::Source::lenient) also make `warn` the
+    /// default of `responses`.
+    pub lenient: bool,
+    /// OpenAPI Overlay files that are applied to the document, in order, before it is compiled.
+    pub overlays: Vec<PathBuf>,
+    /// The origins to which a read may follow a redirect, without credentials.
+    pub follow_redirects: Vec<Url>,
     /// Bounds on documents and replies.
     pub limits: LimitSettings,
     /// The deadline of each request; 30 seconds when absent.
@@ -56,7 +67,7 @@ pub struct SourceSettings {
     pub network: Network,
     /// When given, the only hosts that it may reach.
     pub allowed_hosts: Option<Vec<HostPattern>>,
-    /// A further authority, and a client certificate.
+    /// An extra certificate authority to trust, and a client certificate.
     pub tls: TlsSettings,
     /// Its proxy.
     pub proxy: ProxySettings,
@@ -76,7 +87,8 @@ impl SourceSettings {
     /// Reads relative paths from `folder`, as a configuration file means them.
     #[must_use]
     pub fn relative_to(mut self, folder: &Path) -> Self {
-        for path in [&mut self.file, &mut self.cwd].into_iter().flatten() {
+        let single = [&mut self.file, &mut self.cwd, &mut self.ref_root];
+        for path in single.into_iter().flatten().chain(&mut self.overlays) {
             *path = folder.join(&path);
         }
         self.tls = self.tls.relative_to(folder);

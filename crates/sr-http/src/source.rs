@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use sr_model::{Error, Fingerprint, Outcome, Result, ToolSpec};
 use sr_ports::{Adapter, Binding, BoxFuture, CacheValidators, Import, ToolOptions};
+use sr_schema::ResponseMode;
 use sr_transport::Resolver;
 
 use crate::progress::Reporter;
@@ -20,20 +21,30 @@ pub struct Source<P> {
     reporter: Option<Reporter>,
     /// The first value that a builder method could not take.
     fault: Option<Error>,
+    /// Whether `responses` was set, so that `lenient` leaves it alone.
+    pub(crate) responses_given: bool,
     context: OnceLock<Result<Context>>,
 }
 
 impl<P> Source<P> {
     /// A source from whole settings, such as those of a configuration file.
     pub fn new(settings: SourceSettings, protocol: P) -> Self {
-        let context = OnceLock::new();
-        Self { settings, protocol, resolver: None, reporter: None, fault: None, context }
+        Self {
+            responses_given: settings.options.responses != ResponseMode::default(),
+            settings,
+            protocol,
+            resolver: None,
+            reporter: None,
+            fault: None,
+            context: OnceLock::new(),
+        }
     }
 
     /// The same source, spoken to in another protocol.
     pub fn with_protocol<Q>(self, protocol: Q) -> Source<Q> {
-        let Self { settings, resolver, reporter, fault, .. } = self;
-        Source { settings, protocol, resolver, reporter, fault, context: OnceLock::new() }
+        let Self { settings, resolver, reporter, fault, responses_given, .. } = self;
+        let context = OnceLock::new();
+        Source { settings, protocol, resolver, reporter, fault, responses_given, context }
     }
 
     /// Its settings.
@@ -43,7 +54,9 @@ impl<P> Source<P> {
 
     /// Changes any of its settings.
     pub fn configure(mut self, change: impl FnOnce(&mut SourceSettings)) -> Self {
+        let responses = self.settings.options.responses;
         change(&mut self.settings);
+        self.responses_given |= self.settings.options.responses != responses;
         Self { context: OnceLock::new(), ..self }
     }
 

@@ -21,6 +21,9 @@ pub struct Call {
     /// The endpoint's fingerprint that the call was made for. Any other makes it stale.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<Fingerprint>,
+    /// The media type of the body, where the endpoint takes several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub content_type: Option<String>,
 }
 
 impl Call {
@@ -47,6 +50,13 @@ impl Call {
     #[must_use]
     pub fn fields(mut self, ids: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.fields.extend(ids.into_iter().map(Into::into));
+        self
+    }
+
+    /// Chooses among the media types that the endpoint takes. Each has its own arguments.
+    #[must_use]
+    pub fn content_type(mut self, media_type: impl Into<String>) -> Self {
+        self.content_type = Some(media_type.into());
         self
     }
 

@@ -51,6 +51,13 @@ pub struct EndpointSpec {
     /// The body that `Body` or `BodyField` parameters make up.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub body: Option<BodySpec>,
+    /// The bodies that a caller can choose instead. Only the full fingerprint covers them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_bodies: Vec<OtherBody>,
+    /// The headers that its successful replies declare, in lower case and sorted. Only the full
+    /// fingerprint covers them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub response_headers: Vec<String>,
     /// The results that a successful call can have.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub outputs: Vec<OutputSpec>,
@@ -86,7 +93,13 @@ impl EndpointSpec {
         self.blocked.iter().chain(required.flat_map(|parameter| &parameter.blocked)).next()
     }
 
-    /// The schemas of its arguments and body.
+    /// The media types that its body can be sent in. A call that chooses none uses the first.
+    pub fn content_types(&self) -> impl Iterator<Item = &str> {
+        let bodies = self.body.iter().chain(self.other_bodies.iter().map(|other| &other.body));
+        bodies.map(|body| body.media_type.as_str())
+    }
+
+    /// The schemas of its arguments and default body.
     pub fn input_schemas(&self) -> impl Iterator<Item = &Value> {
         let parameters = self.parameters.iter().map(|parameter| &*parameter.schema);
         parameters.chain(self.body.iter().map(|body| &*body.schema))
@@ -100,7 +113,10 @@ impl EndpointSpec {
     /// Every schema that it holds.
     pub fn schemas(&self) -> impl Iterator<Item = &Value> {
         let amended = self.fields.values().filter_map(|field| field.schema.as_deref());
-        self.input_schemas().chain(self.output_schemas()).chain(amended)
+        let others = self.other_bodies.iter().flat_map(|other| {
+            other.parameters.iter().map(|parameter| &*parameter.schema).chain([&*other.body.schema])
+        });
+        self.input_schemas().chain(self.output_schemas()).chain(amended).chain(others)
     }
 
     /// The form that is fingerprinted: lists that come from a document's key order are sorted.
@@ -110,6 +126,24 @@ impl EndpointSpec {
         spec.parameters.sort_by(|a, b| a.name.cmp(&b.name));
         spec.outputs.sort_by(|a, b| (&a.status, &a.media_type).cmp(&(&b.status, &b.media_type)));
         spec.auth.iter_mut().for_each(|together| together.sort());
+        spec.other_bodies.sort_by(|a, b| a.body.media_type.cmp(&b.body.media_type));
+        for other in &mut spec.other_bodies {
+            other.parameters.sort_by(|a, b| a.name.cmp(&b.name));
+        }
+        spec
+    }
+
+    /// Whether it holds anything that only the full fingerprint covers.
+    pub(crate) fn has_extras(&self) -> bool {
+        !self.other_bodies.is_empty() || !self.response_headers.is_empty()
+    }
+
+    /// The same endpoint with `other` as its only body.
+    pub(crate) fn with_body(&self, other: &OtherBody) -> Self {
+        let mut spec = Self { body: Some(other.body.clone()), ..self.clone() };
+        spec.other_bodies.clear();
+        spec.parameters.retain(|p| !p.location.is_body());
+        spec.parameters.extend_from_slice(&other.parameters);
         spec
     }
 }
@@ -174,6 +208,23 @@ impl BodySpec {
     pub fn new(media_type: impl Into<String>, schema: impl Into<Schema>) -> Self {
         let (media_type, schema) = (media_type.into(), schema.into());
         Self { media_type, schema, required: false, flattened: false, wire: Map::new() }
+    }
+}
+
+/// A request body in another media type than the endpoint's default.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct OtherBody {
+    /// The body.
+    pub body: BodySpec,
+    /// The arguments that make it up. They replace those of the default body.
+    pub parameters: Vec<ParameterSpec>,
+}
+
+impl OtherBody {
+    /// A body and its arguments.
+    pub fn new(body: BodySpec, parameters: Vec<ParameterSpec>) -> Self {
+        Self { body, parameters }
     }
 }
 

@@ -42,7 +42,7 @@ pub use auth::{AuthRequirement, AuthScheme};
 pub use call::{Call, RawOutput, RequestPreview};
 pub use code::{ErrorCode, Outcome};
 pub use definitions::Definitions;
-pub use endpoint::{BodySpec, Effect, EndpointSpec, HttpRoute, OutputSpec};
+pub use endpoint::{BodySpec, Effect, EndpointSpec, HttpRoute, OtherBody, OutputSpec};
 pub use error::{Error, Result, Upstream};
 pub use field::{FieldAmendment, FieldSpec, Normalization};
 pub use finding::{Blocker, Compiled, Finding, FindingCode};

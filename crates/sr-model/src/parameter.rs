@@ -89,6 +89,13 @@ pub enum Location {
     Argument,
 }
 
+impl Location {
+    /// Whether it is the body or a member of it.
+    pub fn is_body(self) -> bool {
+        matches!(self, Self::Body | Self::BodyField)
+    }
+}
+
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)

@@ -3,14 +3,20 @@
 use std::{
     collections::{HashMap, HashSet},
     fmt,
-    ops::Deref,
     sync::{Arc, OnceLock},
 };
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::json;
 
-use crate::{Definitions, EndpointSpec, Error, ErrorCode, Fingerprint, Result, merkle::Merkle};
+use crate::{
+    Definitions, EndpointSpec, Error, ErrorCode, Fingerprint, ParameterSpec, Result, merkle::Merkle,
+};
+
+mod endpoint;
+
+pub use endpoint::Endpoint;
+use endpoint::Slot;
 
 /// An immutable contract that is cheap to clone. Fingerprints are computed on first use.
 #[derive(Clone)]
@@ -26,13 +32,7 @@ struct Sealed {
     by_name: HashMap<String, usize>,
     merkle: OnceLock<Merkle>,
     fingerprint: OnceLock<Fingerprint>,
-}
-
-struct Slot {
-    index: usize,
-    route: String,
-    spec: EndpointSpec,
-    fingerprint: OnceLock<Fingerprint>,
+    full_fingerprint: OnceLock<Fingerprint>,
 }
 
 /// A contract that is still being written. [`ToolSpec::new`] seals it.
@@ -76,11 +76,10 @@ impl ToolSpec {
             if spec.name.is_empty() || by_name.insert(spec.name.clone(), index).is_some() {
                 return Err(ambiguous(format!("the route `{route}` does not name one endpoint")));
             }
-            let mut seen = HashSet::new();
-            if let Some(twice) = spec.parameters.iter().find(|p| !seen.insert(&p.name)) {
-                return Err(ambiguous(format!("`{route}` has two parameters `{}`", twice.name)));
+            if let Some(twice) = repeated_parameter(&spec) {
+                return Err(ambiguous(format!("`{route}` has two parameters `{twice}`")));
             }
-            slots.push(Arc::new(Slot { index, route, spec, fingerprint: OnceLock::new() }));
+            slots.push(Slot::new(index, 0, route, spec));
         }
         Ok(Self(Arc::new(Sealed {
             name,
@@ -92,6 +91,7 @@ impl ToolSpec {
             by_name,
             merkle: OnceLock::new(),
             fingerprint: OnceLock::new(),
+            full_fingerprint: OnceLock::new(),
         })))
     }
 
@@ -140,23 +140,30 @@ impl ToolSpec {
     }
 
     fn handle(&self, slot: &Arc<Slot>) -> Endpoint {
-        Endpoint { tool: self.clone(), slot: Arc::clone(slot) }
+        Endpoint::new(self, slot)
     }
 
     /// Covers its kind, its text and all its endpoints, but not their order or its local name.
     pub fn fingerprint(&self) -> Fingerprint {
-        *self.0.fingerprint.get_or_init(|| {
-            let mut endpoints: Vec<_> = self.endpoints().map(|e| e.fingerprint()).collect();
-            endpoints.sort_unstable();
-            let about = json!([self.kind(), self.title(), self.description()]);
-            Fingerprint::of_parts("tool", &about, &endpoints)
-        })
+        *self.0.fingerprint.get_or_init(|| self.combine(Endpoint::fingerprint))
+    }
+
+    /// As [`ToolSpec::fingerprint`], from each endpoint's [full one](Endpoint::full_fingerprint).
+    pub fn full_fingerprint(&self) -> Fingerprint {
+        *self.0.full_fingerprint.get_or_init(|| self.combine(Endpoint::full_fingerprint))
+    }
+
+    fn combine(&self, fingerprint: fn(&Endpoint) -> Fingerprint) -> Fingerprint {
+        let mut endpoints: Vec<_> = self.endpoints().map(|e| fingerprint(&e)).collect();
+        endpoints.sort_unstable();
+        let about = json!([self.kind(), self.title(), self.description()]);
+        Fingerprint::of_parts("tool", &about, &endpoints)
     }
 
     /// Whether both are the same contract under the same name. Clones are told without hashing.
     pub fn same_contract(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
-            || (self.name() == other.name() && self.fingerprint() == other.fingerprint())
+            || (self.name() == other.name() && self.full_fingerprint() == other.full_fingerprint())
     }
 
     /// An editable copy, which shares the schemas.
@@ -170,6 +177,18 @@ impl ToolSpec {
             definitions: self.definitions().clone(),
         }
     }
+}
+
+/// A name that two arguments of one call would share, whichever body is chosen.
+fn repeated_parameter(spec: &EndpointSpec) -> Option<&str> {
+    fn repeated<'a>(mut all: impl Iterator<Item = &'a ParameterSpec>) -> Option<&'a str> {
+        let mut seen = HashSet::new();
+        all.find(|parameter| !seen.insert(&parameter.name)).map(|twice| twice.name.as_str())
+    }
+    let outside_body = spec.parameters.iter().filter(|parameter| !parameter.location.is_body());
+    let mut others = spec.other_bodies.iter();
+    repeated(spec.parameters.iter())
+        .or_else(|| others.find_map(|o| repeated(outside_body.clone().chain(&o.parameters))))
 }
 
 fn ambiguous(message: String) -> Error {
@@ -191,58 +210,5 @@ impl Serialize for ToolSpec {
 impl<'de> Deserialize<'de> for ToolSpec {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Self::new(ToolDraft::deserialize(deserializer)?).map_err(de::Error::custom)
-    }
-}
-
-/// One endpoint of a sealed contract. It is cheap to clone and derefs to its [`EndpointSpec`].
-#[derive(Clone)]
-pub struct Endpoint {
-    tool: ToolSpec,
-    slot: Arc<Slot>,
-}
-
-impl Endpoint {
-    /// `tool.endpoint`.
-    pub fn route(&self) -> &str {
-        &self.slot.route
-    }
-
-    /// The contract that it belongs to.
-    pub fn tool(&self) -> &ToolSpec {
-        &self.tool
-    }
-
-    /// Its position in [`ToolSpec::endpoints`], for tables kept beside the contract.
-    pub fn index(&self) -> usize {
-        self.slot.index
-    }
-
-    /// The schemas that its references name.
-    pub fn definitions(&self) -> &Definitions {
-        self.tool.definitions()
-    }
-
-    /// Covers its own contract and the definitions that it reaches, and nothing else.
-    pub fn fingerprint(&self) -> Fingerprint {
-        *self.slot.fingerprint.get_or_init(|| {
-            let Sealed { kind, definitions, merkle, .. } = &*self.tool.0;
-            let merkle = merkle.get_or_init(|| Merkle::new(definitions));
-            let reached = merkle.reached_by(definitions, self.schemas());
-            Fingerprint::of_parts("endpoint", &json!([kind, self.canonical()]), &reached)
-        })
-    }
-}
-
-impl Deref for Endpoint {
-    type Target = EndpointSpec;
-
-    fn deref(&self) -> &EndpointSpec {
-        &self.slot.spec
-    }
-}
-
-impl fmt::Debug for Endpoint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Endpoint({})", self.route())
     }
 }

@@ -69,10 +69,21 @@ impl Target<'_> {
     /// Validates the call with its pins, and asks the rules.
     pub(crate) fn judge(&self, call: Call, principal: Option<&Principal>) -> Result<Ruling> {
         self.check_current(call.fingerprint)?;
-        let pins = self.pins(principal)?;
+        let chosen = self.with_content_type(call.content_type.as_deref())?;
+        let pins = chosen.pins(principal)?;
         let validators = &self.entry.contract.validators;
-        let valid = validators.validate_call(&self.endpoint, call.arguments, &pins, call.fields)?;
+        let valid =
+            validators.validate_call(&chosen.endpoint, call.arguments, &pins, call.fields)?;
         Ok(self.rules.judge(valid, principal))
+    }
+
+    /// The same target with the body that the caller chose, if any.
+    pub(crate) fn with_content_type(&self, media_type: Option<&str>) -> Result<Self> {
+        let endpoint = match media_type {
+            Some(media_type) => self.endpoint.with_content_type(media_type)?,
+            None => self.endpoint.clone(),
+        };
+        Ok(Self { endpoint, ..*self })
     }
 
     /// Checks a permitted call's fields, and that it has somewhere to go.
@@ -85,7 +96,7 @@ impl Target<'_> {
     /// Whether a call that was checked against `earlier` means the same here.
     pub(crate) fn continues(&self, earlier: &Self, principal: Option<&Principal>) -> bool {
         let (now, then) = (self.entry, earlier.entry);
-        self.endpoint.fingerprint() == earlier.endpoint.fingerprint()
+        self.endpoint.full_fingerprint() == earlier.endpoint.full_fingerprint()
             && now.binding.identity() == then.binding.identity()
             && now.pins_of(&self.endpoint).eq(then.pins_of(&earlier.endpoint))
             && now.options().hide == then.options().hide

@@ -19,7 +19,8 @@ pub struct Validators {
     tool: ToolSpec,
     settings: ValidationSettings,
     engine: OnceLock<Engine>,
-    endpoints: Vec<OnceLock<Result<Pieces>>>,
+    /// By endpoint, then by variant.
+    endpoints: Vec<Vec<OnceLock<Result<Pieces>>>>,
 }
 
 /// What compiling all of an endpoint's validators showed.
@@ -47,7 +48,8 @@ impl Validators {
 
     /// Validators with a source's own settings.
     pub fn with_settings(tool: ToolSpec, settings: ValidationSettings) -> Self {
-        let endpoints = (0..tool.endpoints().len()).map(|_| OnceLock::new()).collect();
+        let slots = |e: Endpoint| (0..=e.other_bodies.len()).map(|_| OnceLock::new()).collect();
+        let endpoints = tool.endpoints().map(slots).collect();
         Self { tool, settings, engine: OnceLock::new(), endpoints }
     }
 
@@ -126,8 +128,9 @@ impl Validators {
     fn pieces(&self, endpoint: &Endpoint) -> Result<(Endpoint, &Pieces)> {
         let own =
             self.tool.endpoint(&endpoint.name).filter(|_| self.tool.same_contract(endpoint.tool()));
-        let Some((slot, own)) = own.and_then(|own| Some((self.endpoints.get(own.index())?, own)))
-        else {
+        let own = own.and_then(|own| own.variants().nth(endpoint.variant()));
+        let slot = |own: &Endpoint| self.endpoints.get(own.index())?.get(own.variant());
+        let Some((slot, own)) = own.and_then(|own| Some((slot(&own)?, own))) else {
             let message = format!("`{}` belongs to another contract", endpoint.route());
             return Err(Error::new(ErrorCode::StaleContract, message));
         };
