@@ -2,7 +2,7 @@
 
 use sr_model::wire::{WireRequest, WireResponse};
 use sr_model::{RawOutput, Result};
-use sr_schema::ValidCall;
+use sr_schema::{Reply, Selection, ValidCall};
 
 /// Turns a call into a request, and a successful reply into a result.
 ///
@@ -20,4 +20,21 @@ pub trait Codec: Send + Sync + 'static {
         request: &WireRequest,
         response: WireResponse,
     ) -> Result<RawOutput>;
+
+    /// [`Codec::encode`], for a protocol whose request depends on the selected and hidden fields.
+    fn encode_with(&self, call: &ValidCall, _selection: &Selection) -> Result<WireRequest> {
+        self.encode(call)
+    }
+
+    /// [`Codec::decode`], for a protocol that needs the selection, leaves JSON as bytes or knows
+    /// the next page. This is what a router's calls use.
+    fn decode_with(
+        &self,
+        call: &ValidCall,
+        _selection: &Selection,
+        request: &WireRequest,
+        response: WireResponse,
+    ) -> Result<Reply> {
+        self.decode(call, request, response).map(Reply::from)
+    }
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use sr_model::wire::{WireRequest, WireResponse};
 use sr_model::{Endpoint, Error, ErrorCode, Outcome, RawOutput, RequestPreview, Result, ToolSpec};
 use sr_policy::{Authorized, Principal};
-use sr_ports::{Binding, BoxFuture, Invoker};
-use sr_schema::ValidCall;
+use sr_ports::{Binding, BoxFuture, CallContext, Invoker, invoke_without_context};
+use sr_schema::{Body, Hidden, Reply, Selection, ValidCall};
 use sr_transport::{HeaderName, HeaderValue, Method, Request, Response};
 
 use crate::destination::{Approval, Destination};
@@ -47,9 +47,13 @@ impl<C: Codec> HttpInvoker<C> {
     }
 
     /// Everything that can refuse a call before it is sent, for dry runs and calls alike.
-    fn prepare(&self, call: &ValidCall) -> Result<(&Destination, WireRequest, Request<'_>)> {
+    fn prepare(
+        &self,
+        call: &ValidCall,
+        selection: &Selection,
+    ) -> Result<(&Destination, WireRequest, Request<'_>)> {
         let destination = self.destination(call.endpoint())?;
-        let wire = self.codec.encode(call)?;
+        let wire = self.codec.encode_with(call, selection)?;
         guard::check_encoded(call, &wire, self.cx.keyring(), destination.query())?;
         let method = Method::from_bytes(wire.method.as_bytes())
             .map_err(|_| unsendable(format!("{:?} is not an HTTP method", wire.method)))?;
@@ -68,23 +72,24 @@ impl<C: Codec> HttpInvoker<C> {
         Ok((destination, wire, request))
     }
 
-    async fn send(&self, authorized: &Authorized) -> Result<RawOutput> {
+    async fn send(&self, authorized: &Authorized, selection: &Selection) -> Result<Reply> {
         let call = authorized.call();
         let credentials = self.cx.credentials(authorized.principal())?;
-        let (_, wire, request) = self.prepare(call)?;
+        let (_, wire, request) = self.prepare(call, selection)?;
         let reply = self.cx.client().send(request.credentials(credentials)).await?;
         if !reply.status().is_success() {
             return Err(advice::explained(reply.error(), call.endpoint(), credentials));
         }
-        let mut output = self.codec.decode(call, &wire, to_wire(&reply)).map_err(|error| {
-            match error.outcome() {
-                Outcome::NotSent => error.with_outcome(Outcome::Applied),
-                _ => error,
-            }
-        })?;
+        let mut output =
+            self.codec.decode_with(call, selection, &wire, to_wire(&reply)).map_err(|error| {
+                match error.outcome() {
+                    Outcome::NotSent => error.with_outcome(Outcome::Applied),
+                    _ => error,
+                }
+            })?;
         // The reply was masked as bytes, in which text in a wide encoding shows no secret.
-        if output.opaque || output.data.is_string() {
-            credentials.masker().json(&mut output.data);
+        if let Body::Text(text) | Body::Value(serde_json::Value::String(text)) = &mut output.body {
+            *text = credentials.masker().text(text).into_owned();
         }
         output.headers.extend(paging::paging_headers(reply.headers()));
         output.warnings.extend(self.warning.clone());
@@ -94,7 +99,15 @@ impl<C: Codec> HttpInvoker<C> {
 
 impl<C: Codec> Invoker for HttpInvoker<C> {
     fn invoke<'a>(&'a self, call: &'a Authorized) -> BoxFuture<'a, Result<RawOutput>> {
-        Box::pin(self.send(call))
+        invoke_without_context(self, call)
+    }
+
+    fn invoke_with<'a>(
+        &'a self,
+        call: &'a Authorized,
+        context: CallContext<'a>,
+    ) -> BoxFuture<'a, Result<Reply>> {
+        Box::pin(self.send(call, context.selection()))
     }
 
     fn ready(&self, endpoint: &Endpoint) -> Result<()> {
@@ -106,7 +119,12 @@ impl<C: Codec> Invoker for HttpInvoker<C> {
     }
 
     fn preview(&self, call: &ValidCall) -> Result<RequestPreview> {
-        let (destination, wire, _) = self.prepare(call)?;
+        let selection = Selection::new(call.endpoint(), call.fields(), &Hidden::default())?;
+        self.preview_with(call, &selection)
+    }
+
+    fn preview_with(&self, call: &ValidCall, selection: &Selection) -> Result<RequestPreview> {
+        let (destination, wire, _) = self.prepare(call, selection)?;
         preview::of(&self.cx, destination, &wire)
     }
 }

@@ -4,9 +4,9 @@ use std::{fmt, sync::Arc};
 
 use sr_model::{Endpoint, Fingerprint, RawOutput, RequestPreview, Result, ToolSpec};
 use sr_policy::{Authorized, Principal};
-use sr_schema::ValidCall;
+use sr_schema::{Deadline, Hidden, Reply, Selection, ValidCall};
 
-use crate::BoxFuture;
+use crate::{BoxFuture, CallContext};
 
 /// An approved destination with its credentials, issued for one contract.
 #[derive(Clone)]
@@ -53,6 +53,18 @@ pub trait Invoker: Send + Sync {
     /// Makes one attempt.
     fn invoke<'a>(&'a self, call: &'a Authorized) -> BoxFuture<'a, Result<RawOutput>>;
 
+    /// Makes one attempt. This is what the router calls, and by default it is [`Invoker::invoke`].
+    ///
+    /// Implement it to use the context, or to answer with bytes or a next page. `invoke` can then
+    /// be [`invoke_without_context`].
+    fn invoke_with<'a>(
+        &'a self,
+        call: &'a Authorized,
+        _context: CallContext<'a>,
+    ) -> BoxFuture<'a, Result<Reply>> {
+        Box::pin(async { self.invoke(call).await.map(Reply::from) })
+    }
+
     /// Fails with `unbound` if this endpoint has no approved destination.
     fn ready(&self, _endpoint: &Endpoint) -> Result<()> {
         Ok(())
@@ -68,6 +80,11 @@ pub trait Invoker: Send + Sync {
         Ok(RequestPreview::new("call", call.endpoint().route(), call.arguments().clone().into()))
     }
 
+    /// What [`Invoker::invoke_with`] would send, where that depends on the selection.
+    fn preview_with(&self, call: &ValidCall, _selection: &Selection) -> Result<RequestPreview> {
+        self.preview(call)
+    }
+
     /// Whether an attempt leaves this process, and so counts as a remote one.
     fn is_remote(&self) -> bool {
         true
@@ -77,4 +94,16 @@ pub trait Invoker: Send + Sync {
     fn close(&self) -> BoxFuture<'_, ()> {
         Box::pin(async {})
     }
+}
+
+/// [`Invoker::invoke`] for an invoker that implements [`Invoker::invoke_with`].
+pub fn invoke_without_context<'a>(
+    invoker: &'a dyn Invoker,
+    call: &'a Authorized,
+) -> BoxFuture<'a, Result<RawOutput>> {
+    Box::pin(async {
+        let (valid, deadline) = (call.call(), Deadline::default());
+        let selection = Selection::new(valid.endpoint(), valid.fields(), &Hidden::default())?;
+        invoker.invoke_with(call, CallContext::new(&selection, &deadline)).await?.into_raw()
+    })
 }

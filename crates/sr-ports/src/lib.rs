@@ -20,12 +20,15 @@
 
 mod adapter;
 mod binding;
+mod context;
 pub mod events;
 pub mod models;
 pub mod options;
 pub mod stores;
 
 pub use adapter::{Adapter, CacheValidators, Import, Imported};
-pub use binding::{Binding, Invoker};
+pub use binding::{Binding, Invoker, invoke_without_context};
+pub use context::{CallContext, Progress, ProgressSink};
 pub use futures::future::BoxFuture;
 pub use options::ToolOptions;
+pub use sr_schema::{Blob, Body, Deadline, NextPage, Reply, Selection};

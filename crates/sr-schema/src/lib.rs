@@ -26,28 +26,36 @@
 //! # Ok::<(), sr_model::Error>(())
 //! ```
 
+mod answer;
 mod arguments;
 mod conceal;
+mod deadline;
 mod engine;
 mod fields;
 mod hidden;
 mod id;
 mod input;
+mod json_text;
 mod output;
 mod pins;
 mod place;
+mod reply;
 mod selection;
 mod settings;
 mod valid_call;
 mod validators;
 mod violation;
 
+pub use answer::{Answer, Data};
 pub use arguments::{input_schema, parse_argument};
+pub use deadline::Deadline;
 pub use engine::keyword::is_well_formed;
 pub use engine::number::compare as compare_numbers;
 pub use fields::Fields;
 pub use hidden::Hidden;
+pub use json_text::{JsonPart, JsonText};
 pub use pins::pin_covers;
+pub use reply::{Blob, Body, NextPage, Reply};
 pub use selection::Selection;
 pub use settings::{ResponseMode, ValidationSettings};
 pub use valid_call::ValidCall;

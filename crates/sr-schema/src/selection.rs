@@ -71,8 +71,19 @@ impl Selection {
         Ok(Self { endpoint: endpoint.clone(), hidden: hidden.clone(), ids: ids.to_vec(), picks })
     }
 
-    pub(crate) fn endpoint(&self) -> &Endpoint {
+    /// The endpoint whose fields these are.
+    pub fn endpoint(&self) -> &Endpoint {
         &self.endpoint
+    }
+
+    /// The selected ids; none means everything. [`Fields::get`] gives the path of each.
+    pub fn ids(&self) -> &[String] {
+        &self.ids
+    }
+
+    /// The fields that the caller must not see.
+    pub fn hidden(&self) -> &Hidden {
+        &self.hidden
     }
 
     /// Whether `violation` lies in a hidden field.

@@ -1,0 +1,137 @@
+//! What an upstream answered, before it is validated.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use indexmap::IndexMap;
+use serde_json::{Map, Value, json};
+use sr_model::{Error, ErrorCode, RawOutput, Result, wire::Bytes};
+
+/// A successful reply that has not been validated or projected. It holds no secret.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Reply {
+    /// The result.
+    pub body: Body,
+    /// The HTTP status, which picks the output schema.
+    pub status: Option<u16>,
+    /// The media type in lower case without parameters, which picks the output schema.
+    pub media_type: Option<String>,
+    /// The headers that a caller may see, by lower-case name.
+    pub headers: IndexMap<String, String>,
+    /// What the caller should know about the result.
+    pub warnings: Vec<String>,
+    /// MCP content blocks that came beside a structured result.
+    pub content: Vec<Value>,
+    /// Where the records continue, if the protocol itself says so.
+    pub next: Option<NextPage>,
+}
+
+/// The result inside a [`Reply`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Body {
+    /// Bytes that should be JSON in UTF-8. They need not have been read: validation does that.
+    Json(Bytes),
+    /// JSON that is a tree already.
+    Value(Value),
+    /// Text that is not JSON.
+    Text(String),
+    /// Bytes that are not text.
+    Blob(Blob),
+    /// Something else that output schemas do not describe: `null` for no body, or content blocks.
+    Opaque(Value),
+}
+
+/// Bytes with their media type.
+#[derive(Clone, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct Blob {
+    /// The media type in lower case, without parameters.
+    pub media_type: String,
+    /// The content.
+    pub bytes: Bytes,
+}
+
+/// How to ask for the records that follow a reply.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum NextPage {
+    /// The URL that the upstream gave. It is never fetched as it is.
+    Url(String),
+    /// The arguments that differ in the next call, by logical name.
+    Arguments(Map<String, Value>),
+}
+
+impl Reply {
+    /// A reply that has nothing but a body.
+    pub fn new(body: Body) -> Self {
+        Self {
+            body,
+            status: None,
+            media_type: None,
+            headers: IndexMap::new(),
+            warnings: Vec::new(),
+            content: Vec::new(),
+            next: None,
+        }
+    }
+
+    /// The same reply as a tree, without its further content and its next page.
+    ///
+    /// # Errors
+    /// `invalid_response` for bytes that should be JSON and are not.
+    pub fn into_raw(self) -> Result<RawOutput> {
+        let Self { body, status, media_type, headers, warnings, .. } = self;
+        let mut raw = match body {
+            Body::Json(bytes) => RawOutput::new(
+                serde_json::from_slice(&bytes)
+                    .map_err(|why| Error::new(ErrorCode::InvalidResponse, why.to_string()))?,
+            ),
+            Body::Value(value) => RawOutput::new(value),
+            Body::Text(text) => RawOutput::opaque(text.into()),
+            Body::Blob(blob) => RawOutput::opaque(blob.to_value()),
+            Body::Opaque(value) => RawOutput::opaque(value),
+        };
+        (raw.status, raw.media_type) = (status, media_type);
+        (raw.headers, raw.warnings) = (headers, warnings);
+        Ok(raw)
+    }
+}
+
+impl From<RawOutput> for Reply {
+    fn from(raw: RawOutput) -> Self {
+        let RawOutput { data, opaque, status, media_type, headers, warnings, .. } = raw;
+        let body = match data {
+            value if !opaque => Body::Value(value),
+            Value::String(text) => Body::Text(text),
+            value => Blob::from_value(&value).map_or(Body::Opaque(value), Body::Blob),
+        };
+        Self { status, media_type, headers, warnings, ..Self::new(body) }
+    }
+}
+
+impl Blob {
+    /// These bytes, of this type.
+    pub fn new(media_type: impl Into<String>, bytes: impl Into<Bytes>) -> Self {
+        Self { media_type: media_type.into(), bytes: bytes.into() }
+    }
+
+    /// The bytes in standard base64.
+    pub fn base64(&self) -> String {
+        BASE64_STANDARD.encode(&self.bytes)
+    }
+
+    /// `{"media_type", "base64"}`.
+    pub fn to_value(&self) -> Value {
+        let mut value = json!({"media_type": self.media_type});
+        if let Some(members) = value.as_object_mut() {
+            members.insert("base64".to_owned(), self.base64().into());
+        }
+        value
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        let members = value.as_object().filter(|members| members.len() == 2)?;
+        let bytes = BASE64_STANDARD.decode(members.get("base64")?.as_str()?).ok()?;
+        Some(Self::new(members.get("media_type")?.as_str()?, bytes))
+    }
+}
