@@ -12,7 +12,8 @@ const FLOORS: &[&[&str]] = &[
     &["sr-resolve", "sr-schema", "sr-transport"],
     &["sr-policy", "sr-change"],
     &["sr-ports"],
-    &["sr-http", "sr-plan", "sr-store", "sr-redis", "sr-otel", "sr-embed", "sr-llm"],
+    &["sr-http", "sr-search", "sr-store", "sr-redis", "sr-otel", "sr-embed", "sr-llm"],
+    &["sr-plan"],
     &["sr-runtime", "sr-openapi", "sr-openrpc", "sr-mcp", "sr-optimade", "sr-docs", "sr-plugin"],
     &["schemarouter", "sr-gateway", "sr-report"],
     &["sr-config"],
@@ -38,7 +39,15 @@ struct Ban {
 
 const BANS: &[Ban] = &[
     Ban {
-        crates: &["sr-model", "sr-resolve", "sr-schema", "sr-policy", "sr-change", "sr-plan"],
+        crates: &[
+            "sr-model",
+            "sr-resolve",
+            "sr-schema",
+            "sr-policy",
+            "sr-change",
+            "sr-search",
+            "sr-plan",
+        ],
         features: "--all-features",
         never: IO,
     },

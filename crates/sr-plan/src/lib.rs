@@ -1,32 +1,40 @@
-//! Finds the endpoints that a request in plain words is about, and plans the calls.
+//! Turns a request in plain words into calls.
 //!
-//! An [`Index`] ranks endpoints by their names, text, parameters and fields, and says when
-//! nothing seems to fit. What a caller may not see has no effect on the answer. A [`Planner`]
-//! adds arguments and fields, and holds a model's proposals to the contracts. This crate does
-//! no I/O: a model reaches it through a trait of `sr-ports`, and nothing here grants a call.
+//! A request is cut into `token`s and `clause`s. For each endpoint that search finds, a `draft`
+//! takes `arguments` and `fields` from the clause, and `choice` by words, a `decision`
+//! backend or an `analysis` picks among them. Whoever picks, a plan holds only what an `offer`
+//! declares and shows.
 //!
-//! ```
-//! use sr_model::{Effect, EndpointSpec, ToolDraft, ToolSpec};
-//! use sr_plan::{Index, Query};
-//!
-//! let mut draft = ToolDraft::new("shop", "custom");
-//! draft.endpoints.push(EndpointSpec::new("listOrders", Effect::ReadOnly));
-//! draft.endpoints.push(EndpointSpec::new("deleteOrder", Effect::Destructive));
-//! let mut index = Index::default();
-//! index.insert(ToolSpec::new(draft)?.into());
-//!
-//! let found = index.search(&Query::new("remove an order").limit(1));
-//! assert_eq!(found.hits[0].route, "shop.deleteOrder");
-//! assert!(found.confident);
-//! # Ok::<(), sr_model::Error>(())
-//! ```
+//! This crate does no I/O: a model reaches it through a trait of `sr-ports`. A plan grants nothing.
 
-pub mod eval;
-mod language;
-mod plan;
-mod search;
+mod analysis;
+mod arguments;
+mod assemble;
+mod candidates;
+mod chat;
+mod choice;
+mod clause;
+mod cues;
+mod decision;
+mod draft;
+mod evidence;
+mod fallbacks;
+mod fields;
+mod intent;
+mod lists;
+mod offer;
+mod planner;
+mod request;
+mod result;
+mod token;
+mod words;
 
-pub use plan::{
-    Catalogue, Chat, Evidence, Offer, Plan, PlanRequest, PlannedCall, Planner, Ranking, Unserved,
+pub use chat::Chat;
+pub use evidence::Evidence;
+pub use offer::{Catalogue, Offer};
+pub use planner::{Planner, Ranking};
+pub use request::PlanRequest;
+pub use result::{Plan, PlannedCall, Unserved};
+pub use sr_search::{
+    Hit, Index, Query, SearchResults, SemanticSearch, ToolIndex, Visibility, eval,
 };
-pub use search::{Hit, Index, Query, SearchResults, SemanticSearch, ToolIndex, Visibility};

@@ -5,15 +5,14 @@ use std::time::Duration;
 use futures::{executor::block_on, future::BoxFuture};
 use serde_json::{Value, json};
 use sr_model::{
-    Endpoint, EndpointSpec, Location, OutputSpec, ParameterSpec, Result, ToolDraft, ToolSpec,
+    Effect, Endpoint, EndpointSpec, HttpRoute, Location, OutputSpec, ParameterSpec, Result,
+    ToolDraft, ToolSpec,
 };
 use sr_plan::{
     Catalogue, Index, Offer, Plan, PlanRequest, Planner, Query, SearchResults, ToolIndex,
 };
 use sr_policy::Verdict;
 use sr_schema::{Hidden, Validators, input_schema};
-
-use crate::support::http;
 
 const PINNED: [&str; 1] = ["tenant"];
 const HIDDEN: [&str; 2] = ["ssn", "customer.ssn"];
@@ -87,7 +86,14 @@ fn endpoint(
     arguments: Value,
     output: Value,
 ) -> EndpointSpec {
-    let mut endpoint = http(name, line, summary);
+    let (method, path) = line.split_once(' ').unwrap();
+    let graver = if method == "DELETE" { Effect::Destructive } else { Effect::Mutating };
+    let mut endpoint =
+        EndpointSpec::new(name, if method == "GET" { Effect::ReadOnly } else { graver });
+    (endpoint.summary, endpoint.http) = (summary.to_owned(), Some(HttpRoute::new(method, path)));
+    let variables = path.split(['{', '}']).skip(1).step_by(2);
+    let in_path = |name| ParameterSpec::new(name, Location::Path, json!({})).required();
+    endpoint.parameters.extend(variables.map(in_path));
     for (name, schema) in arguments.as_object().unwrap() {
         let mut parameter =
             ParameterSpec::new(name.trim_end_matches('!'), Location::Query, schema.clone());

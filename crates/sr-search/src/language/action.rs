@@ -1,0 +1,55 @@
+//! What a request asks for, and what an endpoint seems to do.
+
+use sr_model::{Effect, EndpointSpec};
+
+use super::{Role, Vocabulary, Word, lists};
+
+/// A guess from wording. It orders hits and grants nothing: only an `Effect` speaks to policy.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Action {
+    Read,
+    Create,
+    Update,
+    Delete,
+}
+
+impl Action {
+    /// What the first verb or question word asks for.
+    pub(crate) fn asked_by(words: &[Word]) -> Option<Self> {
+        words.iter().find_map(|word| {
+            Self::of_verb(word).or_else(|| lists::is_question_word(word.term).then_some(Self::Read))
+        })
+    }
+
+    /// Whether `words` open with a command that no list has: `close the issue`, `refund a charge`.
+    pub(crate) fn is_unlisted_command(words: &[Word]) -> bool {
+        matches!(words, [verb, next, ..] if verb.role == Role::Topic && lists::is_determiner(next.term))
+    }
+
+    /// What an endpoint does, by its effect, then its wording, then its method.
+    pub fn done_by(endpoint: &EndpointSpec, vocabulary: &mut Vocabulary) -> Option<Self> {
+        match endpoint.effect {
+            Effect::ReadOnly => return Some(Self::Read),
+            Effect::Destructive => return Some(Self::Delete),
+            Effect::Mutating | Effect::Unclassified => {}
+        }
+        let method = endpoint.http.as_ref().map_or("", |http| &http.method);
+        let first_word = |text| str::split_whitespace(text).next().unwrap_or_default();
+        // A name that was made from the method says nothing more than the method.
+        let made_up = vocabulary.words(method).first().map(|word| word.term);
+        [first_word(&endpoint.summary), &endpoint.source_name, first_word(&endpoint.description)]
+            .into_iter()
+            .flat_map(|text| vocabulary.words(text))
+            .filter(|word| Some(word.term) != made_up)
+            .find_map(|word| Self::of_verb(&word))
+            .or(match method {
+                "POST" => Some(Self::Create),
+                "PUT" | "PATCH" => Some(Self::Update),
+                _ => None,
+            })
+    }
+
+    fn of_verb(word: &Word) -> Option<Self> {
+        if let Role::Verb(action) = word.role { Some(action) } else { None }
+    }
+}
