@@ -33,13 +33,11 @@ enum Task {
     },
     /// Check that each feature of the umbrella crate builds alone.
     Features,
-    /// Check that the public API of an earlier revision is kept. Needs cargo-semver-checks.
+    /// Check that the public API of the last release is kept.
     Semver {
-        #[arg(value_name = "REV")]
-        revision: String,
-        /// Check this crate only.
-        #[arg(value_name = "CRATE")]
-        only: Option<String>,
+        /// Record this checkout's API as the released one instead.
+        #[arg(long)]
+        record: bool,
     },
     /// Install the pinned peers and lint tools, and print the folder that holds them.
     Install,
@@ -78,9 +76,8 @@ fn run(task: Task) -> Result<()> {
         Task::Layers => layers::check(&Workspace::find()?),
         Task::Adversarial { only } => adversarial::run(&Workspace::find()?, only.as_deref()),
         Task::Features => features::check(&Workspace::find()?),
-        Task::Semver { revision, only } => {
-            semver::check(&Workspace::find()?, &revision, only.as_deref())
-        }
+        Task::Semver { record: false } => semver::check(&Workspace::find()?),
+        Task::Semver { record: true } => semver::record(&Workspace::find()?),
         Task::Install => install::everything(&Workspace::find()?),
         Task::Interop { only } => interop::run(&Workspace::find()?, &only),
         Task::Bench(bench) => bench.run(&Workspace::find()?),
