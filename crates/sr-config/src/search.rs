@@ -8,6 +8,7 @@ use std::{
 use schemarouter::RouterBuilder;
 #[cfg(feature = "embeddings")]
 use schemarouter::search::LocalEmbedder;
+use schemarouter::search::Prefixes;
 use serde::Deserialize;
 use sr_llm::{ModelSettings, RemoteModel};
 use sr_model::Result;
@@ -21,6 +22,8 @@ pub struct SearchSettings {
     pub embedding_model: Option<PathBuf>,
     /// A server that gives the embeddings, where no `embedding_model` is named.
     pub embedding_server: Option<ModelSettings>,
+    /// What the model needs before a request and a passage, where its files and name do not tell.
+    pub prefixes: Option<Prefixes>,
 }
 
 impl SearchSettings {
@@ -35,12 +38,16 @@ impl SearchSettings {
     /// The model that it names, which is loaded on first use.
     #[cfg(feature = "embeddings")]
     pub fn embedder(&self) -> Result<Option<LocalEmbedder>> {
-        self.embedding_model.as_ref().map(LocalEmbedder::new).transpose()
+        let embedder = self.embedding_model.as_ref().map(LocalEmbedder::new).transpose()?;
+        Ok(embedder.map(|embedder| embedder.prefixes(self.prefixes.clone())))
     }
 
     pub(crate) fn attach(&self, router: RouterBuilder) -> Result<RouterBuilder> {
         match (&self.embedding_model, &self.embedding_server) {
-            (None, Some(server)) => Ok(router.embedder(Arc::new(RemoteModel::new(server)?))),
+            (None, Some(server)) => {
+                let model = RemoteModel::new(server)?.prefixes(self.prefixes.clone());
+                Ok(router.embedder(Arc::new(model)))
+            }
             _ => self.attach_local(router),
         }
     }

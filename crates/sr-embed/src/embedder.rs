@@ -8,7 +8,7 @@ use std::{
 
 use futures::future::BoxFuture;
 use sr_model::{Error, ErrorCode, Result, Url};
-use sr_ports::models::{Embedder, TextRole};
+use sr_ports::models::{Embedder, Prefixes, TextRole};
 use sr_transport::Client;
 use tokio::sync::OnceCell;
 
@@ -27,6 +27,7 @@ pub struct LocalEmbedder {
     location: Location,
     cache_dir: Option<PathBuf>,
     hub: Hub,
+    prefixes: Option<Prefixes>,
     report: Reporter,
     model: OnceCell<Arc<Model>>,
 }
@@ -52,6 +53,7 @@ impl LocalEmbedder {
             location,
             cache_dir: chosen.map(PathBuf::from).or_else(usual),
             hub: Hub::default(),
+            prefixes: None,
             report: Arc::new(|_| ()),
             model: OnceCell::new(),
         })
@@ -78,6 +80,13 @@ impl LocalEmbedder {
         self
     }
 
+    /// Puts these before the texts, and not those that the model's files or its name call for.
+    #[must_use]
+    pub fn prefixes(mut self, prefixes: impl Into<Option<Prefixes>>) -> Self {
+        self.prefixes = prefixes.into();
+        self
+    }
+
     /// Calls `report`, from any thread, as downloads and the embedding of a catalogue advance.
     #[must_use]
     pub fn on_progress(mut self, report: impl Fn(Progress) + Send + Sync + 'static) -> Self {
@@ -100,8 +109,11 @@ impl LocalEmbedder {
         blocking(move || Model::load(&folder).map(Arc::new)).await
     }
 
-    async fn vectors(&self, texts: Vec<String>, role: TextRole) -> Result<Vec<Vec<f32>>> {
+    async fn vectors(&self, texts: &[String], role: TextRole) -> Result<Vec<Vec<f32>>> {
         let model = Arc::clone(self.model.get_or_try_init(|| self.load()).await?);
+        let declared = self.prefixes.as_ref().or(model.prefixes.as_ref()).cloned();
+        let prefixes = declared.unwrap_or_else(|| Prefixes::for_model(&self.location.name()));
+        let texts = prefixes.apply(texts, role);
         let (cache_dir, report) = (self.cache_dir.clone(), Arc::clone(&self.report));
         blocking(move || match role {
             TextRole::Query => model.embed(&texts, |_, _| ()),
@@ -120,7 +132,7 @@ impl Embedder for LocalEmbedder {
         role: TextRole,
     ) -> BoxFuture<'a, Result<Vec<Vec<f32>>>> {
         Box::pin(async move {
-            let vectors = self.vectors(texts.to_vec(), role).await;
+            let vectors = self.vectors(texts, role).await;
             vectors
                 .map_err(|error| error.context(format_args!("embedding model {}", self.location)))
         })
@@ -130,6 +142,15 @@ impl Embedder for LocalEmbedder {
 impl fmt::Debug for LocalEmbedder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("LocalEmbedder").field(&self.location).finish()
+    }
+}
+
+impl Location {
+    fn name(&self) -> String {
+        match self {
+            Self::Folder(folder) => folder.file_name().unwrap_or_default().display().to_string(),
+            Self::Hub(repository) => repository.to_string(),
+        }
     }
 }
 

@@ -21,6 +21,7 @@ mod cache;
 mod embedder;
 mod hub;
 mod model;
+mod pooling;
 mod progress;
 
 pub use embedder::LocalEmbedder;

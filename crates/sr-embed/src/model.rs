@@ -1,15 +1,17 @@
 //! A sentence model in the layout of sentence-transformers: tokenizer, encoder and pooling.
 
-use std::{fs, path::Path};
+use std::{collections::HashMap, fs, path::Path};
 
 use candle_core::{DType, Device, Tensor};
 use candle_nn::VarBuilder;
 use serde::{Deserialize, de::DeserializeOwned};
 use sr_model::Result;
+use sr_ports::models::Prefixes;
 use tokenizers::{Tokenizer, TruncationParams};
 
 use crate::{
     bert::{Architecture, Bert},
+    pooling::Pooling,
     unusable,
 };
 
@@ -18,8 +20,9 @@ const TOKENIZER: &str = "tokenizer.json";
 const WEIGHTS: &str = "model.safetensors";
 const POOLING: &str = "1_Pooling/config.json";
 const SENTENCE: &str = "sentence_bert_config.json";
+const PROMPTS: &str = "config_sentence_transformers.json";
 pub(crate) const REQUIRED_FILES: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
-pub(crate) const OPTIONAL_FILES: [&str; 2] = [POOLING, SENTENCE];
+pub(crate) const OPTIONAL_FILES: [&str; 3] = [POOLING, SENTENCE, PROMPTS];
 
 /// Enough to keep matrix products efficient, and few enough to stay in the processor's cache.
 const BATCH_TOKENS: usize = 512;
@@ -27,7 +30,9 @@ const BATCH_TOKENS: usize = 512;
 pub(crate) struct Model {
     tokenizer: Tokenizer,
     bert: Bert,
-    first_token_only: bool,
+    pooling: Pooling,
+    /// Those that its files declare, if they declare any.
+    pub(crate) prefixes: Option<Prefixes>,
     /// A digest of its files: equal digests give equal vectors.
     pub(crate) identity: blake3::Hash,
     pub(crate) dimensions: usize,
@@ -35,8 +40,22 @@ pub(crate) struct Model {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Pooling {
-    pooling_mode_cls_token: bool,
+struct Prompts {
+    prompts: HashMap<String, String>,
+    default_prompt_name: Option<String>,
+}
+
+impl Prompts {
+    fn prefixes(&self) -> Option<Prefixes> {
+        let first_of = |names: &[&str]| {
+            let names = names.iter().copied().chain(self.default_prompt_name.as_deref());
+            let mut prompts = names.filter_map(|name| self.prompts.get(name));
+            prompts.find(|prompt| !prompt.is_empty()).cloned().unwrap_or_default()
+        };
+        let prefixes =
+            Prefixes::new(first_of(&["query"]), first_of(&["document", "passage", "corpus"]));
+        (prefixes != Prefixes::default()).then_some(prefixes)
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -48,7 +67,12 @@ impl Model {
     pub(crate) fn load(folder: &Path) -> Result<Self> {
         let mut files = Files { folder, digest: blake3::Hasher::new() };
         let architecture = files.architecture()?;
-        let pooling: Pooling = files.optional_json(POOLING)?;
+        let pooling = Pooling::declared_in(&files.optional_json(POOLING)?)
+            .map_err(|error| error.context(POOLING))?;
+        if pooling != Pooling::Mean {
+            // A cache may hold vectors that were made from the same files by the mean.
+            files.digest.update(&[pooling as u8]);
+        }
         let sentence: Sentence = files.optional_json(SENTENCE)?;
         let max_tokens = sentence.max_seq_length.unwrap_or(usize::MAX);
         let tokenizer = tokenizer(&files.read(TOKENIZER)?, max_tokens.min(architecture.positions))
@@ -60,8 +84,10 @@ impl Model {
         Ok(Self {
             tokenizer,
             bert,
-            first_token_only: pooling.pooling_mode_cls_token,
+            pooling,
+            // A prefix is part of the text that a vector is stored under, so it stays out of this.
             identity: files.digest.finalize(),
+            prefixes: files.optional_json::<Prompts>(PROMPTS)?.prefixes(),
             dimensions: architecture.hidden_size,
         })
     }
@@ -98,7 +124,7 @@ impl Model {
 
     fn pooled(&self, ids: Vec<&[u32]>) -> candle_core::Result<Vec<Vec<f32>>> {
         let states = self.bert.forward(&Tensor::new(ids, &Device::Cpu)?)?;
-        if self.first_token_only { states.get_on_dim(1, 0)? } else { states.mean(1)? }.to_vec2()
+        self.pooling.apply(&states)?.to_vec2()
     }
 }
 

@@ -1,21 +1,24 @@
 //! The connection to a model's server.
 
-use std::time::Duration;
+use std::{collections::HashMap, fmt, sync::Mutex, time::Duration};
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use sr_model::{Error, Outcome, Result};
+use sr_ports::models::Prefixes;
 use sr_transport::{Auth, Client, Credentials, Request};
 
 use crate::{ModelSettings, invalid_reply};
 
 /// A model behind an OpenAI-compatible API: a `ChatModel`, or an `Embedder`.
-#[derive(Debug)]
 pub struct RemoteModel {
     settings: ModelSettings,
     client: Client,
     credentials: Credentials,
     timeout: Duration,
+    pub(crate) prefixes: Prefixes,
+    /// The vectors of passages from a run of batches that has not ended well, for its next try.
+    pub(crate) finished: Mutex<HashMap<String, Vec<f32>>>,
 }
 
 impl RemoteModel {
@@ -27,8 +30,16 @@ impl RemoteModel {
             client: client.build()?,
             credentials: Credentials::new(&settings.headers, &auth)?,
             timeout: settings.timeout()?,
+            prefixes: Prefixes::for_model(&settings.name),
+            finished: Mutex::default(),
             settings: settings.clone(),
         })
+    }
+
+    /// Puts these before the texts to embed, and not those that the model's name calls for.
+    #[must_use]
+    pub fn prefixes(self, prefixes: impl Into<Option<Prefixes>>) -> Self {
+        Self { prefixes: prefixes.into().unwrap_or(self.prefixes), ..self }
     }
 
     /// Posts the members of `body`, with the model's name and the configured parameters.
@@ -55,5 +66,11 @@ impl RemoteModel {
     /// Names the model in a failure. An outcome speaks of a call to a source, and none was made.
     pub(crate) fn failed(&self, error: Error) -> Error {
         error.context(format_args!("model `{}`", self.settings.name)).with_outcome(Outcome::NotSent)
+    }
+}
+
+impl fmt::Debug for RemoteModel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RemoteModel").field("settings", &self.settings).finish_non_exhaustive()
     }
 }

@@ -24,7 +24,7 @@ pub struct ModelSettings {
     /// Further headers, for a server that takes its key another way.
     #[serde(default)]
     pub headers: TrustedHeaders,
-    /// A further authority, and a client certificate.
+    /// A certificate authority to trust beside the system's, and a client certificate.
     #[serde(default)]
     pub tls: TlsSettings,
     /// The proxy; the environment's when absent.

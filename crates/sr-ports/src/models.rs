@@ -29,6 +29,52 @@ pub enum TextRole {
     Passage,
 }
 
+/// What an embedding model was trained to find before a text, such as `query: `.
+#[derive(Clone, Debug, Default, Deserialize, Eq, PartialEq)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Prefixes {
+    /// Before a request.
+    pub query: String,
+    /// Before what a contract says.
+    pub passage: String,
+}
+
+impl Prefixes {
+    /// These two, each with its closing space.
+    pub fn new(query: impl Into<String>, passage: impl Into<String>) -> Self {
+        Self { query: query.into(), passage: passage.into() }
+    }
+
+    /// Those that the makers of the model's family ask for, going by its name. Most have none.
+    pub fn for_model(name: &str) -> Self {
+        const INSTRUCTION: &str = "Represent this sentence for searching relevant passages: ";
+        let name = name.to_lowercase();
+        let has = |part: &str| name.split(|c: char| !c.is_alphanumeric()).any(|own| own == part);
+        let is_later_arctic = has("arctic") && (has("embed2") || has("v2"));
+        if has("e5") && !has("instruct") {
+            Self::new("query: ", "passage: ")
+        } else if has("nomic") && has("text") {
+            Self::new("search_query: ", "search_document: ")
+        } else if is_later_arctic {
+            Self::new("query: ", "")
+        } else if (has("bge") && has("en")) || has("mxbai") || has("arctic") {
+            Self::new(INSTRUCTION, "")
+        } else {
+            Self::default()
+        }
+    }
+
+    /// Each of `texts` behind the prefix for `role`.
+    pub fn apply(&self, texts: &[String], role: TextRole) -> Vec<String> {
+        let prefix = match role {
+            TextRole::Query => &self.query,
+            TextRole::Passage => &self.passage,
+        };
+        texts.iter().map(|text| format!("{prefix}{text}")).collect()
+    }
+}
+
 /// A language model that answers in JSON.
 pub trait ChatModel: Send + Sync {
     /// The model's answer. It was asked to fit the request's schema, and may not.

@@ -2,6 +2,7 @@ use std::{fs, path::PathBuf};
 
 use sr_embed::Progress;
 use sr_model::ErrorCode;
+use sr_ports::models::Prefixes;
 use sr_ports::models::TextRole::{Passage, Query};
 
 use crate::{Bench, alike, embed, tiny};
@@ -78,5 +79,37 @@ async fn an_unusable_model_is_refused_with_the_file_at_fault() {
         let error = embed(&bench.local(), Query, &["list"]).await.unwrap_err();
         assert_eq!(error.code(), ErrorCode::InvalidConfig);
         assert!(error.message().contains(file) && error.message().contains(cause), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn pooling_is_read_in_its_older_and_its_newer_form() {
+    let bench = Bench::new();
+    let folder = bench.model.path().join("1_Pooling");
+    fs::create_dir(&folder).unwrap();
+    let pooled = async |config: &str| {
+        fs::write(folder.join("config.json"), config).unwrap();
+        embed(&bench.local(), Passage, &["list the orders"]).await.map(|mut all| all.remove(0))
+    };
+    let mean = pooled(r#"{"pooling_mode": "mean"}"#).await.unwrap();
+    for (flag, mode) in [("cls_token", "cls"), ("max_tokens", "max"), ("lasttoken", "lasttoken")] {
+        let older = pooled(&format!(r#"{{"pooling_mode_{flag}": true}}"#)).await.unwrap();
+        let newer = pooled(&format!(r#"{{"pooling_mode": "{mode}"}}"#)).await.unwrap();
+        assert!(alike(&older, &newer) && !alike(&newer, &mean), "{mode}");
+    }
+    let error = pooled(r#"{"pooling_mode": ["cls", "mean"]}"#).await.unwrap_err();
+    assert!(error.code() == ErrorCode::InvalidConfig && error.message().contains("pooling by"));
+}
+
+#[tokio::test]
+async fn texts_get_the_prefixes_that_are_set_or_that_the_model_declares() {
+    let bench = Bench::new();
+    let plain = embed(&bench.local(), Query, &["list order", "the order", "order"]).await.unwrap();
+    let prompts = r#"{"prompts": {"query": "list ", "document": "the "}}"#;
+    fs::write(bench.model.path().join("config_sentence_transformers.json"), prompts).unwrap();
+    let without = bench.local().prefixes(Prefixes::default());
+    let cases = [(bench.local(), Query), (bench.local(), Passage), (without, Passage)];
+    for ((embedder, role), expected) in cases.into_iter().zip(plain) {
+        assert!(alike(&embed(&embedder, role, &["order"]).await.unwrap()[0], &expected));
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use sr_demo::{Mock, Reply};
 use sr_llm::RemoteModel;
 use sr_model::ErrorCode;
-use sr_ports::models::{Embedder, TextRole};
+use sr_ports::models::{Embedder, Prefixes, TextRole};
 use support::{CHAT, EMBEDDINGS, KEY, ask, saying, settings};
 
 #[tokio::test]
@@ -93,4 +93,51 @@ async fn vectors_come_in_the_order_of_their_texts_across_batches() {
     let vectors = model.embed(&texts, TextRole::Passage).await.unwrap();
     assert_eq!(vectors, (0..70_u8).map(|number| [f32::from(number)]).collect::<Vec<_>>());
     assert_eq!(server.requests_to(EMBEDDINGS).len(), 3);
+}
+
+/// Embeds any text, but answers the requests with these numbers with a 429 and this `Retry-After`.
+fn busy_at(numbers: std::ops::Range<usize>, seconds: &'static str) -> Mock {
+    let mut count = 0;
+    let answer = move |request: &sr_demo::Request| {
+        count += 1;
+        let texts = request.json().unwrap().get("input").unwrap().as_array().unwrap().len();
+        match numbers.contains(&count) {
+            true => Reply::status(429).header("retry-after", seconds),
+            false => Reply::json(json!({"data": vec![json!({"embedding": [1.0]}); texts]})),
+        }
+    };
+    Mock::serving(answer).unwrap()
+}
+
+#[tokio::test]
+async fn a_busy_server_costs_no_finished_batch() {
+    let texts: Vec<_> = (0..70).map(|number| number.to_string()).collect();
+    for (busy, seconds, fails_once) in [(3..5, "0", false), (3..8, "0", true), (3..4, "900", true)]
+    {
+        let server = busy_at(busy.clone(), seconds);
+        let model = RemoteModel::new(&settings(&server)).unwrap();
+        if fails_once {
+            let error = model.embed(&texts, TextRole::Passage).await.unwrap_err();
+            assert_eq!(error.code(), ErrorCode::UpstreamError);
+        }
+        assert_eq!(model.embed(&texts, TextRole::Passage).await.unwrap().len(), 70);
+        assert_eq!(server.requests().len(), 3 + busy.len());
+    }
+}
+
+#[tokio::test]
+async fn texts_get_the_prefixes_that_are_set_or_that_the_models_name_calls_for() {
+    let server = busy_at(0..0, "0");
+    for (name, set, role, expected) in [
+        ("nomic-embed-text:latest", None, TextRole::Passage, "search_document: a"),
+        ("intfloat/e5-small-v2", None, TextRole::Query, "query: a"),
+        ("intfloat/e5-small-v2", Some(Prefixes::new("q: ", "")), TextRole::Query, "q: a"),
+        ("text-embedding-3-small", None, TextRole::Query, "a"),
+    ] {
+        let mut settings = settings(&server);
+        settings.name = name.to_owned();
+        let model = RemoteModel::new(&settings).unwrap().prefixes(set);
+        model.embed(&["a".to_owned()], role).await.unwrap();
+        assert_eq!(server.take_requests()[0].json().unwrap()["input"], json!([expected]));
+    }
 }
