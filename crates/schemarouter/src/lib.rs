@@ -36,9 +36,9 @@ pub use sr_model::{
     Result, Upstream, Url,
 };
 pub use sr_runtime::{
-    AutoApply, BoxFuture, Describe, Description, DryRun, Failure, Functions, Hit, Hits, Output,
-    Principal, ResponseMode, Retry, Route, Router, RouterBuilder, Run, RunBuilder, Search,
-    ToolOptions, View, WatchOptions,
+    AutoApply, BoxFuture, Browse, Describe, Description, DryRun, Failure, Functions, Group, Hit,
+    Hits, ListedRoute, Listing, Output, Principal, ResponseMode, Retry, Route, Router,
+    RouterBuilder, Run, RunBuilder, Search, ToolOptions, View, WatchOptions,
 };
 pub use sr_transport::{Auth, Secret};
 
@@ -76,7 +76,7 @@ pub mod search {
     #[cfg(feature = "embeddings")]
     pub use sr_embed::{LocalEmbedder, Progress};
     pub use sr_plan::eval::{Case, Evaluation, Miss, Report};
-    pub use sr_ports::models::{Embedder, TextRole};
+    pub use sr_ports::models::{Embedder, Prefixes, TextRole};
 }
 
 /// Calls planned from a request in plain words: [`View::plan`], then [`Run::execute`].

@@ -33,6 +33,7 @@
 //! # }
 //! ```
 
+mod browse;
 mod builder;
 mod contract;
 mod describe;
@@ -57,6 +58,7 @@ mod trace;
 mod view;
 mod watch;
 
+pub use browse::{Browse, Group, ListedRoute, Listing};
 pub use builder::RouterBuilder;
 pub use describe::{Describe, Description};
 pub use drift::{Drift, Refreshed};

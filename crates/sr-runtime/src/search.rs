@@ -3,11 +3,19 @@
 use std::ops::Deref;
 
 use serde::Serialize;
-use sr_model::{Endpoint, Result};
-use sr_plan::{Query, SearchResults, Visibility};
+use sr_model::text::shorten;
+use sr_model::{Effect, Endpoint, Result};
 use sr_policy::Verdict;
+use sr_search::{Query, SearchResults, Visibility};
 
 use crate::View;
+use crate::describe::json_len;
+
+const DEFAULT_LIMIT: usize = 5;
+/// How many routes `more` names.
+const MORE: usize = 15;
+/// What an answer's JSON may take for each hit, `more` included.
+const BYTES_PER_HIT: usize = 515;
 
 /// What to search for.
 #[derive(Clone, Copy, Debug)]
@@ -15,10 +23,12 @@ use crate::View;
 pub struct Search<'a> {
     text: &'a str,
     limit: usize,
+    source: Option<&'a str>,
+    effect: Option<Effect>,
     permitted_only: bool,
 }
 
-/// The best endpoints for a search. It serialises as `{"hits", "confident"}`.
+/// The best endpoints for a search. It serialises as `{"hits", "confident", "more"}`.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Hits {
@@ -26,6 +36,9 @@ pub struct Hits {
     pub hits: Vec<Hit>,
     /// Whether the catalogue seems to serve the request at all. If not, the hits are guesses.
     pub confident: bool,
+    /// The routes of the next best endpoints, 15 at most.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub more: Vec<String>,
 }
 
 /// One endpoint that was found. It derefs to its route, summary, effect and score.
@@ -33,7 +46,9 @@ pub struct Hits {
 #[non_exhaustive]
 pub struct Hit {
     #[serde(flatten)]
-    found: sr_plan::Hit,
+    found: sr_search::Hit,
+    /// The arguments that a caller must give.
+    pub required: Vec<String>,
     /// The most that policy would grant. JSON has it unless it is `allow`.
     #[serde(skip_serializing_if = "is_allow")]
     pub policy: Verdict,
@@ -42,12 +57,22 @@ pub struct Hit {
 impl<'a> Search<'a> {
     /// Asks for the five best endpoints, whatever policy would say about calling them.
     pub fn new(text: &'a str) -> Self {
-        Self { text, limit: 5, permitted_only: false }
+        Self { text, limit: DEFAULT_LIMIT, source: None, effect: None, permitted_only: false }
     }
 
     /// Sets the most hits to return.
     pub fn limit(self, limit: usize) -> Self {
         Self { limit, ..self }
+    }
+
+    /// Searches only the source with this name.
+    pub fn source(self, name: impl Into<Option<&'a str>>) -> Self {
+        Self { source: name.into(), ..self }
+    }
+
+    /// Searches only the endpoints with this effect.
+    pub fn effect(self, effect: impl Into<Option<Effect>>) -> Self {
+        Self { effect: effect.into(), ..self }
     }
 
     /// Leaves out the endpoints that policy denies and those that are suspended.
@@ -60,19 +85,23 @@ impl View {
     /// Searches by words, and by meaning too if the router has an embedder.
     ///
     /// # Errors
-    /// Only those of the embedder.
+    /// Those of the embedder. For a `source` of which the caller may see nothing, `unknown_route`
+    /// or the error of its import.
     pub async fn search(&self, search: Search<'_>) -> Result<Hits> {
+        if let Some(source) = search.source {
+            self.endpoints_of(source, search.permitted_only)?;
+        }
         let Some(semantic) = &self.router.0.settings.semantic else {
             return Ok(self.search_words(search));
         };
-        let filter = |endpoint: &Endpoint| self.visibility(endpoint, search);
+        let filter = |endpoint: &Endpoint| self.searched(endpoint, search);
         let query = self.query(search, &filter);
-        Ok(self.mark(semantic.search(self.registry.index(), &query).await?))
+        Ok(self.answer(semantic.search(self.registry.index(), &query).await?, search.limit))
     }
 
     pub(crate) fn search_words(&self, search: Search<'_>) -> Hits {
-        let filter = |endpoint: &Endpoint| self.visibility(endpoint, search);
-        self.mark(self.registry.index().search(&self.query(search, &filter)))
+        let filter = |endpoint: &Endpoint| self.searched(endpoint, search);
+        self.answer(self.registry.index().search(&self.query(search, &filter)), search.limit)
     }
 
     fn query<'a>(
@@ -80,35 +109,68 @@ impl View {
         search: Search<'a>,
         filter: &'a (dyn Fn(&Endpoint) -> Visibility + Sync),
     ) -> Query<'a> {
-        let query = Query::new(search.text).limit(search.limit);
-        let hides_any = search.permitted_only || self.registry.policy().has_access_rules();
+        let query = Query::new(search.text).limit(search.limit.saturating_add(MORE));
+        let is_narrowed =
+            search.permitted_only || search.source.is_some() || search.effect.is_some();
+        let hides_any = is_narrowed || self.registry.policy().has_access_rules();
         if hides_any { query.filter(filter) } else { query }
     }
 
-    fn visibility(&self, endpoint: &Endpoint, search: Search<'_>) -> Visibility {
+    /// How much of an endpoint a search reads.
+    fn searched(&self, endpoint: &Endpoint, search: Search<'_>) -> Visibility {
+        let is_asked_for = search.source.is_none_or(|name| name == endpoint.tool().name())
+            && search.effect.is_none_or(|effect| effect == endpoint.effect);
+        if is_asked_for {
+            self.visibility(endpoint, search.permitted_only)
+        } else {
+            Visibility::Hidden
+        }
+    }
+
+    pub(crate) fn visibility(&self, endpoint: &Endpoint, permitted_only: bool) -> Visibility {
         let Some(target) = self.registry.rules(endpoint) else { return Visibility::Hidden };
         let refused = || target.is_suspended() || target.foresee(self.principal()).is_denial();
         match target.rules.view(self.principal()) {
             None => Visibility::Hidden,
-            Some(_) if search.permitted_only && refused() => Visibility::Hidden,
+            Some(_) if permitted_only && refused() => Visibility::Hidden,
             Some(hidden_fields) if hidden_fields.is_empty() => Visibility::Full,
             Some(_) => Visibility::WithoutFields,
         }
     }
 
-    fn mark(&self, results: SearchResults) -> Hits {
+    fn answer(&self, mut results: SearchResults, limit: usize) -> Hits {
+        let next = results.hits.split_off(limit.min(results.hits.len()));
         let hits = results.hits.into_iter().filter_map(|found| {
-            let policy = self.registry.rules(&found.endpoint)?.foresee(self.principal()).verdict();
-            Some(Hit { found, policy })
+            let route = self.route(&found.route).ok()?;
+            let required = route.parameters().filter(|it| it.required).map(|it| it.name.clone());
+            Some(Hit { required: required.collect(), policy: route.decision().verdict(), found })
         });
-        Hits { hits: hits.collect(), confident: results.confident }
+        let more = next.into_iter().map(|hit| hit.route).collect();
+        let mut answer = Hits { hits: hits.collect(), confident: results.confident, more };
+        answer.shrink(limit.max(DEFAULT_LIMIT).saturating_mul(BYTES_PER_HIT));
+        answer
+    }
+}
+
+impl Hits {
+    /// Makes room where names are long: first by shorter summaries, then by fewer of `more`.
+    fn shrink(&mut self, room: usize) {
+        for chars in [80, 50] {
+            if json_len(self) <= room {
+                return;
+            }
+            for Hit { found, .. } in &mut self.hits {
+                found.summary = shorten(&found.summary, chars).into_owned();
+            }
+        }
+        while json_len(self) > room && self.more.pop().is_some() {}
     }
 }
 
 impl Deref for Hit {
-    type Target = sr_plan::Hit;
+    type Target = sr_search::Hit;
 
-    fn deref(&self) -> &sr_plan::Hit {
+    fn deref(&self) -> &sr_search::Hit {
         &self.found
     }
 }

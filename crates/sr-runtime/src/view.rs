@@ -70,7 +70,7 @@ impl View {
         Ok(DryRun { request: target.invoker().preview(permit.call())?, policy })
     }
 
-    fn present(&self, target: Target<'_>) -> Route {
+    pub(crate) fn present(&self, target: Target<'_>) -> Route {
         Route {
             decision: target.foresee(self.principal()),
             suspended: target.is_suspended(),

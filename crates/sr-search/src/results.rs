@@ -43,14 +43,19 @@ pub struct Hit {
 }
 
 impl Hit {
-    pub(crate) fn new(endpoint: &Endpoint, score: f32) -> Self {
+    /// The one short line that a hit has about an endpoint.
+    pub fn summary_of(endpoint: &Endpoint) -> String {
         let line = headline(endpoint).0.split_whitespace().collect::<Vec<_>>().join(" ");
+        shorten(&line, SUMMARY_CHARS).into_owned()
+    }
+
+    pub(crate) fn new(endpoint: &Endpoint, score: f32) -> Self {
         Self {
             route: endpoint.route().to_owned(),
             name: endpoint.source_name.clone(),
             method: endpoint.http.as_ref().map(|http| http.method.clone()),
             path: endpoint.http.as_ref().map(|http| http.path.clone()),
-            summary: shorten(&line, SUMMARY_CHARS).into_owned(),
+            summary: Self::summary_of(endpoint),
             effect: endpoint.effect,
             score: (f64::from(score) * 1000.0).round() / 1000.0,
             endpoint: endpoint.clone(),

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead};
 
 use clap::Args;
-use schemarouter::{Hits, Result, View, policy::Verdict};
+use schemarouter::{Effect, Hits, Result, View, policy::Verdict};
 
 use crate::{
     App,
@@ -19,11 +19,17 @@ pub(crate) struct Search {
     /// The most hits
     #[arg(short = 'k', value_name = "N", default_value_t = 5)]
     limit: usize,
+    /// Search only this source
+    #[arg(long = "in", value_name = "NAME")]
+    within: Option<String>,
+    /// Search only endpoints that are read_only, mutating, destructive or unclassified
+    #[arg(long, value_parser = effect)]
+    effect: Option<Effect>,
 }
 
 impl Search {
     pub(crate) async fn run(&self, app: &App) -> Result<()> {
-        let router = app.open(Wanted::All).await?;
+        let router = app.open(self.within.as_deref().map_or(Wanted::All, Wanted::SourceOf)).await?;
         report_failures(&router)?;
         let view = router.view(app.options.principal());
         if self.query != ["-"] {
@@ -37,10 +43,15 @@ impl Search {
     }
 
     async fn answer(&self, view: &View, query: &str, console: Console) -> Result<()> {
-        let hits = view.search(schemarouter::Search::new(query).limit(self.limit)).await?;
+        let search = schemarouter::Search::new(query).limit(self.limit);
+        let hits = view.search(search.source(self.within.as_deref()).effect(self.effect)).await?;
         console.result(&hits, || hits_text(&hits));
         Ok(())
     }
+}
+
+fn effect(name: &str) -> serde_json::Result<Effect> {
+    serde_json::from_value(name.into())
 }
 
 pub(super) fn hits_text(hits: &Hits) -> String {

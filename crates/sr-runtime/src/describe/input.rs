@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 use sr_model::text::{closest, shorten};
-use sr_model::{Definitions, Error, ErrorCode, Result};
+use sr_model::{Definitions, Error, ErrorCode, Location, Result, walk};
 
 use super::outline::{Detail, Outliner};
 use super::{json_len, take_within};
@@ -17,35 +17,55 @@ const LADDER: &[Detail] = &[
     Detail { depth: 1, text: 160, choices: 25 },
     Detail { depth: 1, text: 70, choices: 12 },
     Detail { depth: 1, text: 30, choices: 8 },
+    Detail { depth: 1, text: 0, choices: 8 },
     Detail { depth: 1, text: 0, choices: 0 },
 ];
 
 /// The schema of the arguments, or of the one at `path`, and a note if anything is missing from it.
+///
+/// It takes `room` bytes, or up to `most_room` if that lets it name every argument.
 pub(super) fn fit(
     route: &Route,
     path: Option<&str>,
     room: usize,
+    most_room: usize,
 ) -> Result<(Value, Option<String>)> {
     let definitions = route.endpoint().definitions();
     let (schema, levels_above) = match path {
         Some(path) => narrow(definitions, &route.input_references(), path)?,
         None => (route.input_references(), 0),
     };
-    let whole = definitions.standalone(schema.clone());
+    let mut whole = definitions.standalone(schema.clone());
+    walk::rewrite(&mut whole, drop_extensions);
     if json_len(&whole) <= room {
         return Ok((whole, None));
     }
-    let outline = LADDER.iter().find_map(|&detail| {
-        let detail = Detail { depth: detail.depth + levels_above, ..detail };
+    let outline = |detail: &Detail, levels: usize, room: usize| {
+        let detail = Detail { depth: detail.depth + levels, ..*detail };
         let outline = Outliner::new(definitions, detail, room).outline(&schema)?;
         (json_len(&outline) <= room).then_some(outline)
-    });
+    };
+    let fullest = |levels| {
+        let sparsest = LADDER.iter().skip(LADDER.len() - 2);
+        let usual = LADDER.iter().find_map(|detail| outline(detail, levels, room));
+        usual.or_else(|| sparsest.clone().find_map(|detail| outline(detail, levels, most_room)))
+    };
+    // The members of a body that is one argument are as important as other endpoints' arguments.
+    let has_body = path.is_none() && route.parameters().any(|it| it.location == Location::Body);
+    let outline = has_body.then(|| fullest(1)).flatten().or_else(|| fullest(levels_above));
     let (schema, what) = match outline {
         Some(outline) => (outline, "the input schema is an outline"),
-        None => (first_names(&schema, room), "only the names of the first arguments are listed"),
+        None => (first_names(&schema, most_room), "arguments are only named, as far as they fit"),
     };
-    let how = "set `argument` to a name or a dotted path for its details, or raise `max_bytes`";
+    let how = "set `argument` to a name or a dotted path, or raise `max_bytes`";
     Ok((schema, Some(format!("{what}; {how}"))))
+}
+
+/// Takes out the keywords that are meant for a vendor's own tools. A unit is for the caller.
+fn drop_extensions(schema: &mut Value) {
+    if let Value::Object(keywords) = schema {
+        keywords.retain(|keyword, _| !keyword.starts_with("x-") || keyword == "x-unit");
+    }
 }
 
 /// A schema with only the member at the dotted `path`, and the number of levels down to it.

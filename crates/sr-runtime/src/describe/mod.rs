@@ -1,12 +1,13 @@
 //! Describes one endpoint in a bounded number of bytes, and says what was left out.
 
+mod fields;
 mod input;
 mod outline;
 
 use serde::Serialize;
 use serde_json::Value;
 use sr_model::text::shorten;
-use sr_model::{Blocker, Effect, FieldSpec, Result};
+use sr_model::{Blocker, Effect, Endpoint, FieldSpec, Result};
 use sr_policy::Verdict;
 
 use crate::search::is_allow;
@@ -19,6 +20,7 @@ pub struct Describe<'a> {
     route: &'a str,
     argument: Option<&'a str>,
     fields_under: Option<&'a str>,
+    content_type: Option<&'a str>,
     max_bytes: usize,
 }
 
@@ -47,10 +49,16 @@ pub struct Description {
     /// What the source claims about it, which grants nothing.
     #[serde(skip_serializing_if = "serde_json::Map::is_empty")]
     pub annotations: serde_json::Map<String, Value>,
+    /// The media types that the body can have, if there are several. The first is described.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub content_types: Vec<String>,
     /// A self-contained schema of the arguments. If it is cut, it accepts more than calls do.
     pub input_schema: Value,
-    /// The fields that can be selected, shallowest first.
+    /// The fields that can be selected, shallowest first. If not all fit, the most useful ones.
     pub fields: Vec<FieldSpec>,
+    /// The ids of further fields. `user.{id,email}` stands for `user.id` and `user.email`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub more_fields: Vec<String>,
     /// What was left out to keep this short, and how to ask for it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cut: Vec<String>,
@@ -58,11 +66,17 @@ pub struct Description {
 
 impl<'a> Describe<'a> {
     /// The bound on a description's JSON, unless another is set.
-    pub const DEFAULT_MAX_BYTES: usize = 7_500;
+    pub const DEFAULT_MAX_BYTES: usize = 4_000;
 
     /// Asks about a whole endpoint.
     pub fn new(route: &'a str) -> Self {
-        Self { route, argument: None, fields_under: None, max_bytes: Self::DEFAULT_MAX_BYTES }
+        Self {
+            route,
+            argument: None,
+            fields_under: None,
+            content_type: None,
+            max_bytes: Self::DEFAULT_MAX_BYTES,
+        }
     }
 
     /// Spends the space on one argument, or on a dotted path into it.
@@ -73,6 +87,11 @@ impl<'a> Describe<'a> {
     /// Spends the space on the fields inside the one with this id.
     pub fn fields_under(self, id: impl Into<Option<&'a str>>) -> Self {
         Self { fields_under: id.into(), ..self }
+    }
+
+    /// Shows the arguments for this media type of the body, and not for the default one.
+    pub fn content_type(self, media_type: impl Into<Option<&'a str>>) -> Self {
+        Self { content_type: media_type.into(), ..self }
     }
 
     /// Sets the bound, which is at least 2,000 and at most 16 MB.
@@ -87,12 +106,12 @@ impl<'a> From<&'a str> for Describe<'a> {
     }
 }
 
-/// Room for the notes in `cut`.
-const NOTES_BYTES: usize = 450;
+/// Room for the notes in `cut`, and for the name of `more_fields`.
+const NOTES_BYTES: usize = 360;
 /// No field's JSON is shorter.
 const LEAST_FIELD_BYTES: usize = 24;
-/// However much room there is: a recursive schema has fields without end.
-const MOST_FIELDS: usize = 5_000;
+/// How many fields are looked at: enough to choose among, while a recursive schema has no end.
+const FIELDS_READ: (usize, usize) = (600, 5_000);
 
 impl View {
     /// Describes an endpoint without its pinned arguments and hidden fields.
@@ -102,26 +121,46 @@ impl View {
     /// when the part that was asked for does not exist.
     pub fn describe<'a>(&self, request: impl Into<Describe<'a>>) -> Result<Description> {
         let request = request.into();
-        let route = self.route(request.route)?;
+        let target = self.registry.visible(request.route, self.principal())?;
+        let route = self.present(target.with_content_type(request.content_type)?);
         let mut description = Description::heading(&route, request.max_bytes / 8);
+        description.content_types = content_types(&route, &target.endpoint, request.max_bytes / 8);
         let room = request.max_bytes.saturating_sub(json_len(&description) + NOTES_BYTES);
 
-        let most = (room / LEAST_FIELD_BYTES).min(MOST_FIELDS);
-        let fields = match request.fields_under {
+        let most = (room / LEAST_FIELD_BYTES).clamp(FIELDS_READ.0, FIELDS_READ.1);
+        let mut fields = match request.fields_under {
             Some(id) => route.fields().under(id, most + 1)?,
             None => route.fields().list(most + 1),
         };
-        let fields_share = match (request.argument, request.fields_under) {
-            (Some(_), None) => 0,
-            (None, Some(_)) => room * 3 / 4,
-            _ => room / 3,
+        let is_all = fields.len() <= most;
+        fields.truncate(most);
+        // The fields get their share, unless the arguments need it to be named at all.
+        let (share, least) = match (request.argument, request.fields_under) {
+            (Some(_), None) => (0, 0),
+            (None, Some(_)) => (room * 3 / 4, room * 3 / 4),
+            _ => (room * 2 / 5, room / 10),
         };
-        let schema_room = room - fields_share.min(json_len(&fields));
-        let (schema, note) = input::fit(&route, request.argument, schema_room)?;
+        let needed = json_len(&fields);
+        let [usual, most] = [share, least].map(|kept| room - kept.min(needed));
+        let (schema, note) = input::fit(&route, request.argument, usual, most)?;
+        let fields = fields::fit(fields, is_all, room.saturating_sub(json_len(&schema)));
+
+        let how = "set `fields_under` to a field's id, or raise `max_bytes`";
         description.cut.extend(note);
-        description.fit_fields(fields, most, room.saturating_sub(json_len(&schema)));
+        description.cut.extend(fields.note.map(|what| format!("{what}; {how}")));
         description.input_schema = schema;
+        (description.fields, description.more_fields) = (fields.listed, fields.named);
         Ok(description)
+    }
+
+    /// The schema of a route's arguments in `usual` bytes, or in up to `most` to name them all.
+    pub(crate) fn input_schema_within(
+        &self,
+        route: &str,
+        usual: usize,
+        most: usize,
+    ) -> Result<Value> {
+        Ok(input::fit(&self.route(route)?, None, usual, most)?.0)
     }
 }
 
@@ -150,37 +189,20 @@ impl Description {
                 .blocker()
                 .map(|why| Blocker::new(why.code.clone(), fit_text(&why.message, room))),
             annotations: annotations.cloned().unwrap_or_default(),
+            content_types: Vec::new(),
             input_schema: Value::Null,
             fields: Vec::new(),
+            more_fields: Vec::new(),
         }
     }
+}
 
-    /// Gives up deeper fields first, then the descriptions of the shallowest, then those too.
-    fn fit_fields(&mut self, mut fields: Vec<FieldSpec>, most: usize, room: usize) {
-        let found = fields.len();
-        fields.truncate(most);
-        let depth = |field: &FieldSpec| field.path.iter().filter(|step| *step != "*").count();
-        let shallowest = fields.chunk_by(|a, b| depth(a) == depth(b)).next().map_or(0, <[_]>::len);
-        let mut shortened = false;
-        for (must_fit, chars) in [(found, 160), (shallowest, 60), (shallowest, 0)] {
-            if fields.iter().take(must_fit).map(|field| json_len(field) + 1).sum::<usize>() <= room
-            {
-                break;
-            }
-            for field in fields.iter_mut().filter(|field| field.description.len() > chars) {
-                let kept = shorten(&field.description, chars).into_owned();
-                field.description = if chars == 0 { String::new() } else { kept };
-                shortened = true;
-            }
-        }
-        self.fields = take_within(fields, room, json_len);
-        let what = match (self.fields.len() < found, shortened) {
-            (true, _) => "only the shallowest fields are listed, though any can be selected",
-            (false, true) => "the descriptions of fields are shortened",
-            (false, false) => return,
-        };
-        self.cut.push(format!("{what}; set `fields_under` to a field's id, or raise `max_bytes`"));
-    }
+/// The media type of `route`, and then the others that its `usual` form declares, if any.
+fn content_types(route: &Route, usual: &Endpoint, room: usize) -> Vec<String> {
+    let chosen = route.endpoint().content_types().next();
+    let others = usual.content_types().filter(|other| Some(*other) != chosen);
+    let all: Vec<_> = chosen.into_iter().chain(others).map(str::to_owned).collect();
+    if all.len() > 1 { take_within(all, room, json_len) } else { Vec::new() }
 }
 
 /// The first items whose sizes, each with a comma, fit into `room`.
@@ -201,6 +223,6 @@ fn fit_text(text: &str, room: usize) -> String {
     shorten(text, chars).into_owned()
 }
 
-fn json_len(value: &impl Serialize) -> usize {
+pub(crate) fn json_len(value: &impl Serialize) -> usize {
     serde_json::to_vec(value).map_or(usize::MAX, |json| json.len())
 }

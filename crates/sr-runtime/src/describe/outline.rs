@@ -3,6 +3,8 @@
 //! An outline only leaves constraints out, so it accepts whatever the schema does. Calls are
 //! always validated against the whole schema.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value, json};
 use sr_model::{Definitions, Schema, text::shorten};
 
@@ -29,6 +31,7 @@ const KEPT: &[&str] = &[
     "maxItems",
     "contentEncoding",
     "deprecated",
+    "x-unit",
 ];
 
 /// References and combinators that are followed on one level, which also ends every cycle.
@@ -68,7 +71,33 @@ impl<'a> Outliner<'a> {
             };
             outline.extend(entry.map(|(keyword, value)| (keyword.to_owned(), value)));
         }
+        if let Some((property, tags)) = self.tags(schema) {
+            let mut variants = Vec::new();
+            for (branch, tag) in tags {
+                variants.push(tagged(self.visit(branch, depth, hops)?, property, tag));
+            }
+            outline.insert("oneOf".to_owned(), variants.into());
+            outline.insert("discriminator".to_owned(), json!({"propertyName": property}));
+        }
         Some(outline.into())
+    }
+
+    /// The `discriminator` of a `oneOf`, if each branch requires it with a value of its own.
+    fn tags<'s>(&self, schema: &'s Value) -> Option<(&'s str, Vec<(&'s Value, Value)>)> {
+        let property = schema.get("discriminator")?.get("propertyName")?.as_str()?;
+        let mut tags = Vec::new();
+        let mut seen = HashSet::new();
+        for branch in schema.get("oneOf")?.as_array()?.iter().take(self.visits_left + 1) {
+            let parts = self.definitions.conjuncts(branch);
+            let required = parts.iter().filter_map(|part| part.get("required")?.as_array());
+            required.flatten().find(|name| *name == property)?;
+            let declared = parts.iter().filter_map(|part| part.get("properties")?.get(property));
+            let tag =
+                declared.flat_map(|it| self.definitions.conjuncts(it)).find_map(only_value)?;
+            seen.insert(tag.to_string()).then_some(())?;
+            tags.push((branch, tag.clone()));
+        }
+        Some((property, tags))
     }
 
     fn scalar<'k>(&self, keyword: &'k str, value: &Value) -> Option<(&'k str, Value)> {
@@ -109,6 +138,7 @@ impl<'a> Outliner<'a> {
             ("items", _, _) if schema.get("prefixItems").is_none() => {
                 (keyword, self.visit(value, depth, hops)?)
             }
+            ("oneOf", _, _) if self.tags(schema).is_some() => return Some(None),
             ("allOf" | "anyOf" | "oneOf", Value::Array(branches), _) => {
                 let mut outlines = Vec::new();
                 for branch in branches {
@@ -124,4 +154,23 @@ impl<'a> Outliner<'a> {
         };
         Some(Some(entry))
     }
+}
+
+fn only_value(schema: &Value) -> Option<&Value> {
+    let listed = schema.get("enum").and_then(Value::as_array).filter(|all| all.len() == 1);
+    schema.get("const").or_else(|| listed?.first())
+}
+
+/// The outline of a variant, with the value that tells it from the others however sparse it is.
+fn tagged(outline: Value, property: &str, tag: Value) -> Value {
+    let mut keywords = if let Value::Object(keywords) = outline { keywords } else { Map::new() };
+    if let Value::Object(members) = keywords.entry("properties").or_insert_with(|| json!({})) {
+        members.insert(property.to_owned(), json!({"const": tag}));
+    }
+    if let Value::Array(required) = keywords.entry("required").or_insert_with(|| json!([]))
+        && !required.iter().any(|name| name == property)
+    {
+        required.push(property.into());
+    }
+    keywords.into()
 }

@@ -7,10 +7,12 @@ use sr_model::{Endpoint, Result};
 use sr_plan::{Catalogue, Offer, SearchResults};
 use sr_ports::BoxFuture;
 
-use crate::{Describe, Search, View};
+use crate::{Search, View};
 
 /// What one endpoint of a shortlist may take of a model's context.
-const DESCRIPTION_BYTES: usize = 3_000;
+const SCHEMA_BYTES: usize = 2_500;
+/// What it may take if that is needed to show every argument, and every variant of a body.
+const MOST_SCHEMA_BYTES: usize = 16_000;
 
 pub(super) struct Visible<'a>(pub(super) &'a View);
 
@@ -43,7 +45,7 @@ impl Catalogue for Visible<'_> {
     }
 
     fn input_schema(&self, offer: &Offer<'_>) -> Result<Value> {
-        Ok(self.0.describe(Describe::new(offer.route()).max_bytes(DESCRIPTION_BYTES))?.input_schema)
+        self.0.input_schema_within(offer.route(), SCHEMA_BYTES, MOST_SCHEMA_BYTES)
     }
 
     fn sleep(&self, time: Duration) -> BoxFuture<'_, ()> {

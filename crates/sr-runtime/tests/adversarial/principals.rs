@@ -26,6 +26,11 @@ async fn a_concealed_route_looks_exactly_like_a_missing_one() {
         let view = run.view();
         let mut seen = vec![
             json!(view.search(Search::new("delete an order")).await.unwrap()),
+            json!(view.search(Search::new("delete an order").limit(1)).await.unwrap()),
+            json!(view.search(Search::new("order").source("crm")).await.unwrap_err()),
+            json!(view.browse("shop").unwrap()),
+            json!(view.browse(Browse::new("shop").group("other")).unwrap()),
+            json!(view.browse("crm").unwrap_err()),
             json!(view.routes().len()),
         ];
         for route in ["shop.deleteOrder", "shop.deleteOrdr", "deleteOrder", "crm.any"] {

@@ -9,13 +9,71 @@ async fn search_marks_what_policy_denies_or_leaves_it_out() {
     let first = |query| json!(router.search(query, 1))["hits"][0].clone();
     assert_eq!(first("delete an order")["policy"], "deny");
     assert_eq!(first("add a note")["policy"], "ask");
-    let expected = json!({"route": "shop.getOrder", "name": "getOrder", "summary": "Read an order", "effect": "read_only", "score": 1.0});
+    let expected = json!({"route": "shop.getOrder", "name": "getOrder", "summary": "Read an order", "effect": "read_only", "score": 1.0, "required": []});
     assert_eq!(first("read an order"), expected);
 
     let permitted = router.view(None).search(Search::new("delete an order").permitted_only()).await;
     let mut routes: Vec<_> = permitted.unwrap().hits.iter().map(|hit| hit.route.clone()).collect();
     routes.sort();
     assert_eq!(routes, ["shop.addNote", "shop.getOrder"]);
+}
+
+/// A shop, and a `zoo` of 200 long-winded endpoints whose `tenant` is pinned.
+async fn with_zoo() -> Router {
+    let (router, _) = open(allow_all(), json!({})).await;
+    let required = |name| json!({"name": name, "wire_name": name, "location": "argument", "required": true, "schema": {}});
+    let endpoints = (0..200).map(|number| {
+        let name = format!("orderFeedForTheAnimalsOfOneEnclosureOfTheZoo{number}");
+        let (kind, tags) = if number < 150 { ("cats", vec![]) } else { ("dogs", vec!["Dogs"]) };
+        json!({
+            "name": name, "source_name": name, "effect": "read_only", "tags": tags,
+            "summary": "Order feed. ".repeat(20), "parameters": [required("id"), required("tenant")],
+            "http": {"method": "GET", "path": format!("/api/v2/{kind}/{{id}}/{number}")},
+        })
+    });
+    let zoo = json!({"name": "zoo", "endpoints": endpoints.collect::<Vec<_>>()});
+    router.add(Upstream::serving(zoo).source(json!({"pin": {"tenant": "a"}}))).await.unwrap();
+    router
+}
+
+#[tokio::test]
+async fn an_answer_has_the_required_arguments_and_the_next_routes_in_few_bytes() {
+    let router = with_zoo().await;
+    let (found, longer) = (router.search("feed", 5), router.search("feed", 20));
+    assert!(json!(found).to_string().len() < 2_600);
+    assert_eq!(found.hits[0].required, ["id"]);
+    assert_eq!(found.more, longer.hits[5..].iter().map(|hit| &*hit.route).collect::<Vec<_>>());
+}
+
+#[tokio::test]
+async fn a_search_is_narrowed_by_source_and_effect() {
+    let view = with_zoo().await.view(None);
+    let search = Search::new("order feed").source("shop").effect(Effect::ReadOnly);
+    let found = view.search(search).await.unwrap();
+    assert_eq!((found.hits.len(), &*found.hits[0].route), (1, "shop.getOrder"));
+    let error = view.search(search.source("zo")).await.unwrap_err();
+    assert_eq!(error.code(), ErrorCode::UnknownRoute);
+    assert!(error.help().unwrap().ends_with(r#"["shop", "zoo"]"#));
+}
+
+#[tokio::test]
+async fn a_source_is_listed_by_groups_and_a_group_in_pages() {
+    let view = with_zoo().await.view(None);
+    let groups = json!([{"name": "Dogs", "count": 50}, {"name": "cats", "count": 150}]);
+    assert_eq!(json!(view.browse("zoo").unwrap()), json!({"groups": groups}));
+
+    let (cats, mut next, mut routes) = (Browse::new("zoo").group("cats"), Some(1), Vec::new());
+    while let Some(page) = next {
+        let listing = view.browse(cats.page(page)).unwrap();
+        assert!(json!(listing).to_string().len() <= Describe::DEFAULT_MAX_BYTES);
+        routes.extend(listing.routes.into_iter().map(|listed| listed.route));
+        next = listing.next_page;
+    }
+    assert!(
+        routes.len() == 150 && routes.iter().zip(0..).all(|(r, n)| r.ends_with(&format!("o{n}")))
+    );
+    assert_eq!(view.browse(cats.page(99)).unwrap_err().code(), ErrorCode::InvalidArguments);
+    assert_eq!(view.browse(cats.group("dogs")).unwrap_err().help(), Some("did you mean `Dogs`?"));
 }
 
 #[tokio::test]

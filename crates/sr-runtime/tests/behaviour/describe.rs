@@ -98,3 +98,85 @@ async fn deeper_fields_are_given_up_before_the_meaning_of_shallow_ones() {
     assert!(fields[..20].iter().all(|field| field.description == "What it means."));
     assert!((21..1020).contains(&fields.len()));
 }
+
+/// The default description of an endpoint with this contract, which must fit the default bound.
+async fn described(definitions: Value, parameters: Value, output: Value) -> Description {
+    let contract = json!({"name": "s", "definitions": definitions, "endpoints": [{
+        "name": "op", "effect": "read_only", "parameters": parameters, "outputs": [{"schema": output}],
+    }]});
+    let router = Router::builder().build().unwrap();
+    router.add(Upstream::serving(contract).source(json!({}))).await.unwrap();
+    let description = router.describe("s.op").unwrap();
+    assert!(json!(description).to_string().len() <= 4_000);
+    description
+}
+
+fn parameter(name: &str, location: &str, schema: Value) -> Value {
+    json!({"name": name, "wire_name": name, "location": location, "required": false, "schema": schema})
+}
+
+#[tokio::test]
+async fn an_outline_keeps_what_tells_the_variants_of_a_body_apart() {
+    for (variants, width) in [(2, 40), (30, 40)] {
+        let text = json!({"type": "string", "description": "One ordinary sentence about it."});
+        let definitions = members(variants, |number| {
+            let tag = json!({"properties": {"kind": {"enum": [number]}}, "required": ["kind"]});
+            json!({"allOf": [tag, {"properties": members(width, |_| text.clone())}]})
+        });
+        let branches: Vec<_> =
+            definitions.keys().map(|name| json!({"$ref": format!("#/$defs/{name}")})).collect();
+        let body = json!({"oneOf": branches, "discriminator": {"propertyName": "kind"}});
+        let parameters = json!([parameter("body", "body", body)]);
+        let described = described(definitions.into(), parameters, json!({})).await;
+        let body = &described.input_schema["properties"]["body"];
+        assert_eq!(
+            (described.cut.len(), &body["discriminator"]["propertyName"]),
+            (1, &json!("kind"))
+        );
+        for number in 0..variants {
+            assert_eq!(body["oneOf"][number]["properties"]["kind"], json!({"const": number}));
+        }
+    }
+}
+
+#[tokio::test]
+async fn vendor_extensions_are_left_out_but_not_arguments_with_such_names() {
+    let schema =
+        json!({"x-go-name": "Filter", "properties": {"x-id": {"x-order": 1, "x-unit": "m"}}});
+    let described = described(json!({}), json!([parameter("x-to", "argument", schema)]), json!({}));
+    let expected = json!({"x-to": {"properties": {"x-id": {"x-unit": "m"}}}});
+    assert_eq!(described.await.input_schema["properties"], expected);
+}
+
+#[tokio::test]
+async fn every_argument_comes_before_any_field() {
+    let text = || json!({"type": "string", "description": "One ordinary sentence about it."});
+    let parameters = (0..90).map(|n| parameter(&format!("arg_{n}"), "argument", text())).collect();
+    let described =
+        described(json!({}), parameters, json!({"properties": members(90, |_| text())}));
+    assert_eq!(described.await.input_schema["properties"]["arg_89"], json!({"type": "string"}));
+}
+
+#[tokio::test]
+async fn the_names_of_nested_records_come_before_their_details() {
+    let record = |label: &str| {
+        let mut all = members(60, |_| json!({"type": "boolean"}));
+        all.extend([label, "id"].map(|name| (name.to_owned(), json!({"type": "string"}))));
+        json!({"type": "object", "properties": all})
+    };
+    let issue = json!({"properties": {
+        "id": {}, "assignee": record("login"), "labels": {"type": "array", "items": record("name")},
+    }});
+    let page = json!({"properties": {"total": {}, "items": {"type": "array", "items": issue}}});
+    for (output, above) in [(issue, ""), (page, "items[].")] {
+        let described = described(json!({}), json!([]), output).await;
+        for id in ["assignee.login", "labels[].name", "labels[].id"] {
+            assert!(
+                described.fields.iter().any(|field| field.id == format!("{above}{id}")),
+                "{id}"
+            );
+        }
+        let named = format!("{above}labels[].{{member_0,member_1,");
+        assert!(described.more_fields.iter().any(|ids| ids.starts_with(&named)), "{described:?}");
+    }
+}

@@ -43,3 +43,13 @@ pub fn choices<'a>(parameter: &'a ParameterSpec, endpoint: &'a Endpoint) -> &'a 
     let schema = schema.get("items").map_or(schema, resolve);
     schema.get("enum").and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
+
+/// The segments of a path, without file extensions and those that only say "API" or its version.
+pub fn path_segments(path: &str) -> impl Iterator<Item = &str> {
+    let is_filler = |segment: &str| {
+        segment.trim_start_matches(['v', 'V']).starts_with(|c: char| c.is_ascii_digit())
+            || ["", "api", "apis", "rest"].contains(&segment)
+    };
+    let segments = path.split(['?', '#']).next().unwrap_or_default().split('/');
+    segments.map(|segment| segment.trim_end_matches(".json")).filter(move |it| !is_filler(it))
+}

@@ -12,7 +12,7 @@ mod vocabulary;
 pub use action::Action;
 pub(crate) use clauses::{clauses, named_values};
 pub(crate) use contract::full_names;
-pub use contract::{choices, headline, label, literal_path};
+pub use contract::{choices, headline, label, literal_path, path_segments};
 pub use lists::alternatives;
 pub use split::{spelled_out, spellings};
 pub use vocabulary::{Role, Term, Vocabulary, Word};
