@@ -55,6 +55,8 @@ pub enum ErrorCode {
     InvalidResponse,
     /// A local file, store or shared service could not be read or written.
     StorageFailed,
+    /// The caller withdrew the call, or went away before it ended.
+    Cancelled,
 }
 
 impl fmt::Display for ErrorCode {

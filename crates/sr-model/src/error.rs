@@ -1,6 +1,6 @@
 //! The one error type of every SchemaRouter crate.
 
-use std::{fmt, ops::Range, sync::Arc, time::Duration};
+use std::{fmt, ops::Range, panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use miette::{Diagnostic, LabeledSpan, NamedSource, SourceCode};
 use serde::{Deserialize, Serialize, Serializer};
@@ -34,7 +34,13 @@ struct Parts {
     retry_after: Option<Duration>,
     #[serde(skip)]
     excerpt: Option<(NamedSource<Arc<str>>, Range<usize>)>,
+    #[serde(skip)]
+    source: Option<Cause>,
 }
+
+/// The wrapper keeps [`Error`] unwind-safe, which a bare trait object would not be.
+#[derive(Clone)]
+struct Cause(Arc<AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>>);
 
 /// What the upstream said when a call failed. The body is a bounded, masked excerpt.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,6 +65,7 @@ impl Error {
             transient: false,
             retry_after: None,
             excerpt: None,
+            source: None,
         }))
     }
 
@@ -104,6 +111,17 @@ impl Error {
         self
     }
 
+    /// Keeps the failure behind this one for [`source`](std::error::Error::source). It never
+    /// appears in JSON, but a report of the whole chain prints it, so it must hold no secret.
+    #[must_use]
+    pub fn with_source(
+        mut self,
+        source: impl Into<Box<dyn std::error::Error + Send + Sync>>,
+    ) -> Self {
+        self.0.source = Some(Cause(Arc::new(AssertUnwindSafe(source.into()))));
+        self
+    }
+
     /// Points at a byte range of a document. The text appears in diagnostics, never in JSON.
     #[must_use]
     pub fn with_span(mut self, name: &str, text: impl Into<Arc<str>>, span: Range<usize>) -> Self {
@@ -133,11 +151,13 @@ impl Error {
         self
     }
 
-    /// Rewrites the message and the help, for instance to mask secrets.
+    /// Rewrites the message and the help, for instance to mask secrets. The source, which
+    /// cannot be rewritten, is dropped.
     #[must_use]
     pub fn map_text(mut self, rewrite: impl Fn(&str) -> String) -> Self {
         self.0.message = rewrite(&self.0.message);
         self.0.help = self.0.help.as_deref().map(rewrite);
+        self.0.source = None;
         self
     }
 
@@ -206,7 +226,11 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&*self.0.source.as_ref()?.0.0)
+    }
+}
 
 impl Serialize for Error {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -1,5 +1,7 @@
 //! HTTP messages as plain data, so that encoding and decoding are pure functions.
 
+use std::borrow::Cow;
+
 pub use bytes::Bytes;
 
 /// An encoded request. It has no origin and no credentials: only a binding adds those.
@@ -16,6 +18,8 @@ pub struct WireRequest {
     pub headers: Vec<(String, String)>,
     /// The body.
     pub body: Option<Bytes>,
+    /// The names of a multipart body's parts. Its encoder lists them, so that nothing parses it.
+    pub part_names: Vec<String>,
 }
 
 impl WireRequest {
@@ -28,6 +32,21 @@ impl WireRequest {
     pub fn header(&self, name: &str) -> Option<&str> {
         header(&self.headers, name)
     }
+
+    /// The names in its form, whether that is URL-encoded or multipart.
+    pub fn form_names(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        let is_url_encoded = |kind| essence(kind) == "application/x-www-form-urlencoded";
+        let form = self
+            .body
+            .as_deref()
+            .filter(|_| self.header("content-type").is_some_and(is_url_encoded));
+        pair_names(form.unwrap_or_default()).chain(self.part_names.iter().map(Cow::from))
+    }
+}
+
+/// The names in a query or a URL-encoded form, decoded.
+pub fn pair_names(encoded: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
+    form_urlencoded::parse(encoded).map(|(name, _)| name)
 }
 
 /// A reply that has been read within its bound and decompressed.

@@ -50,13 +50,27 @@ pub enum Approval {
     Pending(String),
     /// Nobody can be asked. The call fails with `approval_required`.
     Unanswered,
+    /// As `Granted`, and the audit says by whom and when.
+    GrantedBy {
+        /// The subject of whoever answered, if that is known. The audit shows its pseudonym.
+        approver: Option<String>,
+        /// When they answered, in milliseconds since the Unix epoch.
+        at_ms: u64,
+    },
+    /// As `Refused`, and the audit says by whom and when.
+    RefusedBy {
+        /// The subject of whoever answered, if that is known. The audit shows its pseudonym.
+        approver: Option<String>,
+        /// When they answered, in milliseconds since the Unix epoch.
+        at_ms: u64,
+    },
 }
 
 impl Approval {
     pub(crate) fn into_result(self, endpoint: &Endpoint, decision: &Decision) -> Result<()> {
         match self {
-            Self::Granted => Ok(()),
-            Self::Refused => {
+            Self::Granted | Self::GrantedBy { .. } => Ok(()),
+            Self::Refused | Self::RefusedBy { .. } => {
                 let message = format!("approval for `{}` was refused", endpoint.route());
                 Err(Error::new(ErrorCode::ApprovalDenied, message))
             }
@@ -170,9 +184,9 @@ impl ApprovalRequest {
         self.digest
     }
 
-    pub(crate) fn failed(&self, cause: &Error) -> Error {
+    pub(crate) fn failed(&self, cause: Error) -> Error {
         let message = format!("asking for approval of `{}` failed: {cause}", self.route());
-        Error::new(ErrorCode::ApprovalDenied, message)
+        Error::new(ErrorCode::ApprovalDenied, message).with_source(cause)
     }
 }
 

@@ -2,14 +2,15 @@
 
 use std::fmt;
 use std::pin::pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use futures::future::{self, BoxFuture, Either};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use sr_model::{Effect, Endpoint, Error, ErrorCode, Fingerprint, Result};
 
-use crate::{Decision, Principal};
+use crate::{Approval, Basis, Decision, Principal};
 
 /// Delivers records to a sink, and says what a failed delivery means for the call.
 pub struct Audit {
@@ -50,7 +51,8 @@ pub struct AuditRecord {
     pub at_ms: u64,
     /// The id of the run.
     pub run: String,
-    /// The route that was asked for.
+    /// The route that was asked for, or `(unknown)`: a route that does not exist is the caller's
+    /// own text, which is never recorded.
     pub route: String,
     /// Its effect.
     pub effect: Effect,
@@ -63,6 +65,12 @@ pub struct AuditRecord {
     pub decision: Decision,
     /// Why the call was stopped; absent when it was authorised.
     pub refusal: Option<ErrorCode>,
+    /// The pseudonym of whoever granted or refused its approval, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approver: Option<String>,
+    /// When its approval was granted or refused, in milliseconds since the Unix epoch.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answered_at_ms: Option<u64>,
 }
 
 /// How deliveries have gone.
@@ -89,7 +97,7 @@ impl Audit {
         Ok(sink.map(|sink| Self { mode, sink, status: Mutex::default() }))
     }
 
-    /// Hands `record` to the sink, waiting until `patience` ends at most, and says whether the
+    /// Hands `record` to the sink, waiting until `timeout` ends at most, and says whether the
     /// sink took it.
     ///
     /// # Errors
@@ -97,9 +105,9 @@ impl Audit {
     pub async fn deliver(
         &self,
         record: &AuditRecord,
-        patience: impl Future<Output = ()>,
+        timeout: impl Future<Output = ()>,
     ) -> Result<bool> {
-        let failure = match future::select(self.sink.record(record), pin!(patience)).await {
+        let failure = match future::select(self.sink.record(record), pin!(timeout)).await {
             Either::Left((result, _)) => result.err().map(|error| error.to_string()),
             Either::Right(_) => Some("the sink did not answer in time".to_owned()),
         };
@@ -143,16 +151,58 @@ impl AuditRecord {
         decision: Decision,
         refusal: Option<ErrorCode>,
     ) -> Self {
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         Self {
-            at_ms: u64::try_from(now.as_millis()).unwrap_or(u64::MAX),
-            run: run.into(),
             route: endpoint.route().to_owned(),
             effect: endpoint.effect,
             fingerprint: endpoint.fingerprint(),
+            ..Self::without_endpoint(run.into(), principal, decision, refusal)
+        }
+    }
+
+    /// Records the refusal of a call to a route that does not exist, or whose source is down.
+    pub fn unknown_route(
+        run: impl Into<String>,
+        principal: Option<&Principal>,
+        refusal: ErrorCode,
+    ) -> Self {
+        let decision = Decision::denial(Basis::Contract);
+        Self::without_endpoint(run.into(), principal, decision, Some(refusal))
+    }
+
+    /// Adds who gave this answer, and when.
+    #[must_use]
+    pub fn answered(mut self, answer: &Approval) -> Self {
+        match answer {
+            Approval::GrantedBy { approver, at_ms } | Approval::RefusedBy { approver, at_ms } => {
+                self.approver = approver.as_ref().map(|name| Principal::new(name).pseudonym());
+                self.answered_at_ms = Some(*at_ms);
+            }
+            Approval::Granted | Approval::Refused => self.answered_at_ms = Some(self.at_ms),
+            Approval::Pending(_) | Approval::Unanswered => {}
+        }
+        self
+    }
+
+    fn without_endpoint(
+        run: String,
+        principal: Option<&Principal>,
+        decision: Decision,
+        refusal: Option<ErrorCode>,
+    ) -> Self {
+        static NO_CONTRACT: LazyLock<Fingerprint> =
+            LazyLock::new(|| Fingerprint::of("endpoint", &Value::Null));
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        Self {
+            at_ms: u64::try_from(now.as_millis()).unwrap_or(u64::MAX),
+            run,
+            route: "(unknown)".to_owned(),
+            effect: Effect::Unclassified,
+            fingerprint: *NO_CONTRACT,
             principal: principal.map(Principal::pseudonym),
             decision,
             refusal,
+            approver: None,
+            answered_at_ms: None,
         }
     }
 }

@@ -44,6 +44,8 @@ pub enum Basis {
     Credentials,
     /// The run may only read.
     ReadOnlyRun,
+    /// The call fits no contract in force, so no rule was weighed.
+    Contract,
 }
 
 impl Decision {
@@ -128,6 +130,7 @@ impl fmt::Display for Decision {
             (Basis::ApprovalMode, _) => write!(f, "the `approval` setting asks for approval"),
             (Basis::Concealed, _) => write!(f, "no access rule shows it to this principal"),
             (Basis::ReadOnlyRun, _) => write!(f, "only read-only endpoints run here"),
+            (Basis::Contract, _) => write!(f, "the call fits no contract in force"),
             (Basis::Pin, _) => write!(f, "the principal lacks an attribute that a pin needs"),
         }?;
         self.reason.as_ref().map_or(Ok(()), |reason| write!(f, " ({reason})"))

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use sr_model::text::closest;
-use sr_model::{Endpoint, Error, ErrorCode, Finding, FindingCode, Result, ToolSpec};
+use sr_model::{Effect, Endpoint, Error, ErrorCode, Finding, FindingCode, Result, ToolSpec};
 
 use crate::table::{Scoped, Table};
-use crate::{AccessRule, Policy, Rule};
+use crate::{AccessRule, Policy, Rule, Verdict};
 
 const UNMATCHED_RULE: FindingCode = FindingCode::new("unmatched_rule");
 const UNMATCHED_ARGUMENT: FindingCode = FindingCode::new("unmatched_argument");
+const CONFINES_NOTHING: FindingCode = FindingCode::new("confines_nothing");
 const UNMATCHED_HIDE: FindingCode = FindingCode::new("unmatched_hide");
 
 /// Each suggestion compares with every route, so only the first few mistakes get one.
@@ -33,6 +34,22 @@ impl Policy {
             unmatched.map(|field| (UNMATCHED_HIDE, fault(field))).collect()
         }));
         findings
+    }
+
+    /// Explains each rule that works as written, but confines nothing.
+    pub fn notes(&self, endpoints: &[Endpoint]) -> Vec<Finding> {
+        let rules = self.rules.rules.iter().zip(self.rules.matched(endpoints)).enumerate();
+        let notes = rules.filter_map(|(position, (rule, matched))| {
+            let is_read = |endpoint: &&&Endpoint| endpoint.effect == Effect::ReadOnly;
+            let read = matched.iter().filter(is_read).find(|it| rule.covers(it.effect))?.route();
+            let message = format!(
+                "policy rule {} does not confine `{read}`: reads run without a rule",
+                position + 1
+            );
+            (rule.verdict == Verdict::Allow && !rule.is_unconditional())
+                .then(|| Finding::new(CONFINES_NOTHING, format!("/policy/{position}"), message))
+        });
+        notes.collect()
     }
 
     /// Refuses a tool when an access rule that is about it alone hides a field that it lacks: the

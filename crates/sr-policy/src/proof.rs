@@ -119,7 +119,7 @@ impl Permit {
     ) -> Result<Approved> {
         let Judged { call, principal, decision } = &self.0;
         let request = ApprovalRequest::new(call, principal.as_ref(), decision, binding, preview);
-        let answer = approver.approve(&request).await.map_err(|error| request.failed(&error))?;
+        let answer = approver.approve(&request).await.map_err(|error| request.failed(error))?;
         answer.into_result(call.endpoint(), decision)?;
         Ok(Approved(self.0))
     }

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use sr_model::Result;
 use sr_plan::SemanticSearch;
-use sr_policy::{Approver, Audit, AuditMode, AuditSink, Budget, Policy};
+use sr_policy::{Approver, Audit, AuditMode, AuditSink, Authorized, Budget, Policy};
 use sr_ports::events::EventSink;
 use sr_ports::models::Embedder;
 
+use crate::hooks::{After, Before};
 use crate::trace::Sinks;
-use crate::{Admission, Hook, Router};
+use crate::{Admission, Hook, Output, Router};
 
 /// Makes a [`Router`]. With nothing set, read-only endpoints run and nothing else does.
 #[derive(Default)]
@@ -81,6 +82,20 @@ impl RouterBuilder {
     pub fn hook(mut self, hook: impl Hook + 'static) -> Self {
         self.settings.hooks.push(Box::new(hook));
         self
+    }
+
+    /// Adds a hook that sees each call, pinned arguments included, before it is sent.
+    /// An error stops the call.
+    pub fn before(self, hook: impl Fn(&Authorized) -> Result<()> + Send + Sync + 'static) -> Self {
+        self.hook(Before(hook))
+    }
+
+    /// Adds a hook that sees each projected result. An error withholds the result.
+    pub fn after(
+        self,
+        hook: impl Fn(&Authorized, &Output) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.hook(After(hook))
     }
 
     /// Adds a check that every attempt must pass.

@@ -7,6 +7,9 @@ use sr_policy::Authorized;
 use crate::Output;
 
 /// Watches calls. It can stop one by failing, which gives `hook_failed`, but can change nothing.
+///
+/// [`RouterBuilder::before`](crate::RouterBuilder::before) and
+/// [`after`](crate::RouterBuilder::after) make one of a closure.
 pub trait Hook: Send + Sync {
     /// Runs once for each authorised call, before it is sent.
     fn before<'a>(&'a self, call: &'a Authorized) -> BoxFuture<'a, Result<()>> {
@@ -18,6 +21,22 @@ pub trait Hook: Send + Sync {
     fn after<'a>(&'a self, call: &'a Authorized, output: &'a Output) -> BoxFuture<'a, Result<()>> {
         let _ = (call, output);
         Box::pin(future::ok(()))
+    }
+}
+
+pub(crate) struct Before<F>(pub(crate) F);
+
+impl<F: Fn(&Authorized) -> Result<()> + Send + Sync> Hook for Before<F> {
+    fn before<'a>(&'a self, call: &'a Authorized) -> BoxFuture<'a, Result<()>> {
+        Box::pin(future::ready((self.0)(call)))
+    }
+}
+
+pub(crate) struct After<F>(pub(crate) F);
+
+impl<F: Fn(&Authorized, &Output) -> Result<()> + Send + Sync> Hook for After<F> {
+    fn after<'a>(&'a self, call: &'a Authorized, output: &'a Output) -> BoxFuture<'a, Result<()>> {
+        Box::pin(future::ready((self.0)(call, output)))
     }
 }
 

@@ -110,6 +110,14 @@ impl Router {
         });
         failed.chain(registry.policy().lint(&endpoints, declares_field)).chain(unpriced).collect()
     }
+
+    /// Advice about a configuration that works as written, but may not do what was meant.
+    /// Unlike a finding of [`Router::check`], a note is no reason to fail.
+    pub fn notes(&self) -> Vec<Finding> {
+        let registry = self.snapshot();
+        let endpoints: Vec<_> = registry.entries().flat_map(|e| e.tool().endpoints()).collect();
+        registry.policy().notes(&endpoints)
+    }
 }
 
 fn report(entry: &Entry) -> ToolReport {

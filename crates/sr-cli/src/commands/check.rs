@@ -14,12 +14,18 @@ pub(crate) async fn run(app: &App) -> Result<ExitCode> {
     let mut failures = router.failures().into_iter().map(|(_, error)| error);
     failures.find(|error| error.code() == ErrorCode::InvalidConfig).map_or(Ok(()), Err)?;
 
+    let notes = router.notes();
     let findings = [router.check(), config.gateway(router)?.check()].concat();
-    app.console.result(&json!({"ok": findings.is_empty(), "findings": findings}), || {
-        if findings.is_empty() {
-            return "Every source imports, and every rule matches something.".to_owned();
+    let result = json!({"ok": findings.is_empty(), "findings": findings, "notes": notes});
+    app.console.result(&result, || {
+        let verdict = match findings.is_empty() {
+            true => "Every source imports, and every rule matches something.".to_owned(),
+            false => findings_text(&findings),
+        };
+        match notes.is_empty() {
+            true => verdict,
+            false => format!("{verdict}\n\nNotes:\n{}", findings_text(&notes)),
         }
-        findings_text(&findings)
     });
     Ok(status(findings.is_empty()))
 }

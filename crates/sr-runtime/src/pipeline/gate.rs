@@ -1,17 +1,12 @@
-//! From a caller's request to an authorised call, with a record of the decision.
+//! From a caller's request to an authorised call.
 
-use std::time::Duration;
-
-use serde_json::Value;
 use sr_model::{Call, Effect, Error, ErrorCode, Result};
-use sr_policy::{Approved, AuditRecord, Authorized, Basis, Decision, Permit, Ruling};
-use sr_ports::events::EventKind;
+use sr_policy::{Approval, ApprovalRequest, Approved, Approver, Authorized, Basis, Decision};
+use sr_policy::{Permit, Ruling};
+use sr_ports::BoxFuture;
 use sr_schema::Selection;
 
-use super::Flight;
-
-/// How long a call waits for the audit sink.
-const AUDIT_PATIENCE: Duration = Duration::from_secs(5);
+use super::{ActiveCall, Journal};
 
 /// A call that may be sent.
 pub(super) struct Cleared {
@@ -21,48 +16,18 @@ pub(super) struct Cleared {
     pub(super) approved: bool,
 }
 
-impl Flight<'_> {
+impl ActiveCall<'_> {
     pub(super) async fn clear(&self, call: Call) -> Result<Cleared> {
-        let (endpoint, principal) = (&self.target.endpoint, self.principal());
-        if !self.target.is_visible(principal) {
-            let error = self.registry.missing(endpoint.route(), principal);
-            return self.deny(Basis::Concealed, error).await;
-        }
-        if self.run.terms.read_only && endpoint.effect != Effect::ReadOnly {
-            let error = Decision::denial(Basis::ReadOnlyRun).refusal(endpoint);
-            return self.deny(Basis::ReadOnlyRun, error).await;
-        }
-        if let Err(error) = self.target.invoker().serves(principal) {
-            return self.deny(Basis::Credentials, error).await;
-        }
-        let ruling = match self.target.judge(call, principal) {
-            Ok(ruling) => ruling,
-            Err(error) if error.code() == ErrorCode::PolicyDenied => {
-                return self.deny(Basis::Pin, error).await;
-            }
-            Err(error) => return Err(error),
-        };
-        let decision = ruling.decision().clone();
+        let ruling = self.judge(call)?;
         let arguments =
             self.run.trace.payload(|| sr_policy::caller_arguments(ruling.call()).into());
-        let mut approval = None;
-        let cleared = self.authorize(ruling, &mut approval).await;
-        let recorded = self.record(decision, arguments, cleared.as_ref().err()).await;
-        if let Some(approval) = approval {
-            self.run.trace.emit(self.about, || approval, || None);
-        }
-        recorded.and(cleared)
-    }
-
-    /// Leaves an event in `approval` if the call gets as far as needing one.
-    async fn authorize(&self, ruling: Ruling, approval: &mut Option<EventKind>) -> Result<Cleared> {
+        self.journal.decided(ruling.decision().clone(), arguments);
         let permit = ruling.permit()?;
         let selection = self.target.select(permit.call(), &self.hidden)?;
         let asks = permit.needs_approval();
         let approved = if asks {
             let answer = self.ask(permit).await;
-            *approval =
-                Some(EventKind::Approval { refusal: answer.as_ref().err().map(Error::code) });
+            self.journal.asked(answer.as_ref().err().map(Error::code));
             let approved = answer?;
             self.check_again(approved.call(), true)?;
             approved
@@ -73,6 +38,30 @@ impl Flight<'_> {
         Ok(Cleared { call, selection, approved: asks })
     }
 
+    fn judge(&self, call: Call) -> Result<Ruling> {
+        let (endpoint, principal) = (&self.target.endpoint, self.principal());
+        let denied = |basis, error| {
+            self.journal.decided(Decision::denial(basis), None);
+            error
+        };
+        if !self.target.is_visible(principal) {
+            let error = self.registry.missing(endpoint.route(), principal);
+            return Err(denied(Basis::Concealed, error));
+        }
+        if self.run.terms.read_only && endpoint.effect != Effect::ReadOnly {
+            let error = Decision::denial(Basis::ReadOnlyRun).refusal(endpoint);
+            return Err(denied(Basis::ReadOnlyRun, error));
+        }
+        self.target
+            .invoker()
+            .serves(principal)
+            .map_err(|error| denied(Basis::Credentials, error))?;
+        self.target.judge(call, principal).map_err(|error| match error.code() {
+            ErrorCode::PolicyDenied => denied(Basis::Pin, error),
+            _ => error,
+        })
+    }
+
     async fn ask(&self, permit: Permit) -> Result<Approved> {
         // First, so that a call that cannot be encoded troubles nobody.
         let preview = self.target.invoker().preview(permit.call())?;
@@ -81,39 +70,22 @@ impl Flight<'_> {
             return permit.unasked();
         };
         self.run.ledger.check_time()?;
-        self.within_time(permit.ask(approver, self.target.entry.binding.identity(), preview))
+        let approver = Recorded { approver, journal: self.journal };
+        self.within_time(permit.ask(&approver, self.target.entry.binding.identity(), preview))
             .await?
     }
+}
 
-    async fn deny(&self, basis: Basis, error: Error) -> Result<Cleared> {
-        self.record(Decision::denial(basis), None, Some(&error)).await?;
-        Err(error)
-    }
+/// Passes an approver's answer on, and notes it for the audit.
+struct Recorded<'a> {
+    approver: &'a dyn Approver,
+    journal: &'a Journal<'a>,
+}
 
-    /// Audits and traces a decision. It fails only for a strict audit of a call that would run.
-    async fn record(
-        &self,
-        decision: Decision,
-        arguments: Option<Value>,
-        refusal: Option<&Error>,
-    ) -> Result<()> {
-        let delivered = match &self.settings().audit {
-            Some(audit) => {
-                let (endpoint, refusal) = (&self.target.endpoint, refusal.map(Error::code));
-                let record = AuditRecord::new(
-                    self.run.id(),
-                    endpoint,
-                    self.principal(),
-                    decision.clone(),
-                    refusal,
-                );
-                audit.deliver(&record, async { tokio::time::sleep(AUDIT_PATIENCE).await }).await
-            }
-            None => Ok(true),
-        };
-        let audit_failed = !matches!(delivered, Ok(true));
-        let kind = || EventKind::Decision { decision, audit_failed };
-        self.run.trace.emit(self.about, kind, || arguments);
-        delivered.map(drop)
+impl Approver for Recorded<'_> {
+    fn approve<'a>(&'a self, request: &'a ApprovalRequest) -> BoxFuture<'a, Result<Approval>> {
+        Box::pin(async {
+            self.approver.approve(request).await.inspect(|answer| self.journal.answered(answer))
+        })
     }
 }

@@ -1,67 +1,61 @@
 //! The one path of every call.
 //!
 //! ```text
-//! gate:  visible → fingerprint → pins and schema → rules → fields → binding → approval → budget → audit
-//! send:  before-hooks → (admission → check again → attempt → backoff)* → validate → project → after-hooks
+//! gate:      visible → fingerprint → pins and schema → rules → fields → binding → approval → budget
+//! send:      before-hooks → attempts → validate → project → after-hooks
+//! attempts:  (admission → audit → check again → invoke → backoff)*
+//! journal:   records how the call ends, also when its caller has gone
 //! ```
 
+mod attempts;
 mod gate;
+mod journal;
 mod retry;
 mod send;
 
 use std::sync::Arc;
-use std::time::Instant;
 
-use serde_json::json;
 use sr_model::{Call, Result};
 use sr_policy::{Principal, Verdict};
-use sr_ports::events::EventKind;
 use sr_schema::{Hidden, ValidCall};
 
+use self::journal::Journal;
 use crate::builder::Settings;
 use crate::registry::Registry;
 use crate::target::Target;
-use crate::trace::{About, elapsed_ms};
 use crate::{Output, Run};
 
 /// One call of a run, on the snapshot that it started with.
-struct Flight<'a> {
+struct ActiveCall<'a> {
     run: &'a Run,
     registry: &'a Arc<Registry>,
     target: &'a Target<'a>,
     hidden: Hidden,
-    about: About<'a>,
+    journal: &'a Journal<'a>,
 }
 
-/// Makes call number `number` of a run, and traces how it ends.
+/// Makes call number `number` of a run, and records how it ends.
 pub(crate) async fn execute(run: &Run, number: u64, call: Call) -> Result<Output> {
-    let (started, registry) = (Instant::now(), run.router.snapshot());
-    let principal = run.terms.principal.as_ref();
+    let (registry, principal) = (run.router.snapshot(), run.terms.principal.as_ref());
     let target = registry.find(&call.route);
-    let about = About { call: Some(number), route: target.as_ref().map(|t| t.endpoint.route()) };
+    let journal = Journal::new(run, number, target.as_ref().map(|target| &target.endpoint));
     let result = match &target {
         Some(target) => {
             let hidden = target.hidden(principal);
-            Flight { run, registry: &registry, target, hidden, about }.fly(call).await
+            let active = ActiveCall { run, registry: &registry, target, hidden, journal: &journal };
+            active.perform(call).await
         }
         None => Err(registry.missing(&call.route, principal)),
     };
     match &result {
-        Ok(output) => {
-            let kind = || EventKind::Result { duration_ms: elapsed_ms(started) };
-            run.trace.emit(about, kind, || Some(output.data.clone()));
-        }
-        Err(error) => {
-            let (code, outcome) = (error.code(), error.outcome());
-            let kind = || EventKind::Error { code, outcome, duration_ms: elapsed_ms(started) };
-            run.trace.emit(about, kind, || Some(json!(error)));
-        }
+        Ok(output) => journal.succeeded(|| output.data.clone()),
+        Err(error) => journal.failed(error).await,
     }
     result
 }
 
-impl Flight<'_> {
-    async fn fly(&self, call: Call) -> Result<Output> {
+impl ActiveCall<'_> {
+    async fn perform(&self, call: Call) -> Result<Output> {
         let cleared = self.clear(call).await?;
         self.send(&cleared).await
     }

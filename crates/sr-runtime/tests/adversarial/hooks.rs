@@ -1,3 +1,6 @@
+use std::error::Error as _;
+use std::time::Duration;
+
 use serde_json::json;
 use sr_runtime::*;
 
@@ -39,6 +42,10 @@ async fn a_failing_hook_stops_the_call_and_never_repeats_it() {
             (ErrorCode::HookFailed, outcome, sent)
         );
         assert!(error.message().ends_with(seen), "{error}");
+        assert_eq!(
+            error.source().unwrap().downcast_ref().map(Error::code),
+            Some(ErrorCode::Timeout)
+        );
     }
 }
 
@@ -61,4 +68,30 @@ async fn no_attempt_gets_past_an_admission() {
     upstream.fail_with(&[429; 5]);
     let refused = (ErrorCode::BudgetExceeded, Outcome::Rejected);
     assert_eq!((failure(router.call(read()).await), upstream.sent()), (refused, 2));
+}
+
+#[tokio::test(start_paused = true)]
+async fn hooks_count_against_the_time_budget() {
+    struct Stuck;
+    impl Hook for Stuck {
+        fn before<'a>(&'a self, _: &'a Authorized) -> BoxFuture<'a, Result<()>> {
+            Box::pin(std::future::pending())
+        }
+    }
+    const LIMIT: Duration = Duration::from_secs(1);
+    fn block() -> Result<()> {
+        std::thread::sleep(LIMIT);
+        Ok(())
+    }
+    let cases = [
+        (allow_all().hook(Stuck), Outcome::NotSent, 0),
+        (allow_all().before(|_| block()), Outcome::NotSent, 0),
+        (allow_all().after(|_, _| block()), Outcome::Applied, 1),
+    ];
+    for (builder, outcome, sent) in cases {
+        let (router, upstream) =
+            open(builder.budget(Budget::default().max_time(LIMIT)), json!({})).await;
+        assert_eq!(failure(router.call(write()).await), (ErrorCode::BudgetExceeded, outcome));
+        assert_eq!(upstream.sent(), sent);
+    }
 }
