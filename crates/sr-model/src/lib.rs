@@ -30,6 +30,7 @@ mod finding;
 mod fingerprint;
 mod limits;
 mod merkle;
+pub mod names;
 mod parameter;
 mod schema;
 pub mod text;
