@@ -15,7 +15,7 @@ impl Options {
     /// The configuration, with the command line's additions.
     pub(crate) fn load_config(&self) -> Result<Config> {
         let mut config = match self.config_file()? {
-            Some(file) => file.resolve(|name| std::env::var(name).ok())?,
+            Some(file) => file.resolve_by_source(|name| std::env::var(name).ok())?,
             None => Config::default(),
         };
         let base_url = self.base_url.as_deref().map(Url::parse).transpose();

@@ -23,6 +23,7 @@ use crate::{
     Lock, Records, SearchSettings,
     decode::{Decoder, enable_if_bare},
     invalid_config, source, storage,
+    unusable::Unusable,
 };
 
 /// Enough to overlap slow upstreams, and few enough to bound the documents held in memory.
@@ -61,6 +62,9 @@ pub struct Config {
     /// What serves those of the sources that name a plugin.
     #[serde(skip)]
     plugin_sources: IndexMap<String, PluginSource>,
+    /// The sources that lack a variable.
+    #[serde(skip)]
+    pub(crate) unusable: IndexMap<String, Unusable>,
     /// Where traces and audit records are kept; they are not kept when it is absent.
     pub store: Option<StoreSettings>,
     /// Where spans are exported to.
@@ -160,9 +164,10 @@ impl Config {
         let sources: Vec<_> = self.sources.iter().filter(|source| wanted(&source.name)).collect();
         let import = async |settings: &SourceSettings| {
             let source = || Source::new(settings.clone(), AnyProtocol::default());
-            match self.plugin_sources.get(&settings.name) {
-                Some(served) => self.add(router, served.clone()).await,
-                None => self.add(router, source()).await,
+            match (self.unusable.get(&settings.name), self.plugin_sources.get(&settings.name)) {
+                (Some(unusable), _) => self.add(router, unusable.clone()).await,
+                (None, Some(served)) => self.add(router, served.clone()).await,
+                (None, None) => self.add(router, source()).await,
             }
             done(&settings.name);
         };

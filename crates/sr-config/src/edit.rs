@@ -1,10 +1,13 @@
-//! Adds a source to a configuration's text, leaving every other byte as it is.
+//! Adds and removes a source in a configuration's text, leaving every other byte as it is.
 
 use serde_json::{Map, Value, json};
-use sr_model::Result;
+use sr_model::{Result, text::pointer_token};
 use sr_resolve::Document;
 
-use crate::{SourceEntry, file::VERSION, invalid_config, storage};
+use crate::{SourceEntry, decode::enable_if_bare, file::VERSION, invalid_config, storage};
+
+/// How many closing braces are tried as the end of a map.
+const MOST_TRIED: usize = 1000;
 
 /// The text with the entry added.
 ///
@@ -18,7 +21,7 @@ pub(crate) fn add_source(document: &Document, entry: &SourceEntry) -> Result<Str
             document.name(),
             entry.name
         ))
-        .with_help("choose another name, or edit the file"));
+        .with_help("choose another name, or give `--replace`"));
     }
     let wanted = with_entry(document.root(), entry);
     let text = &*document.text();
@@ -27,10 +30,7 @@ pub(crate) fn add_source(document: &Document, entry: &SourceEntry) -> Result<Str
         let (before, after) = text.split_at_checked(at)?;
         Some([before, &addition.replace('\n', newline), after].concat())
     };
-    let means_wanted = |text: &String| {
-        storage::parse(document.name().as_ref(), text.as_bytes())
-            .is_ok_and(|edited| *edited.root() == wanted && edited.findings().is_empty())
-    };
+    let means_wanted = |text: &String| meaning(document, text).as_ref() == Some(&wanted);
     let in_block = block_insertion(document, entry).and_then(insert);
     // `sources: {}` opens up into a block.
     let opened = text.replacen(
@@ -43,6 +43,57 @@ pub(crate) fn add_source(document: &Document, entry: &SourceEntry) -> Result<Str
         invalid_config(format!("cannot add to {} as it is laid out", document.name()))
             .with_help(format!("add this under `sources`:\n{}", block(entry, "  ")))
     })
+}
+
+/// The text without the source `name`. As in adding, only a cut that reads back right is taken.
+pub(crate) fn remove_source(document: &Document, name: &str) -> Result<String> {
+    let (text, mut wanted) = (&*document.text(), document.root().clone());
+    let sources = wanted.get_mut("sources").and_then(Value::as_object_mut);
+    if sources.and_then(|sources| sources.shift_remove(name)).is_none() {
+        return Ok(text.to_owned());
+    }
+    let start = document.span(&format!("/sources/{}", pointer_token(name))).start;
+    let (before, entry) = text.split_at_checked(start).unwrap_or((text, ""));
+    let earlier_lines = before.trim_end_matches(' ');
+    let margin = before.len() - earlier_lines.len();
+    let is_inside = |line: &&str| line.len() - line.trim_start_matches(' ').len() > margin;
+    let mut later_lines = entry.split_inclusive('\n').skip(1);
+    let mut kept = String::new();
+    for line in later_lines.by_ref() {
+        // Blank lines and comments stay only if nothing of the entry follows them.
+        if is_inside(&line) {
+            kept.clear()
+        } else {
+            kept += line
+        }
+        if !is_inside(&line) && line.trim().starts_with(|c| c != '#') {
+            break;
+        }
+    }
+    let in_block = format!("{earlier_lines}{kept}{}", later_lines.collect::<String>());
+    let in_flow = entry.match_indices('}').take(MOST_TRIED).filter_map(|(brace, _)| {
+        let after = entry.get(brace + 1..)?;
+        Some(match after.trim_start().strip_prefix(',') {
+            Some(after) => format!("{before}{}", after.trim_start()),
+            None => format!("{}{after}", before.trim_end().trim_end_matches(',')),
+        })
+    });
+    let means_wanted = |text: &String| {
+        meaning(document, text).is_some_and(|mut root| {
+            root.as_object_mut().into_iter().for_each(|root| enable_if_bare(root, "sources"));
+            root == wanted
+        })
+    };
+    std::iter::once(in_block).chain(in_flow).find(means_wanted).ok_or_else(|| {
+        invalid_config(format!("cannot take `{name}` out of {} as it is laid out", document.name()))
+            .with_help("edit the file")
+    })
+}
+
+/// The settings that an edited text of `document` holds.
+fn meaning(document: &Document, text: &str) -> Option<Value> {
+    let edited = storage::parse(document.name().as_ref(), text.as_bytes()).ok()?;
+    edited.findings().is_empty().then(|| edited.root().clone())
 }
 
 fn with_entry(root: &Value, entry: &SourceEntry) -> Value {
@@ -92,7 +143,6 @@ fn flow_insertions<'a>(
     text: &'a str,
     entry: &SourceEntry,
 ) -> impl Iterator<Item = (usize, String)> + use<'a> {
-    const MOST_TRIED: usize = 1000;
     let member = format!("{}: {}", json!(entry.name), json!(entry.settings));
     let member = match root.get("sources") {
         Some(_) => member,

@@ -2,28 +2,35 @@
 
 use std::path::Path;
 
-use serde_json::{Map, Value};
+use schemarouter::{Secret, network::KeyPlace};
+use serde_json::{Map, Value, json};
 use sr_model::{Result, ToolSpec, Url};
 
-use crate::{hosts, storage, variables};
+use crate::secrets::{is_plain_variable, is_secret_label, looks_generated};
+use crate::{Config, ConfigFile, HostServers, variables};
+
+/// The keys whose credentials go with calls. Most sources can be read without them.
+const CALL_CREDENTIALS: [&str; 2] = ["auth", "trusted_headers"];
 
 /// A new entry for `sources`. Whatever may be a credential becomes a `${NAME}` reference.
 #[derive(Clone, Debug)]
 pub struct SourceEntry {
     pub(crate) name: String,
     pub(crate) settings: Map<String, Value>,
+    /// Each value that was replaced, after the reference that stands for it.
+    withheld: Vec<(String, Secret)>,
 }
 
 impl SourceEntry {
     /// An entry with no settings.
     pub fn new(name: &str) -> Result<Self> {
         ToolSpec::check_name(name)?;
-        Ok(Self { name: name.to_owned(), settings: Map::new() })
+        Ok(Self { name: name.to_owned(), settings: Map::new(), withheld: Vec::new() })
     }
 
-    /// The servers in an MCP host's settings file.
+    /// The servers in an MCP host's settings file. [`HostServers`] also says which were left out.
     pub fn from_mcp_host(path: &Path) -> Result<Vec<Self>> {
-        hosts::entries(&storage::parse(path, &storage::read(path)?)?)
+        Ok(HostServers::read(path)?.entries)
     }
 
     /// The name closest to `label` that a source can have.
@@ -38,7 +45,33 @@ impl SourceEntry {
 
     /// The environment variables that it refers to.
     pub fn variables(&self) -> Vec<&str> {
-        self.settings.values().flat_map(variables::names).collect()
+        let names = self.settings.values().flat_map(variables::names);
+        names.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    }
+
+    /// Whether it has credentials for calls.
+    pub fn has_credentials(&self) -> bool {
+        CALL_CREDENTIALS.iter().any(|key| self.settings.contains_key(*key))
+    }
+
+    /// A configuration at `path` with this source alone, to try it before it is saved.
+    ///
+    /// Replaced values are put back, and other variables come from `variable`. Credentials for
+    /// calls are left out if one of their variables is not set.
+    pub fn trial(&self, path: &Path, variable: impl Fn(&str) -> Option<String>) -> Result<Config> {
+        let variable = |name: &str| {
+            let typed = self.withheld.iter().find(|(it, _)| *it == variables::reference(name));
+            typed.map(|(_, value)| value.expose().to_owned()).or_else(|| variable(name))
+        };
+        let mut settings = self.settings.clone();
+        settings.retain(|key, value| {
+            !CALL_CREDENTIALS.contains(&key.as_str())
+                || variables::names(value).into_iter().all(|name| variable(name).is_some())
+        });
+        let text = json!({"sources": {&self.name: settings}}).to_string();
+        let mut config = ConfigFile::parse(path, text.as_bytes())?.resolve(variable)?;
+        config.lock = None;
+        Ok(config)
     }
 
     /// Sets a key whose value is no secret.
@@ -48,8 +81,17 @@ impl SourceEntry {
         self
     }
 
+    /// Sets a member of a key, such as `ca_file` of `tls`, to a value that is no secret.
+    #[must_use]
+    pub fn set_member(mut self, key: &str, name: &str, value: impl Into<Value>) -> Self {
+        if let Value::Object(members) = self.settings.entry(key).or_insert(Map::new().into()) {
+            members.insert(name.to_owned(), value.into());
+        }
+        self
+    }
+
     /// Sets `url` or `base_url`.
-    pub fn url(self, key: &str, url: &str) -> Result<Self> {
+    pub fn url(mut self, key: &str, url: &str) -> Result<Self> {
         if !url.contains("${") {
             Url::parse(url)?;
         }
@@ -59,7 +101,7 @@ impl SourceEntry {
 
     /// Sets `command`.
     #[must_use]
-    pub fn command(self, words: &[String]) -> Self {
+    pub fn command(mut self, words: &[String]) -> Self {
         let before = std::iter::once("").chain(words.iter().map(String::as_str));
         let words = before.zip(words).enumerate();
         let command: Value =
@@ -67,34 +109,83 @@ impl SourceEntry {
         self.set("command", command)
     }
 
-    /// Adds a variable to the program's environment.
+    /// Adds a variable to the program's environment. A value that is plainly no secret is kept.
     #[must_use]
-    pub fn env(self, name: &str, value: &str) -> Self {
-        let value = self.secret(name, value);
+    pub fn env(mut self, name: &str, value: &str) -> Self {
+        let value = match is_plain_variable(name, &variables::without_references(value)) {
+            true => value.to_owned(),
+            false => self.secret(name, value),
+        };
         self.set_member("env", name, value)
     }
 
     /// Adds a header for calls. An authentication scheme in front of the value is kept.
     #[must_use]
     pub fn trusted_header(self, name: &str, value: &str) -> Self {
+        self.header("trusted_headers", name, value)
+    }
+
+    /// Adds a header for reading documents. An authentication scheme in front of the value is kept.
+    #[must_use]
+    pub fn schema_header(self, name: &str, value: &str) -> Self {
+        self.header("schema_headers", name, value)
+    }
+
+    /// Sets `auth.bearer`.
+    #[must_use]
+    pub fn bearer(mut self, token: &str) -> Self {
+        let token = self.secret("token", token);
+        self.set_member("auth", "bearer", token)
+    }
+
+    /// Sets `auth.basic`. With no password, the user's name is the credential.
+    #[must_use]
+    pub fn basic(mut self, username: &str, password: &str) -> Self {
+        let username = match password.is_empty() || looks_generated(username) {
+            true => self.secret("username", username),
+            false => username.to_owned(),
+        };
+        let password =
+            if password.is_empty() { String::new() } else { self.secret("password", password) };
+        self.set_member("auth", "basic", json!({"username": username, "password": password}))
+    }
+
+    /// Sets `auth.api_key`.
+    #[must_use]
+    pub fn api_key(mut self, place: KeyPlace, name: &str, value: &str) -> Self {
+        let place = match place {
+            KeyPlace::Header => "header",
+            KeyPlace::Query => "query",
+            KeyPlace::Cookie => "cookie",
+        };
+        let key = json!({"in": place, "name": name, "value": self.secret("api_key", value)});
+        self.set_member("auth", "api_key", key)
+    }
+
+    /// Sets `auth.oauth`.
+    #[must_use]
+    pub fn oauth(mut self, token_url: &str, id: &str, secret: &str, scopes: &[String]) -> Self {
+        let client = json!({
+            "token_url": self.query_by_reference(token_url),
+            "client_id": id,
+            "client_secret": self.secret("client_secret", secret),
+            "scopes": scopes,
+        });
+        self.set_member("auth", "oauth", client)
+    }
+
+    fn header(mut self, key: &str, name: &str, value: &str) -> Self {
         let value = match value.split_once(' ') {
             Some((scheme, token)) if is_scheme(scheme) => {
                 format!("{scheme} {}", self.secret("token", token))
             }
             _ => self.secret(name, value),
         };
-        self.set_member("trusted_headers", name, value)
-    }
-
-    fn set_member(mut self, key: &str, name: &str, value: String) -> Self {
-        if let Value::Object(members) = self.settings.entry(key).or_insert(Map::new().into()) {
-            members.insert(name.to_owned(), value.into());
-        }
-        self
+        self.set_member(key, name, value)
     }
 
     /// One word of a command, where credentials hide among paths and options.
-    fn word(&self, index: usize, before: &str, word: &str) -> String {
+    fn word(&mut self, index: usize, before: &str, word: &str) -> String {
         let is_value = before.starts_with('-') && !before.contains('=') && !word.starts_with('-');
         let labelled = word.split_once(['=', ':']).filter(|(label, _)| is_secret_label(label));
         let has_password = word.split_once("://").is_some_and(|(_, rest)| rest.contains('@'));
@@ -114,7 +205,7 @@ impl SourceEntry {
         }
     }
 
-    fn query_by_reference(&self, url: &str) -> String {
+    fn query_by_reference(&mut self, url: &str) -> String {
         let Some((head, query)) = url.split_once('?') else { return url.to_owned() };
         let pairs = query.split('&').map(|pair| match pair.split_once('=') {
             Some((name, value)) if is_secret_label(name) || looks_generated(value) => {
@@ -126,52 +217,26 @@ impl SourceEntry {
         format!("{head}?{}", pairs.collect::<Vec<_>>().join("&"))
     }
 
+    /// A reference in place of `value`, unless that is one already.
+    ///
     /// The variable starts with the source's name, so that no two sources share one by chance.
-    fn secret(&self, label: &str, value: &str) -> String {
+    fn secret(&mut self, label: &str, value: &str) -> String {
+        if !value.is_empty() && variables::without_references(value).is_empty() {
+            return value.to_owned();
+        }
         let prefix = format!("{}_", self.name).to_ascii_uppercase();
         let label = label.trim_start_matches('-').to_ascii_uppercase();
-        by_reference(value, &format!("{prefix}{}", label.strip_prefix(&prefix).unwrap_or(&label)))
+        let name = format!("{prefix}{}", label.strip_prefix(&prefix).unwrap_or(&label));
+        let (mut reference, mut number) = (variables::reference(&name), 1);
+        while self.withheld.iter().any(|(it, other)| *it == reference && other.expose() != value) {
+            number += 1;
+            reference = variables::reference(&format!("{name}_{number}"));
+        }
+        self.withheld.push((reference.clone(), value.into()));
+        reference
     }
-}
-
-/// `${NAME}` in place of `value`, unless that is a reference already.
-fn by_reference(value: &str, name: &str) -> String {
-    if matches!(variables::names(&value.into()).as_slice(), [only] if value == format!("${{{only}}}"))
-    {
-        return value.to_owned();
-    }
-    variables::reference(name)
 }
 
 fn is_scheme(word: &str) -> bool {
     ["bearer", "basic", "token"].iter().any(|scheme| word.eq_ignore_ascii_case(scheme))
-}
-
-fn is_secret_label(label: &str) -> bool {
-    const ENDINGS: &[&str] = &[
-        "auth",
-        "authorization",
-        "bearer",
-        "cookie",
-        "credentials",
-        "key",
-        "pass",
-        "password",
-        "pat",
-        "secret",
-        "sig",
-        "signature",
-        "token",
-    ];
-    let label = label.to_ascii_lowercase();
-    ENDINGS.iter().any(|ending| label.ends_with(ending))
-}
-
-/// Whether a text has the long run of mixed letters and digits that tokens have and names lack.
-fn looks_generated(text: &str) -> bool {
-    const SHORTEST: usize = 16;
-    text.replace('-', "").split(|c: char| !c.is_ascii_alphanumeric()).any(|run| {
-        let digits = run.bytes().filter(u8::is_ascii_digit).count();
-        run.len() >= SHORTEST && digits >= 3 && digits < run.len()
-    })
 }

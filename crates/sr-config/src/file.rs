@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use sr_model::Result;
+use sr_model::{Result, ToolSpec, text::pointer_token};
 use sr_resolve::Document;
 
 use crate::{
-    Config, PluginSettings, SourceEntry,
+    Config, PluginSettings, SourceEntry, TrustStore,
     decode::Decoder,
     edit, invalid_config, plugins, storage,
+    unusable::Unusable,
     variables::{self, Expander},
 };
 
@@ -76,6 +77,28 @@ impl ConfigFile {
         self.section("", variable, |decoder, root| Config::decode(decoder, root, &self.path))
     }
 
+    /// Like [`ConfigFile::resolve`], except that a variable which is not set costs only the source
+    /// that uses it. That source fails when it is imported, with an error that names the variable.
+    pub fn resolve_by_source(&self, variable: impl Fn(&str) -> Option<String>) -> Result<Config> {
+        let (mut root, mut unusable) = (self.root().clone(), Vec::new());
+        let sources = root.get_mut("sources").and_then(Value::as_object_mut);
+        for (name, entry) in sources.into_iter().flatten() {
+            let is_complete = variables::names(entry).into_iter().all(|it| variable(it).is_some());
+            if is_complete || ToolSpec::check_name(name).is_err() {
+                continue;
+            }
+            let pointer = format!("/sources/{}", pointer_token(name));
+            if let Err(error) = self.section(&pointer, &variable, |_, _| Ok(())) {
+                unusable.push((name.clone(), Unusable::new(name, error)));
+                *entry = Value::Object(Default::default());
+            }
+        }
+        let decode = |decoder: &Decoder, root| Config::decode(decoder, root, &self.path);
+        let mut config = self.expanded("", root, variable, decode)?;
+        config.unusable.extend(unusable);
+        Ok(config)
+    }
+
     /// Its `store` and `redis` sections alone, so that reading records needs no source's secrets.
     pub fn storage(&self, variable: impl Fn(&str) -> Option<String>) -> Result<Config> {
         let mut sections = self.root().as_object().cloned().unwrap_or_default();
@@ -122,6 +145,30 @@ impl ConfigFile {
     pub fn with_source(&self, entry: &SourceEntry) -> Result<Self> {
         let text = edit::add_source(&self.document, entry)?;
         Self::parse(&self.path, text.as_bytes())
+    }
+
+    /// The same file without the source `name`, if it has one.
+    pub fn without_source(&self, name: &str) -> Result<Self> {
+        Self::parse(&self.path, edit::remove_source(&self.document, name)?.as_bytes())
+    }
+
+    /// Reads the file at `path`, or starts one, and saves what `change` makes of it. Edits from
+    /// several processes take turns.
+    ///
+    /// The result is trusted if the file had no settings before, or was trusted as it stood. An
+    /// edit lends no trust to settings that somebody else may have written.
+    pub fn edit(
+        path: &Path,
+        trust: Option<&TrustStore>,
+        change: impl FnOnce(Self) -> Result<Self>,
+    ) -> Result<Self> {
+        let _turn = storage::take_turn(path)?;
+        let before = if path.exists() { Self::read(path) } else { Self::parse(path, b"") }?;
+        let trust = trust.filter(|trust| before.root().is_null() || trust.is_trusted(&before));
+        let after = change(before)?;
+        after.save()?;
+        trust.map_or(Ok(()), |trust| trust.trust(&after))?;
+        Ok(after)
     }
 
     /// Writes it to its path.

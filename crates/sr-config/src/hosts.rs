@@ -1,15 +1,36 @@
 //! The server list in an MCP host's settings file.
 
+use std::path::Path;
+
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sr_model::Result;
-use sr_resolve::Document;
 
-use crate::{SourceEntry, decode::Decoder, invalid_config, variables};
+use crate::{SourceEntry, decode::Decoder, invalid_config, storage, variables};
 
 /// Where hosts keep the list.
 const PLACES: &[&str] = &["/mcpServers", "/servers", "/mcp/servers"];
+
+/// The servers that an MCP host's settings file lists.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct HostServers {
+    /// An entry for each server that can be a source.
+    pub entries: Vec<SourceEntry>,
+    /// The others.
+    pub skipped: Vec<SkippedServer>,
+}
+
+/// A host's server that does not become a source.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SkippedServer {
+    /// The host's name for it.
+    pub name: String,
+    /// Why not.
+    pub reason: &'static str,
+}
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -21,22 +42,52 @@ struct Server {
     #[serde(alias = "serverUrl", alias = "httpUrl")]
     url: Option<String>,
     headers: IndexMap<String, Value>,
+    r#type: Option<String>,
+    #[serde(alias = "transportType")]
+    transport: Value,
     disabled: bool,
+    enabled: Option<bool>,
 }
 
-/// An entry for each server that the host has not disabled.
-pub(crate) fn entries(document: &Document) -> Result<Vec<SourceEntry>> {
-    let decoder = Decoder { document, expansions: &[] };
-    let found = PLACES.iter().find_map(|place| Some((place, document.root().pointer(place)?)));
-    let (place, list) =
-        found.ok_or_else(|| invalid_config(format!("{} has no `mcpServers`", document.name())))?;
-    let servers: IndexMap<String, Server> = decoder.decode(place, list.clone())?;
-    let enabled = servers.iter().filter(|(_, server)| !server.disabled);
-    enabled
-        .map(|(name, server)| {
-            entry(name, server).map_err(|e| e.context(format!("server `{name}`")))
-        })
-        .collect()
+impl HostServers {
+    /// Reads the file's `mcpServers` or `servers`.
+    pub fn read(path: &Path) -> Result<Self> {
+        let document = &storage::parse(path, &storage::read(path)?)?;
+        let found = PLACES.iter().find_map(|place| Some((place, document.root().pointer(place)?)));
+        let (place, list) = found
+            .ok_or_else(|| invalid_config(format!("{} has no `mcpServers`", document.name())))?;
+        let servers: IndexMap<String, Server> =
+            Decoder { document, expansions: &[] }.decode(place, list.clone())?;
+        let mut host = Self::default();
+        for (name, server) in servers {
+            match server.reason_to_skip() {
+                Some(reason) => host.skipped.push(SkippedServer { name, reason }),
+                None => host.entries.push(
+                    entry(&name, &server).map_err(|e| e.context(format!("server `{name}`")))?,
+                ),
+            }
+        }
+        Ok(host)
+    }
+}
+
+impl Server {
+    fn reason_to_skip(&self) -> Option<&'static str> {
+        if self.disabled || self.enabled == Some(false) {
+            return Some("the host has it disabled");
+        }
+        let url = self.url.as_deref().filter(|_| self.command.is_none())?;
+        let path = url.split('?').next().unwrap_or(url).trim_end_matches('/');
+        let declared = self.r#type.as_deref().or(self.transport.as_str()).map(str::to_lowercase);
+        match declared.as_deref().or(path.ends_with("/sse").then_some("sse")) {
+            Some("sse") => Some(
+                "it uses the old SSE transport, which is not supported; \
+                 add its Streamable HTTP URL, which often ends in /mcp",
+            ),
+            _ if url.starts_with("ws") => Some("it uses WebSocket, which is not supported"),
+            _ => None,
+        }
+    }
 }
 
 fn entry(name: &str, server: &Server) -> Result<SourceEntry> {

@@ -28,15 +28,18 @@ mod plugins;
 mod records;
 mod reload;
 mod search;
+mod secrets;
 mod source;
 mod storage;
 mod trust;
+mod unusable;
 mod variables;
 
 pub use config::Config;
 pub use drift::SourceChanges;
 pub use entry::SourceEntry;
 pub use file::ConfigFile;
+pub use hosts::{HostServers, SkippedServer};
 pub use lock::Lock;
 pub use planning::{PlannerKind, Planning};
 pub use plugins::PluginSettings;

@@ -17,24 +17,38 @@ pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<Document> {
         .map_err(|error| error.with_code(ErrorCode::InvalidConfig).without_span())
 }
 
-/// Replaces a file whole or not at all, through a symlink and with the permissions that it had.
+/// Writes a file whole or not at all, through a symlink and with the permissions that it had.
 pub(crate) fn write(path: &Path, text: &str) -> Result<()> {
-    replace(path, text).map_err(|e| {
-        Error::new(ErrorCode::StorageFailed, format!("cannot write {}: {e}", path.display()))
-    })
+    replace(path, text).map_err(|cause| unwritable(path, &cause))
+}
+
+/// Waits until no other process is changing a file in the folder of `path`, and keeps the others
+/// waiting until the result is dropped. Where folders cannot be locked, nobody waits.
+pub(crate) fn take_turn(path: &Path) -> Result<Option<fs::File>> {
+    let folder = Path::new(".").join(folder_of(path));
+    fs::create_dir_all(&folder).map_err(|cause| unwritable(path, &cause))?;
+    Ok(fs::File::open(folder).ok().filter(|folder| folder.lock().is_ok()))
 }
 
 fn replace(path: &Path, text: &str) -> io::Result<()> {
-    if !path.exists() {
-        fs::create_dir_all(folder_of(path))?;
-        return fs::write(path, text);
+    let target =
+        path.canonicalize().or_else(|_| path.read_link().map(|to| folder_of(path).join(to)));
+    let path = target.unwrap_or_else(|_| path.to_owned());
+    fs::create_dir_all(folder_of(&path))?;
+    // Unlike a default temporary file, this one gets the permissions of any new file.
+    let mut draft =
+        tempfile::Builder::new().make_in(folder_of(&path), |at| fs::File::create_new(at))?;
+    if let Ok(old) = path.metadata() {
+        draft.as_file().set_permissions(old.permissions())?;
     }
-    let path = path.canonicalize()?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder_of(&path))?;
     draft.write_all(text.as_bytes())?;
-    draft.as_file().set_permissions(path.metadata()?.permissions())?;
+    draft.as_file().sync_all()?;
     draft.persist(path)?;
     Ok(())
+}
+
+fn unwritable(path: &Path, cause: &io::Error) -> Error {
+    Error::new(ErrorCode::StorageFailed, format!("cannot write {}: {cause}", path.display()))
 }
 
 pub(crate) fn folder_of(path: &Path) -> &Path {

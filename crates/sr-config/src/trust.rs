@@ -38,6 +38,13 @@ impl TrustStore {
         storage::write(&path, &settings)
     }
 
+    /// Whether the file was trusted as it is now, whether or not it needs to be.
+    pub(crate) fn is_trusted(&self, file: &ConfigFile) -> bool {
+        self.record(file).is_ok_and(|(path, settings)| {
+            std::fs::read_to_string(path).is_ok_and(|trusted| trusted == settings)
+        })
+    }
+
     /// Refuses a file that has privileges and is not trusted as it is now.
     pub fn check(&self, file: &ConfigFile) -> Result<()> {
         let privileges = file.privileges();

@@ -52,6 +52,15 @@ pub(crate) fn names(value: &Value) -> Vec<&str> {
     }
 }
 
+/// What `text` holds beside its references.
+pub(crate) fn without_references(text: &str) -> String {
+    let rest = |piece: &regex::Captures| match piece.get(1) {
+        Some(_) => String::new(),
+        None => piece.get_match().as_str().to_owned(),
+    };
+    PIECE.replace_all(text, rest).into_owned()
+}
+
 /// A reference to the variable whose name is closest to `label`.
 pub(crate) fn reference(label: &str) -> String {
     let name = label.replace(|c: char| !c.is_ascii_alphanumeric(), "_");

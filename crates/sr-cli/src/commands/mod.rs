@@ -33,7 +33,7 @@ use crate::{App, Cli};
 pub(crate) enum Command {
     /// Import, search and call small built-in services on loopback
     Demo,
-    /// Write a source into the configuration
+    /// Write a source into the configuration, and try it
     Add(add::Add),
     /// Trust the configuration in this folder to start programs and read variables
     Trust,
@@ -81,7 +81,7 @@ impl Command {
     pub(crate) async fn run(self, app: &App) -> Result<ExitCode> {
         match self {
             Self::Demo => demo::run(app).await?,
-            Self::Add(command) => command.run(app)?,
+            Self::Add(command) => command.run(app).await?,
             Self::Trust => trust::run(app)?,
             Self::Inspect(command) => return command.run(app).await,
             Self::Search(command) => command.run(app).await?,

@@ -32,3 +32,14 @@ fn a_found_configuration_starts_no_program() {
     assert_eq!(project.json("search anything", 2)["error"]["code"], "invalid_config");
     assert!(!project.path("ran").exists());
 }
+
+#[test]
+fn adding_a_credential_lends_no_trust_to_a_strangers_policy() {
+    let shop = sr_demo::shop().unwrap();
+    let mut project = Project::configured(&json!({"policy": [{"allow": "*"}]}));
+    project.variables.push(("KEY", "private"));
+    let line = format!("add shop {} --bearer ${{KEY}}", shop.url("/openapi.json"));
+    assert_eq!(project.json(&line, 0)["needs_trust"], true);
+    assert_eq!(project.json("call shop.deleteOrder id=7", 2)["error"]["code"], "invalid_config");
+    assert!(shop.requests_to("/v1/*").is_empty());
+}

@@ -1,6 +1,7 @@
 //! The command, run as a user runs it.
 #![expect(clippy::unwrap_used, reason = "helpers of tests")]
 
+mod adding;
 mod calling;
 mod lock;
 mod planning;

@@ -110,8 +110,40 @@ fn two_servers_never_share_a_variable_and_a_hosts_own_references_stay_readable()
     std::fs::write(&path, servers.to_string()).unwrap();
     let entries = SourceEntry::from_mcp_host(&path).unwrap();
     let variables: Vec<_> = entries.iter().flat_map(SourceEntry::variables).collect();
-    assert_eq!(variables, ["A_API_KEY", "A_PATH", "A_TOKEN", "the_id", "N", "B_API_KEY"]);
+    assert_eq!(variables, ["A_API_KEY", "A_TOKEN", "the_id", "N", "B_API_KEY"]);
     let empty = ConfigFile::parse(&path, b"").unwrap();
     let file = entries.iter().try_fold(empty, |file, entry| file.with_source(entry)).unwrap();
     assert_eq!(file.resolve(|_| Some("set".into())).unwrap().sources.len(), 2);
+}
+
+#[test]
+fn only_a_variable_that_is_plainly_no_secret_is_saved() {
+    let is_saved = |text: &str| {
+        let (name, value) = text.split_once('=').unwrap();
+        let entry = SourceEntry::new("a").unwrap().env(name, value);
+        !entry.variables().iter().any(|variable| variable.starts_with("A_"))
+    };
+    for plain in [
+        "LOG_LEVEL=debug",
+        "PORT=8080",
+        "REGION=us-east-1",
+        "TZ=Europe/Berlin",
+        "NOTES=${HOME}/notes",
+        "API_URL=https://api.example/v1",
+    ] {
+        assert!(is_saved(plain), "{plain}");
+    }
+    for secret in [
+        "DB_PW=swordfish",
+        "PASSWORD_OF_ANN=true",
+        "THING=hunter2",
+        "THING=aBcDeFgHiJ",
+        "THING=12345678",
+        "THING=a1b2-c3d4-e5f6-a7b8",
+        "DATABASE=postgres://ann:word@db/shop",
+        "TARGET=https://chat.example/T0123ABCD/x",
+        "TARGET=https://a.example/?k=v",
+    ] {
+        assert!(!is_saved(secret), "{secret}");
+    }
 }

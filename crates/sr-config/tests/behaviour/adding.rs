@@ -50,3 +50,23 @@ fn a_taken_name_is_refused() {
     let error = file("sources: {old: {file: x}}").with_source(&entry).err().unwrap();
     assert_eq!(error.code(), ErrorCode::InvalidConfig);
 }
+
+#[test]
+fn removing_a_source_leaves_the_rest_as_it_was() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("schemarouter.yaml");
+    for (text, left) in [
+        (
+            "sources:\n  a:\n    file: x\n\n    hide: [y]\n  # b\n  b: {}\n",
+            "sources:\n  # b\n  b: {}\n",
+        ),
+        ("sources:\r\n  a: {file: x}\r\npolicy: []", "sources:\r\npolicy: []"),
+        (r#"{"sources": {"a": {"pin": {}}, "b": {}}}"#, r#"{"sources": {"b": {}}}"#),
+        (r#"{"sources": {"b": {}, "a": {"pin": {}}}}"#, r#"{"sources": {"b": {}}}"#),
+        ("sources: {b: {}}", "sources: {b: {}}"),
+    ] {
+        let file = ConfigFile::parse(&path, text.as_bytes()).unwrap();
+        file.without_source("a").unwrap().save().unwrap();
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), left);
+    }
+}

@@ -35,7 +35,7 @@ pub(super) fn run(command: &Propose, file: &Path, app: &App) -> Result<()> {
     let config = app.options.config_path();
     let path = config.with_file_name(&saved);
     create(&path, &document)?;
-    add::save(&config, &[entry]).inspect_err(|_| _ = fs::remove_file(&path))?;
+    add::save(&config, &[entry], false).inspect_err(|_| _ = fs::remove_file(&path))?;
 
     let (path, config) = (path.display().to_string(), config.display());
     app.console.result(&json!({"ok": true, "added": [name], "file": path}), || {
