@@ -27,6 +27,9 @@ pub(crate) struct Options {
     /// Follow references to other documents of the same origin or folder
     #[arg(long, global = true)]
     pub(crate) external_refs: bool,
+    /// Read common slips in documents as their publishers meant them
+    #[arg(long, global = true)]
+    pub(crate) lenient: bool,
     /// Search by meaning too, with this model from Hugging Face or from a folder
     #[arg(long, global = true, value_name = "NAME_OR_DIR")]
     pub(crate) embedding_model: Option<PathBuf>,

@@ -34,7 +34,7 @@ pub(crate) enum Command {
     /// Import, search and call small built-in services on loopback
     Demo,
     /// Write a source into the configuration, and try it
-    Add(add::Add),
+    Add(Box<add::Add>),
     /// Trust the configuration in this folder to start programs and read variables
     Trust,
     /// List endpoints and the compatibility report
