@@ -15,6 +15,7 @@ const FLOORS: &[&[&str]] = &[
     &["sr-http", "sr-search", "sr-store", "sr-redis", "sr-otel", "sr-embed", "sr-llm"],
     &["sr-plan"],
     &["sr-runtime", "sr-openapi", "sr-openrpc", "sr-mcp", "sr-optimade", "sr-docs", "sr-plugin"],
+    &["sr-toolbox"],
     &["schemarouter", "sr-gateway", "sr-report"],
     &["sr-config"],
     &["sr-cli", "sr-fuzz", "xtask", DOWNSTREAM],
@@ -57,7 +58,7 @@ const BANS: &[Ban] = &[
         never: IO,
     },
     Ban {
-        crates: &["sr-runtime"],
+        crates: &["sr-runtime", "sr-toolbox"],
         features: "--all-features",
         never: &["sr-http", "sr-transport", "hyper", "rustls"],
     },

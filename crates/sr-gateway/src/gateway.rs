@@ -11,20 +11,17 @@ use futures::future::join_all;
 use sr_model::{Finding, Result};
 use sr_ports::stores::{ApprovalStore, CounterStore, ResultStore};
 use sr_runtime::Router;
+use sr_toolbox::{Consent, Toolbox, ToolboxBuilder};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::admission::Limits;
 use crate::auth::Authenticator;
 use crate::metrics::Metrics;
-use crate::tools::DirectTools;
-use crate::{GatewaySettings, MemoryStore, invalid_config};
+use crate::{GatewaySettings, invalid_config};
 
 const FIRST_RETRY: Duration = Duration::from_secs(2);
 const LONGEST_RETRY: Duration = Duration::from_secs(60);
-/// Leaves room for data beside the notes of a cut result.
-const LEAST_RESULT_BYTES: usize = 2_000;
 
 /// Serves a router to MCP hosts. Clones share everything.
 #[derive(Clone)]
@@ -35,10 +32,7 @@ pub(crate) struct Shared {
     reloads: watch::Sender<()>,
     /// Whether a server that others can reach has been bound.
     is_public: AtomicBool,
-    pub(crate) approvals: Arc<dyn ApprovalStore>,
-    pub(crate) counters: Arc<dyn CounterStore>,
-    pub(crate) results: Arc<dyn ResultStore>,
-    pub(crate) metrics: Metrics,
+    pub(crate) metrics: Arc<Metrics>,
     /// Holds a token for each request that is under way.
     pub(crate) requests: TaskTracker,
     pub(crate) draining: CancellationToken,
@@ -46,36 +40,32 @@ pub(crate) struct Shared {
 
 /// One configuration. A call keeps the one that it started with.
 pub(crate) struct State {
-    pub(crate) router: Router,
+    pub(crate) toolbox: Toolbox,
     pub(crate) settings: GatewaySettings,
     pub(crate) authenticator: Authenticator,
-    pub(crate) limits: Limits,
-    pub(crate) direct: DirectTools,
 }
 
 impl Gateway {
     /// Starts making a gateway, with the default settings and its stores in memory.
     pub fn builder(router: Router) -> GatewayBuilder {
-        let memory = Arc::new(MemoryStore::default());
-        GatewayBuilder {
-            router,
-            settings: GatewaySettings::default(),
-            approvals: memory.clone(),
-            counters: memory.clone(),
-            results: memory,
-        }
+        GatewayBuilder { toolbox: Toolbox::builder(router), settings: GatewaySettings::default() }
     }
 
     /// Serves new calls from `router` under `settings`, and tells hosts that tools have changed.
-    /// Calls under way finish as they began. Connections, sessions and stores stay.
+    /// Calls under way finish as they began. Connections, sessions, stores and the keys that
+    /// were fetched from a token issuer stay.
     ///
     /// # Errors
     /// `invalid_config`, and then nothing changes.
     pub fn reload(&self, router: Router, settings: GatewaySettings) -> Result<()> {
-        let state = State::new(router, settings)?;
+        let earlier = self.state();
+        let state = State::new(earlier.toolbox.successor(router, settings.toolbox())?, settings)?;
+        state.authenticator.keep_keys_of(&earlier.authenticator);
         if self.is_public() {
             state.require_authentication()?;
         }
+        state.warn_if_open();
+        self.0.metrics.change_router(earlier.toolbox.router(), state.toolbox.router());
         self.0.state.store(Arc::new(state));
         self.0.reloads.send_replace(());
         Ok(())
@@ -83,13 +73,12 @@ impl Gateway {
 
     /// The router that serves new calls.
     pub fn router(&self) -> Router {
-        self.state().router.clone()
+        self.state().toolbox.router().clone()
     }
 
     /// Finds limits and their prices that match nothing among the router's tools.
     pub fn check(&self) -> Vec<Finding> {
-        let state = self.state();
-        state.limits.lint(&state.router.tools())
+        self.state().toolbox.check()
     }
 
     pub(crate) fn state(&self) -> Arc<State> {
@@ -135,6 +124,7 @@ impl Gateway {
         self.0.draining.cancel();
         self.0.requests.close();
         self.0.requests.wait().await;
+        self.state().toolbox.drain().await;
         tokio::time::sleep(HANDOVER).await;
     }
 }
@@ -146,19 +136,27 @@ impl fmt::Debug for Gateway {
 }
 
 impl State {
-    fn new(router: Router, settings: GatewaySettings) -> Result<Self> {
-        if settings.max_result_bytes < LEAST_RESULT_BYTES {
-            let message = format!("`gateway.max_result_bytes` is below {LEAST_RESULT_BYTES}");
-            return Err(invalid_config(message));
+    fn new(toolbox: Toolbox, settings: GatewaySettings) -> Result<Self> {
+        let authenticator =
+            Authenticator::new(&settings.auth).map_err(|e| e.context("`gateway.auth`"))?;
+        Ok(Self { toolbox, settings, authenticator })
+    }
+
+    /// What a host says about approvals counts only while `elicitation` is on.
+    pub(crate) fn honoured(&self, consent: Consent) -> Consent {
+        if self.settings.elicitation { consent } else { Consent::Unavailable }
+    }
+
+    /// A proxy in front of a loopback address makes it as public as any other.
+    pub(crate) fn warn_if_open(&self) {
+        let settings = &self.settings;
+        let is_proxied = settings.public_url.is_some() || !settings.allowed_hosts.is_empty();
+        if is_proxied && !self.authenticator.is_on() {
+            tracing::warn!(
+                "`gateway.public_url` or `allowed_hosts` is set without `gateway.auth`, so \
+                 anybody who reaches the gateway can call every permitted route"
+            );
         }
-        Ok(Self {
-            authenticator: Authenticator::new(&settings.auth)
-                .map_err(|e| e.context("`gateway.auth`"))?,
-            limits: Limits::new(&settings).map_err(|e| e.context("`gateway.limits`"))?,
-            direct: DirectTools::new(&router),
-            router,
-            settings,
-        })
     }
 
     fn require_authentication(&self) -> Result<()> {
@@ -195,11 +193,8 @@ impl Changes {
 /// Makes a [`Gateway`]. Replicas agree with each other as far as they share stores.
 #[must_use]
 pub struct GatewayBuilder {
-    router: Router,
+    toolbox: ToolboxBuilder,
     settings: GatewaySettings,
-    approvals: Arc<dyn ApprovalStore>,
-    counters: Arc<dyn CounterStore>,
-    results: Arc<dyn ResultStore>,
 }
 
 impl GatewayBuilder {
@@ -210,17 +205,17 @@ impl GatewayBuilder {
 
     /// Where calls wait for a person's answer.
     pub fn approvals(self, approvals: Arc<dyn ApprovalStore>) -> Self {
-        Self { approvals, ..self }
+        Self { toolbox: self.toolbox.approvals(approvals), ..self }
     }
 
     /// Where rate limits and budgets are counted.
     pub fn counters(self, counters: Arc<dyn CounterStore>) -> Self {
-        Self { counters, ..self }
+        Self { toolbox: self.toolbox.counters(counters), ..self }
     }
 
     /// Where the rest of a cut result is kept.
     pub fn results(self, results: Arc<dyn ResultStore>) -> Self {
-        Self { results, ..self }
+        Self { toolbox: self.toolbox.results(results), ..self }
     }
 
     /// Checks the settings and reads the files that they name.
@@ -228,15 +223,15 @@ impl GatewayBuilder {
     /// # Errors
     /// `invalid_config`.
     pub fn build(self) -> Result<Gateway> {
-        let Self { router, settings, approvals, counters, results } = self;
+        let metrics = Arc::new(Metrics::new());
+        let counting = Arc::clone(&metrics);
+        let toolbox = self.toolbox.settings(self.settings.toolbox());
+        let toolbox = toolbox.observer(move |call| counting.record(call)).build()?;
         Ok(Gateway(Arc::new(Shared {
-            state: ArcSwap::from_pointee(State::new(router, settings)?),
+            state: ArcSwap::from_pointee(State::new(toolbox, self.settings)?),
             reloads: watch::Sender::new(()),
             is_public: AtomicBool::new(false),
-            approvals,
-            counters,
-            results,
-            metrics: Metrics::new(),
+            metrics,
             requests: TaskTracker::new(),
             draining: CancellationToken::new(),
         })))

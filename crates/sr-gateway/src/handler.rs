@@ -1,5 +1,7 @@
 //! The gateway as rmcp's server sees it.
 
+use std::sync::Arc;
+
 use http::request::Parts;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, ElicitResult, Implementation, ListToolsResult,
@@ -8,22 +10,25 @@ use rmcp::model::{
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use sr_runtime::{ApprovalRequest, Principal};
+use sr_toolbox::{Consent, Reply, Request, Step};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use crate::approval::{self, Consent};
-use crate::call::{Caller, Step, shows_forms};
-use crate::reply::Reply;
-use crate::{Gateway, Mode, tools};
+use crate::http::Cancellable;
+use crate::message::Arguments;
+use crate::{Gateway, prompt, reply, seconds};
 
 const UNKNOWN_STATE: &str = "the `requestState` is used, has expired or belongs to another call; \
     nothing was sent, so make the call anew";
 
-/// What the HTTP server has found out about a request before rmcp gets it.
-#[derive(Clone)]
+/// What the transport has found out about a request before rmcp gets it.
+#[derive(Clone, Default)]
 pub(crate) struct Admitted {
     pub(crate) principal: Option<Principal>,
+    /// Those of a `tools/call`, which were taken out of the message.
+    pub(crate) arguments: Option<Arc<Arguments>>,
     /// The question that a first start of the call has already raised.
     pub(crate) question: Option<Box<ApprovalRequest>>,
+    pub(crate) cancellable: Option<Arc<Cancellable>>,
 }
 
 /// Serves one session, or one request where there are no sessions.
@@ -39,36 +44,26 @@ impl Handler {
         Self { gateway, _end: ended.clone().drop_guard(), ended }
     }
 
-    fn admitted(&self, context: &RequestContext<RoleServer>) -> Admitted {
-        match context.extensions.get::<Parts>() {
-            Some(request) => {
-                let nobody = Admitted { principal: None, question: None };
-                request.extensions.get().cloned().unwrap_or(nobody)
-            }
-            None => Admitted {
-                principal: self.gateway.state().settings.principal.clone(),
-                question: None,
-            },
-        }
-    }
-
     async fn call(
         &self,
         mut params: CallToolRequestParams,
         context: &RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let _under_way = self.gateway.0.requests.token();
-        let Admitted { principal, mut question } = self.admitted(context);
+        let Admitted { principal, arguments, mut question, cancellable } = admitted(context);
+        let Some(arguments) = arguments else {
+            return Err(ErrorData::invalid_params("the request's members are ambiguous", None));
+        };
         let has_round_trips = context.protocol_version().is_some_and(|v| !v.has_initialize());
-        let can_ask = context.client_capabilities().is_some_and(|given| shows_forms(&given));
+        let can_ask =
+            context.client_capabilities().is_some_and(|given| prompt::shows_forms(&given));
         let mut consent = match (can_ask, has_round_trips) {
             (false, _) => Consent::Unavailable,
             (true, false) => Consent::Askable,
             (true, true) => {
-                Consent::returned(params.request_state.take(), params.input_responses.take())
+                prompt::returned(params.request_state.take(), params.input_responses.take())
             }
         };
-        params.meta = Some(context.meta.clone());
         // A call asks only while its consent is `Askable`, so this runs twice at most.
         loop {
             if let Some(question) = question.take() {
@@ -76,17 +71,23 @@ impl Handler {
                     return Err(ErrorData::invalid_params(UNKNOWN_STATE, None));
                 }
                 if has_round_trips {
-                    return Ok(match self.gateway.round_trip(&question).await {
-                        Ok(asking) => asking.into(),
-                        Err(error) => Reply::failure(&error).into_result().into(),
+                    return Ok(match self.gateway.state().toolbox.open_prompt(&question).await {
+                        Ok(state) => prompt::round_trip(&question, state).into(),
+                        Err(error) => reply::result(&Reply::failure(&error)).into(),
                     });
                 }
-                consent = Consent::prompted(&question, self.prompt(&question, context).await);
+                consent = prompt::answered(&question, self.prompt(&question, context).await);
             }
-            let caller = Caller { principal: principal.clone(), consent: consent.clone() };
-            match self.gateway.call_tool(params.clone(), caller).await? {
-                Step::Done(reply) => return Ok(reply.into_result().into()),
+            let state = self.gateway.state();
+            let mut request = Request::new(principal.clone(), &params.name, &arguments.json)
+                .consent(state.honoured(consent.clone()));
+            if let Some(cancellable) = &cancellable {
+                request = request.cancelled_by(cancellable.token());
+            }
+            match state.toolbox.handle(request).await {
+                Step::Done(done) => return Ok(reply::result(&done).into()),
                 Step::Ask(asked) => question = Some(asked),
+                Step::UnknownTool(error) => return Err(reply::unknown_tool(&error)),
             }
         }
     }
@@ -96,12 +97,16 @@ impl Handler {
         question: &ApprovalRequest,
         context: &RequestContext<RoleServer>,
     ) -> Option<ElicitResult> {
-        let patience = self.gateway.state().settings.approval_seconds.duration();
-        let asking = context
-            .peer
-            .create_elicitation_with_timeout(approval::prompt(question), Some(patience));
+        let timeout = seconds(self.gateway.state().settings.approval_seconds);
+        let asking =
+            context.peer.create_elicitation_with_timeout(prompt::form(question), Some(timeout));
         self.gateway.0.draining.run_until_cancelled(asking).await?.ok()
     }
+}
+
+fn admitted(context: &RequestContext<RoleServer>) -> Admitted {
+    let over_http = context.extensions.get::<Parts>().and_then(|head| head.extensions.get());
+    over_http.or(context.extensions.get::<Admitted>()).cloned().unwrap_or_default()
 }
 
 impl ServerHandler for Handler {
@@ -109,9 +114,9 @@ impl ServerHandler for Handler {
         let capabilities = ServerCapabilities::builder().enable_tools().enable_tool_list_changed();
         let about = ServerConfig::new(capabilities.build())
             .with_server_info(Implementation::new("schemarouter", env!("CARGO_PKG_VERSION")));
-        match self.gateway.state().settings.mode {
-            Mode::Router => about.with_instructions(tools::router::INSTRUCTIONS),
-            Mode::Direct => about,
+        match self.gateway.state().toolbox.instructions() {
+            Some(instructions) => about.with_instructions(instructions),
+            None => about,
         }
     }
 
@@ -120,15 +125,13 @@ impl ServerHandler for Handler {
         request: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let state = self.gateway.state();
-        let view = state.router.view(self.admitted(&context).principal);
+        let (state, principal) = (self.gateway.state(), admitted(&context).principal);
         let cursor = request.and_then(|request| request.cursor);
-        let list = move || match state.settings.mode {
-            Mode::Router => tools::router::list(&view),
-            Mode::Direct => state.direct.list(&state, &view, cursor.as_deref()),
-        };
-        let listed = tokio::task::spawn_blocking(list).await;
-        listed.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))
+        let list =
+            move || reply::tools(state.toolbox.definitions_after(principal, cursor.as_deref()));
+        let failed = |cause: &dyn ToString| ErrorData::internal_error(cause.to_string(), None);
+        let listed = tokio::task::spawn_blocking(list).await.map_err(|cause| failed(&cause))?;
+        listed.map_err(|cause| failed(&cause))
     }
 
     async fn call_tool(

@@ -1,5 +1,5 @@
 //! The MCP gateway: a [`Router`](sr_runtime::Router)'s sources, offered to any MCP host over stdio
-//! or Streamable HTTP.
+//! or Streamable HTTP. The tools are those of a [`Toolbox`](sr_toolbox::Toolbox).
 //!
 //! This crate promises that
 //!
@@ -27,50 +27,36 @@
 //! # }
 //! ```
 
-mod admission;
-mod approval;
 mod auth;
-mod call;
-mod cut;
 mod gateway;
 mod handler;
 mod http;
-mod media;
-mod memory;
+mod message;
 mod metrics;
-mod numbers;
-mod pages;
+mod prompt;
 mod reply;
 mod settings;
 mod stdio;
-mod tools;
 
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+pub use auth::{ApiKey, AuthSettings, JwtSettings};
 pub use gateway::{Gateway, GatewayBuilder};
-pub use http::HttpServer;
-pub use memory::MemoryStore;
-pub use settings::{GatewaySettings, LogLevel, Mode};
-
-use sr_model::{Error, ErrorCode, Result};
+pub use http::{HttpServer, raise_open_file_limit};
+pub use settings::{GatewaySettings, LogLevel};
+use sr_model::{Error, ErrorCode};
+pub use sr_toolbox::{LimitSettings, MemoryStore, Mode, Per};
 
 fn invalid_config(message: impl Into<String>) -> Error {
     Error::new(ErrorCode::InvalidConfig, message)
 }
 
-/// 128 random bits in hexadecimal.
-fn random_token() -> Result<String> {
-    let mut bits = [0; 16];
-    getrandom::fill(&mut bits).map_err(|cause| {
-        Error::new(ErrorCode::StorageFailed, format!("the system gave no random bytes: {cause}"))
-    })?;
-    Ok(format!("{:032x}", u128::from_le_bytes(bits)))
+fn seconds(count: NonZeroU32) -> Duration {
+    Duration::from_secs(count.get().into())
 }
 
-/// The first `digits` hexadecimal digits of a hash of `text`.
-fn short_hash(text: &str, digits: usize) -> String {
-    blake3::hash(text.as_bytes()).to_hex().chars().take(digits).collect()
-}
-
-/// Nothing is left half-changed under any of this crate's locks, so poison means nothing.
+/// Ignores poison, since nothing is left half-changed under any of this crate's locks.
 fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -1,7 +1,6 @@
-//! What operators see: Prometheus metrics and log events. Neither holds a value that a caller or
-//! an upstream chose.
+//! Prometheus metrics. No label holds a value that a caller or an upstream chose.
 
-use std::time::Duration;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use prometheus_client::encoding::text;
 use prometheus_client::metrics::counter::Counter;
@@ -9,8 +8,8 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
-use sr_model::Error;
-use sr_runtime::{Principal, Router, Run};
+use sr_runtime::Router;
+use sr_toolbox::CallReport;
 
 type Labels<const N: usize> = [(&'static str, String); N];
 
@@ -21,6 +20,9 @@ pub(crate) struct Metrics {
     refusals: Family<Labels<1>, Counter>,
     sources: Family<Labels<1>, Gauge>,
     under_way: Gauge,
+    audit_failures: Counter,
+    /// What turns the count of the present router into the count of all routers so far.
+    audit_offset: AtomicU64,
 }
 
 impl Metrics {
@@ -34,8 +36,12 @@ impl Metrics {
             refusals: Family::default(),
             sources: Family::default(),
             under_way: Gauge::default(),
+            audit_failures: Counter::default(),
+            audit_offset: AtomicU64::new(0),
         };
-        let Self { registry, calls, durations, refusals, sources, under_way } = &mut metrics;
+        let Self {
+            registry, calls, durations, refusals, sources, under_way, audit_failures, ..
+        } = &mut metrics;
         registry.register("calls", "Calls by source and by `ok` or error code", calls.clone());
         registry.register("call_duration_seconds", "The time that calls took", durations.clone());
         registry.register(
@@ -45,39 +51,22 @@ impl Metrics {
         );
         registry.register("source_up", "Whether a source has been imported", sources.clone());
         registry.register("requests_in_flight", "Requests under way", under_way.clone());
+        registry.register("audit_failures", "Audit records that were lost", audit_failures.clone());
         metrics
     }
 
-    pub(crate) fn record(
-        &self,
-        router: &Router,
-        run: &Run,
-        route: &str,
-        error: Option<&Error>,
-        duration: Duration,
-    ) {
-        // A route that does not exist is the caller's own text, and must not become a label.
-        let (source, endpoint) = route.split_once('.').unwrap_or_default();
-        let exists =
-            error.is_none() || router.tool(source).is_ok_and(|t| t.endpoint(endpoint).is_some());
-        let (source, route) = if exists { (source, route) } else { ("", "") };
-        let code = error.map_or_else(|| "ok".to_owned(), |error| error.code().to_string());
+    pub(crate) fn record(&self, call: &CallReport<'_>) {
+        let code = call.error.map_or_else(|| "ok".to_owned(), |code| code.to_string());
+        let source = [("source", call.source.to_owned())];
+        self.durations.get_or_create(&source).observe(call.duration.as_secs_f64());
+        let [source] = source;
+        self.calls.get_or_create(&[source, ("code", code)]).inc();
+    }
 
-        let duration_ms = duration.as_secs_f64() * 1e3;
-        let principal = || run.view().principal().map(Principal::pseudonym);
-        match error.map(Error::outcome) {
-            None => {
-                tracing::debug!(route, run = run.id(), principal = principal(), duration_ms, "call")
-            }
-            Some(outcome) => {
-                let (run, principal) = (run.id(), principal());
-                tracing::info!(route, run, principal, duration_ms, code, %outcome, "call failed");
-            }
-        }
-        self.calls.get_or_create(&[("source", source.to_owned()), ("code", code)]).inc();
-        self.durations
-            .get_or_create(&[("source", source.to_owned())])
-            .observe(duration.as_secs_f64());
+    /// Keeps counters from starting again at a reload.
+    pub(crate) fn change_router(&self, earlier: &Router, next: &Router) {
+        let difference = audit_failures(earlier).wrapping_sub(audit_failures(next));
+        self.audit_offset.fetch_add(difference, Relaxed);
     }
 
     pub(crate) fn refused(&self, status: u16, reason: &str) {
@@ -88,6 +77,8 @@ impl Metrics {
     /// In the OpenMetrics text format.
     pub(crate) fn render(&self, router: &Router, under_way: usize) -> String {
         self.under_way.set(under_way.try_into().unwrap_or(i64::MAX));
+        let failures = self.audit_offset.load(Relaxed).wrapping_add(audit_failures(router));
+        self.audit_failures.inner().store(failures, Relaxed);
         self.sources.clear();
         let up = router.tools().into_iter().map(|tool| (tool.name().to_owned(), 1));
         for (source, state) in up.chain(router.failures().into_iter().map(|(name, _)| (name, 0))) {
@@ -96,4 +87,8 @@ impl Metrics {
         let mut page = String::new();
         text::encode(&mut page, &self.registry).map(|()| page).unwrap_or_default()
     }
+}
+
+fn audit_failures(router: &Router) -> u64 {
+    router.audit_status().map_or(0, |status| status.failed)
 }

@@ -1,103 +1,100 @@
-//! A tool's result: one JSON object, given both as structured content and as text.
+//! A toolbox's tools and replies, as MCP writes them. A reply's JSON is given both as structured
+//! content and as text.
 
-use std::io;
-
-use rmcp::model::{CallToolResult, ContentBlock, RequestId};
-use serde::Serialize;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use rmcp::ErrorData;
+use rmcp::model::{CallToolResult, ContentBlock, ListToolsResult, RequestId};
 use sr_model::Error;
-use sr_runtime::Failure;
+use sr_toolbox::{Attachment, Definitions, Reply};
 
-/// The object is serialised once, and then only copied.
-pub(crate) struct Reply {
-    json: String,
-    is_error: bool,
-    attachments: Vec<ContentBlock>,
+/// What model providers take as an image. Any other type would fail the host's whole request.
+const IMAGES: [&str; 4] = ["image/gif", "image/jpeg", "image/png", "image/webp"];
+
+pub(crate) fn tools(page: Definitions) -> serde_json::Result<ListToolsResult> {
+    let tools = page.tools.into_iter().map(|tool| serde_json::from_value(tool.to_mcp()));
+    let mut list = ListToolsResult::with_all_items(tools.collect::<Result<_, _>>()?);
+    list.next_cursor = page.next_cursor;
+    Ok(list)
 }
 
-impl Reply {
-    pub(crate) fn success(object: &impl Serialize) -> Self {
-        Self::from_json(to_json(object))
-    }
+/// Only a tool that does not exist is a protocol error. A model is shown every other failure.
+pub(crate) fn unknown_tool(error: &Error) -> ErrorData {
+    ErrorData::invalid_params(error.message().to_owned(), None)
+}
 
-    pub(crate) fn failure(error: &Error) -> Self {
-        Self { is_error: true, ..Self::success(&Failure(error)) }
-    }
+pub(crate) fn result(reply: &Reply) -> CallToolResult {
+    let attachments = reply.attachments().iter().filter_map(|attachment| {
+        let mut json = Vec::new();
+        write_attachment(&mut json, attachment);
+        serde_json::from_slice(&json).ok()
+    });
+    let text = std::iter::once(ContentBlock::text(reply.json()));
+    let mut result = CallToolResult::success(text.chain(attachments).collect());
+    result.structured_content = serde_json::from_str(reply.json()).ok();
+    result.is_error = Some(reply.is_error());
+    result
+}
 
-    /// `None` if it would take more than `max_bytes`.
-    pub(crate) fn within(object: &impl Serialize, max_bytes: usize) -> Option<Self> {
-        json_within(object, max_bytes).map(Self::from_json)
+/// The JSON-RPC response that [`result`] would lead to, written into one buffer without a tree.
+pub(crate) fn response(reply: &Reply, id: &RequestId, states_type: bool) -> Vec<u8> {
+    let json = reply.json();
+    let blobs = reply.attachments().iter().map(|attachment| match attachment {
+        Attachment::Blob { bytes, .. } => bytes.len().div_ceil(3) * 4 + 256,
+        _ => 0,
+    });
+    let mut out = Vec::with_capacity(json.len() * 5 / 2 + blobs.sum::<usize>() + 256);
+    out.extend(br#"{"jsonrpc":"2.0","id":"#);
+    write_json(&mut out, id);
+    out.extend(br#","result":{"#);
+    if states_type {
+        out.extend(br#""resultType":"complete","#);
     }
-
-    /// `json` must be the text of an object.
-    pub(crate) fn from_json(json: String) -> Self {
-        Self { json, is_error: false, attachments: Vec::new() }
+    out.extend(br#""content":[{"type":"text","text":"#);
+    write_json(&mut out, &json);
+    out.push(b'}');
+    for attachment in reply.attachments() {
+        out.push(b',');
+        write_attachment(&mut out, attachment);
     }
+    out.extend(br#"],"structuredContent":"#);
+    out.extend(json.as_bytes());
+    out.extend(br#","isError":"#);
+    write_json(&mut out, &reply.is_error());
+    out.extend(b"}}");
+    out
+}
 
-    pub(crate) fn with_attachments(self, attachments: Vec<ContentBlock>) -> Self {
-        Self { attachments, ..self }
-    }
-
-    pub(crate) fn into_result(self) -> CallToolResult {
-        let structured = serde_json::from_str(&self.json).ok();
-        let text = std::iter::once(ContentBlock::text(self.json));
-        let mut result = CallToolResult::success(text.chain(self.attachments).collect());
-        (result.structured_content, result.is_error) = (structured, Some(self.is_error));
-        result
-    }
-
-    /// The JSON-RPC response that [`Reply::into_result`] would lead to, without building its tree.
-    pub(crate) fn into_response(self, id: &RequestId, states_type: bool) -> String {
-        let Self { json, is_error, attachments } = self;
-        let (id, text) = (to_json(id), to_json(&json));
-        let more: String = attachments.iter().map(|block| format!(",{}", to_json(block))).collect();
-        [
-            r#"{"jsonrpc":"2.0","id":"#,
-            &id,
-            if states_type { r#","result":{"resultType":"complete","# } else { r#","result":{"# },
-            r#""content":[{"type":"text","text":"#,
-            &text,
-            "}",
-            &more,
-            r#"],"structuredContent":"#,
-            &json,
-            if is_error { r#","isError":true}}"# } else { r#","isError":false}}"# },
-        ]
-        .concat()
+fn write_attachment(out: &mut Vec<u8>, attachment: &Attachment) {
+    match attachment {
+        Attachment::Blob { media_type, bytes } => write_blob(out, media_type, bytes),
+        Attachment::Block(block) => match serde::Deserialize::deserialize(block) {
+            Ok::<ContentBlock, _>(block) => write_json(out, &block),
+            Err(_) => write_json(out, &ContentBlock::text("a malformed attachment is left out")),
+        },
+        _ => write_json(out, &ContentBlock::text("an attachment is left out")),
     }
 }
 
-/// Everything that this crate serialises has string keys, so this cannot fail.
-pub(crate) fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default()
+fn write_blob(out: &mut Vec<u8>, media_type: &str, bytes: &[u8]) {
+    let (start, member, end) = if IMAGES.contains(&media_type) {
+        (r#"{"type":"image","mimeType":"#, r#","data":""#, r#""}"#)
+    } else if media_type.starts_with("audio/") {
+        (r#"{"type":"audio","mimeType":"#, r#","data":""#, r#""}"#)
+    } else {
+        let start = r#"{"type":"resource","resource":{"uri":"schemarouter:result","mimeType":"#;
+        (start, r#","blob":""#, r#""}}"#)
+    };
+    out.extend(start.as_bytes());
+    write_json(out, &media_type);
+    out.extend(member.as_bytes());
+    let at = out.len();
+    out.resize(at + bytes.len().div_ceil(3) * 4, 0);
+    let _has_room = BASE64_STANDARD.encode_slice(bytes, out.split_at_mut(at).1);
+    out.extend(end.as_bytes());
 }
 
-/// The JSON of `value`, unless it is longer than `max_bytes`. The work is bounded by that too.
-pub(crate) fn json_within(value: &impl Serialize, max_bytes: usize) -> Option<String> {
-    let mut buffer = Bounded { bytes: Vec::with_capacity(max_bytes.min(2048)), max_bytes };
-    serde_json::to_writer(&mut buffer, value).ok()?;
-    String::from_utf8(buffer.bytes).ok()
-}
-
-struct Bounded {
-    bytes: Vec<u8>,
-    max_bytes: usize,
-}
-
-impl io::Write for Bounded {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.write_all(bytes).map(|()| bytes.len())
-    }
-
-    #[inline]
-    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
-        if bytes.len() > self.max_bytes - self.bytes.len() {
-            return Err(io::ErrorKind::StorageFull.into());
-        }
-        self.bytes.extend_from_slice(bytes);
-        Ok(())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
+/// Everything that is written here has string keys, so this cannot fail.
+fn write_json(out: &mut Vec<u8>, value: &impl serde::Serialize) {
+    let _ = serde_json::to_writer(out, value);
 }

@@ -1,18 +1,25 @@
 //! The `gateway` section of a configuration.
 
-use std::collections::BTreeMap;
 use std::num::{NonZeroU16, NonZeroU32, NonZeroUsize};
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::Path;
 
 use serde::Deserialize;
-use serde_json::Value;
 use sr_model::Url;
 use sr_runtime::Principal;
-use sr_transport::{Secret, TlsSettings};
+use sr_toolbox::{LimitSettings, Mode, ToolboxSettings};
 
-/// How a gateway behaves. Each setting is named as its key under `gateway`, and those that are no
-/// public fields are given by deserialising.
+use crate::AuthSettings;
+
+/// How a gateway behaves. Each setting is named as its key under `gateway`.
+///
+/// ```
+/// use sr_gateway::{ApiKey, GatewaySettings, LimitSettings, Per};
+///
+/// let mut settings = GatewaySettings::default();
+/// settings.auth.api_keys.push(ApiKey::new("a-long-random-key", "build-bot"));
+/// settings.limits.push(LimitSettings::new(60, 60, Per::Principal));
+/// settings.elicitation = false;
+/// ```
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -23,22 +30,42 @@ pub struct GatewaySettings {
     pub principal: Option<Principal>,
     /// The least important events that the program around the gateway should log.
     pub log: LogLevel,
-    pub(crate) auth: AuthSettings,
-    pub(crate) limits: Vec<LimitSettings>,
-    pub(crate) public_url: Option<Url>,
-    pub(crate) allowed_hosts: Vec<String>,
-    pub(crate) allowed_origins: Vec<String>,
-    pub(crate) elicitation: bool,
-    pub(crate) approval_seconds: Seconds,
-    pub(crate) cursor_seconds: Seconds,
-    pub(crate) drain_seconds: Seconds,
-    pub(crate) max_result_bytes: usize,
-    pub(crate) max_schema_bytes: usize,
-    pub(crate) max_request_bytes: NonZeroUsize,
-    pub(crate) max_calls_per_source: NonZeroU16,
-    pub(crate) max_queued_calls: u16,
-    pub(crate) max_connections: NonZeroU16,
-    pub(crate) max_sessions: usize,
+    /// How callers prove who they are.
+    pub auth: AuthSettings,
+    /// Rate limits and budgets.
+    pub limits: Vec<LimitSettings>,
+    /// The URL by which hosts know `/mcp`.
+    pub public_url: Option<Url>,
+    /// Further values of `Host` that are accepted.
+    pub allowed_hosts: Vec<String>,
+    /// The origins of web pages that may call.
+    pub allowed_origins: Vec<String>,
+    /// Whether a host's user may approve a call.
+    pub elicitation: bool,
+    /// The life of a prompt or a parked call.
+    pub approval_seconds: NonZeroU32,
+    /// The life of a cut result's pages.
+    pub cursor_seconds: NonZeroU32,
+    /// How long shutdown waits for calls.
+    pub drain_seconds: NonZeroU32,
+    /// The size of a page or a description; at least 2,000.
+    pub max_result_bytes: usize,
+    /// The size of an input schema in direct mode.
+    pub max_schema_bytes: usize,
+    /// The length of a tool's name in direct mode, from 20 to 128.
+    pub max_name_chars: usize,
+    /// The size of a request.
+    pub max_request_bytes: NonZeroUsize,
+    /// The memory that one principal's large calls may take, and also all unread replies.
+    pub max_held_bytes: usize,
+    /// Calls that one source serves at once.
+    pub max_calls_per_source: NonZeroU16,
+    /// Calls of one principal that may wait for one source.
+    pub max_queued_calls: u16,
+    /// HTTP connections.
+    pub max_connections: NonZeroU16,
+    /// Sessions of the protocol's earlier revisions.
+    pub max_sessions: usize,
 }
 
 impl GatewaySettings {
@@ -51,45 +78,50 @@ impl GatewaySettings {
         }
         self
     }
+
+    pub(crate) fn toolbox(&self) -> ToolboxSettings {
+        let mut tools = ToolboxSettings::default();
+        tools.mode = self.mode;
+        tools.limits = self.limits.clone();
+        tools.approval_seconds = self.approval_seconds;
+        tools.cursor_seconds = self.cursor_seconds;
+        tools.max_result_bytes = self.max_result_bytes;
+        tools.max_schema_bytes = self.max_schema_bytes;
+        tools.max_name_chars = self.max_name_chars;
+        tools.max_held_bytes = self.max_held_bytes;
+        tools.max_calls_per_source = self.max_calls_per_source;
+        tools.max_queued_calls = self.max_queued_calls;
+        tools
+    }
 }
 
 impl Default for GatewaySettings {
     fn default() -> Self {
-        let seconds = |count| Seconds(NonZeroU32::new(count).unwrap_or(NonZeroU32::MIN));
-        let count = |count| NonZeroU16::new(count).unwrap_or(NonZeroU16::MIN);
+        let tools = ToolboxSettings::default();
         Self {
-            mode: Mode::Router,
+            mode: tools.mode,
+            limits: tools.limits,
+            approval_seconds: tools.approval_seconds,
+            cursor_seconds: tools.cursor_seconds,
+            max_result_bytes: tools.max_result_bytes,
+            max_schema_bytes: tools.max_schema_bytes,
+            max_name_chars: tools.max_name_chars,
+            max_held_bytes: tools.max_held_bytes,
+            max_calls_per_source: tools.max_calls_per_source,
+            max_queued_calls: tools.max_queued_calls,
             principal: None,
             log: LogLevel::Info,
             auth: AuthSettings::default(),
-            limits: Vec::new(),
             public_url: None,
             allowed_hosts: Vec::new(),
             allowed_origins: Vec::new(),
             elicitation: true,
-            approval_seconds: seconds(900),
-            cursor_seconds: seconds(600),
-            drain_seconds: seconds(30),
-            max_result_bytes: 40_000,
-            max_schema_bytes: 32_000,
+            drain_seconds: NonZeroU32::new(30).unwrap_or(NonZeroU32::MIN),
             max_request_bytes: NonZeroUsize::new(4 << 20).unwrap_or(NonZeroUsize::MIN),
-            max_calls_per_source: count(64),
-            max_queued_calls: 512,
-            max_connections: count(4096),
+            max_connections: NonZeroU16::new(4096).unwrap_or(NonZeroU16::MIN),
             max_sessions: 1000,
         }
     }
-}
-
-/// Which tools a host sees.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Mode {
-    /// `search`, `describe`, `read` and `write`, whatever the catalogue's size.
-    Router,
-    /// One tool for each permitted endpoint.
-    Direct,
 }
 
 /// How much is logged.
@@ -104,74 +136,4 @@ pub enum LogLevel {
     Info,
     /// Also every successful call.
     Debug,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(transparent)]
-pub(crate) struct Seconds(NonZeroU32);
-
-impl Seconds {
-    pub(crate) fn duration(self) -> Duration {
-        Duration::from_secs(self.0.get().into())
-    }
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct AuthSettings {
-    pub(crate) api_keys: Vec<ApiKey>,
-    pub(crate) jwt: Option<JwtSettings>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct ApiKey {
-    pub(crate) key: Secret,
-    pub(crate) subject: String,
-    #[serde(default)]
-    pub(crate) roles: Vec<String>,
-    #[serde(default)]
-    pub(crate) attributes: BTreeMap<String, Value>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct JwtSettings {
-    pub(crate) issuer: String,
-    pub(crate) audience: String,
-    pub(crate) jwks_url: Option<Url>,
-    pub(crate) jwks_file: Option<PathBuf>,
-    #[serde(default)]
-    pub(crate) tls: TlsSettings,
-    pub(crate) roles_claim: Option<String>,
-    /// The claim that gives each attribute.
-    #[serde(default)]
-    pub(crate) attribute_claims: BTreeMap<String, String>,
-}
-
-/// A rate limit or a budget: they differ only in the length of the window.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct LimitSettings {
-    pub(crate) max: u64,
-    pub(crate) window_seconds: Seconds,
-    #[serde(default)]
-    pub(crate) per: Per,
-    /// A glob; all routes when absent.
-    pub(crate) routes: Option<String>,
-    pub(crate) role: Option<String>,
-    /// The price of an attempt by route or source; 1 when absent.
-    #[serde(default)]
-    pub(crate) costs: BTreeMap<String, u64>,
-}
-
-/// Who shares one counter.
-#[derive(Clone, Copy, Debug, Default, Deserialize, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Per {
-    #[default]
-    Gateway,
-    Principal,
-    Source,
-    PrincipalAndSource,
 }

@@ -57,6 +57,15 @@ impl View {
         Ok(self.present(self.registry.visible(route, self.principal())?))
     }
 
+    /// A visible endpoint as it is when a call chooses `content_type` for its body.
+    ///
+    /// # Errors
+    /// Those of [`View::route`], and `invalid_arguments` if it takes no such body.
+    pub fn route_with(&self, route: &str, content_type: &str) -> Result<Route> {
+        let target = self.registry.visible(route, self.principal())?;
+        Ok(self.present(target.with_content_type(Some(content_type))?))
+    }
+
     /// The exact request that a call would send. It asks nobody, spends nothing and leaves no trace.
     ///
     /// # Errors

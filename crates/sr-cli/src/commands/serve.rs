@@ -67,6 +67,7 @@ impl Serve {
         imported: watch::Receiver<bool>,
         stop: &mut Signal,
     ) -> Result<()> {
+        sr_gateway::raise_open_file_limit();
         let server = match self.http {
             Some(address) => Some(gateway.bind(address).await?),
             None => None,

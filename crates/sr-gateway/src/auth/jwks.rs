@@ -12,8 +12,7 @@ use sr_resolve::Document;
 use sr_transport::{Client, Request};
 use tokio::sync::Mutex;
 
-use crate::invalid_config;
-use crate::settings::JwtSettings;
+use crate::{JwtSettings, invalid_config};
 
 const FRESH_FOR: Duration = Duration::from_secs(300);
 /// How long keys outlast an issuer that cannot be reached.
@@ -55,6 +54,15 @@ impl KeySet {
             }
         };
         Ok(Self { issuer, known: ArcSwap::from_pointee(known), last_attempt: Mutex::default() })
+    }
+
+    /// They keep their age, so a reload prolongs no key's life.
+    pub(super) fn keep_keys_of(&self, earlier: &Self) {
+        if let (Some((_, url)), Some((_, earlier_url))) = (&self.issuer, &earlier.issuer)
+            && url == earlier_url
+        {
+            self.known.store(earlier.known.load_full());
+        }
     }
 
     /// The keys with this id, or all of them for a token that names none.

@@ -6,7 +6,7 @@ use sr_model::Result;
 use sr_runtime::Principal;
 
 use super::jwks::KeySet;
-use crate::settings::JwtSettings;
+use crate::JwtSettings;
 
 const CLOCK_SKEW_SECONDS: u64 = 30;
 
@@ -18,6 +18,10 @@ pub(super) struct Verifier {
 impl Verifier {
     pub(super) fn new(settings: &JwtSettings) -> Result<Self> {
         Ok(Self { keys: KeySet::new(settings)?, settings: settings.clone() })
+    }
+
+    pub(super) fn keep_keys_of(&self, earlier: &Self) {
+        self.keys.keep_keys_of(&earlier.keys);
     }
 
     pub(super) async fn principal(&self, token: &str) -> Option<Principal> {

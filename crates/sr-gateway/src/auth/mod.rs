@@ -2,6 +2,7 @@
 
 mod jwks;
 mod jwt;
+mod settings;
 
 use std::collections::HashMap;
 
@@ -11,8 +12,8 @@ use sr_model::Result;
 use sr_runtime::Principal;
 
 use self::jwt::Verifier;
+pub use self::settings::{ApiKey, AuthSettings, JwtSettings};
 use crate::invalid_config;
-use crate::settings::{ApiKey, AuthSettings};
 
 pub(crate) struct Authenticator {
     /// By the hash of the key, so that the time of a lookup says nothing about any key.
@@ -35,6 +36,13 @@ impl Authenticator {
             }
         }
         Ok(Self { keys, jwt: settings.jwt.as_ref().map(Verifier::new).transpose()? })
+    }
+
+    /// Goes on with the issuer's keys that `earlier` has fetched, if they are from the same URL.
+    pub(crate) fn keep_keys_of(&self, earlier: &Self) {
+        if let (Some(own), Some(earlier)) = (&self.jwt, &earlier.jwt) {
+            own.keep_keys_of(earlier);
+        }
     }
 
     pub(crate) fn is_on(&self) -> bool {

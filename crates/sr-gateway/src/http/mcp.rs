@@ -1,12 +1,11 @@
 //! The `/mcp` endpoint: plain calls are answered at once, and everything else by rmcp.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use bytes::Bytes;
 use http::request::Parts;
 use http::{Method, Request, StatusCode};
-use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
+use http_body_util::Full;
 use hyper::body::Incoming;
 use rmcp::model::InitializeRequestParams;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
@@ -15,20 +14,24 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use sr_runtime::Principal;
 use tokio_util::sync::CancellationToken;
 
-use super::plain::{Envelope, PlainCall};
+use super::cancel::Cancellations;
+use super::plain::{self, PlainCall};
 use super::sessions::Sessions;
-use super::{Refusal, Response};
-use crate::call::shows_forms;
+use super::{Refusal, Response, body};
 use crate::gateway::State;
 use crate::handler::{Admitted, Handler};
-use crate::{Gateway, Mode, numbers};
+use crate::message::Message;
+use crate::prompt::shows_forms;
+use crate::{Gateway, Mode};
 
 const SESSION_ID: &str = "mcp-session-id";
-const BODY_PATIENCE: Duration = Duration::from_secs(30);
+/// A session keeps its handshake, so a host whose handshake takes more memory than this gets none.
+const MAX_HANDSHAKE_BYTES: usize = 128 << 10;
 
 pub(super) struct McpEndpoint {
     pub(super) gateway: Gateway,
     sessions: Sessions,
+    cancellations: Cancellations,
     in_session: StreamableHttpService<Handler, LocalSessionManager>,
     sessionless: StreamableHttpService<Handler, NeverSessionManager>,
 }
@@ -54,6 +57,7 @@ impl McpEndpoint {
             in_session: StreamableHttpService::new(handlers.clone(), manager, config(true)),
             sessionless: StreamableHttpService::new(handlers, Arc::default(), config(false)),
             sessions,
+            cancellations: Cancellations::default(),
             gateway,
         }
     }
@@ -66,23 +70,35 @@ impl McpEndpoint {
     ) -> Result<Response, Refusal> {
         let (head, body) = request.into_parts();
         let session = self.session(&head, principal.as_ref())?;
-        let body = numbers::screen(read(body, state.settings.max_request_bytes.get()).await?);
-        let envelope = Envelope::parse(&head, &body);
+        let (text, room) = body::read(state, principal.as_ref(), body).await?;
+        let message = Message::read(&text)
+            .map_err(|reason| Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, reason))?;
+        // In protocol 2026-07-28 a host cancels by hanging up.
+        let cancellable = (!plain::is_stateless(&head))
+            .then(|| {
+                self.cancellations.note(&message, principal.as_ref(), session_id(&head.headers))
+            })
+            .flatten();
 
-        let mut admitted = Admitted { principal, question: None };
-        if let Some(call) = envelope.as_ref().and_then(|e| PlainCall::new(&head, e, session)) {
-            match call.answer(&self.gateway, admitted.principal.clone()).await {
+        let mut admitted = Admitted { principal, cancellable, ..Admitted::default() };
+        if let Some(call) = PlainCall::new(&head, &message, session) {
+            let _under_way = self.gateway.0.requests.token();
+            // A reload may have come while the body was read.
+            match call.answer(&self.gateway.state(), &admitted).await {
                 Ok(reply) => return Ok(reply),
                 Err(question) => admitted.question = Some(question),
             }
         }
-        let opening = envelope.and_then(|envelope| envelope.params("initialize"));
         let opens = match session {
-            Some(_) => None,
-            None => self.opens_session(state, opening).await,
+            None if head.method == Method::POST => {
+                self.opens_session(state, &message, admitted.principal.as_ref()).await
+            }
+            _ => None,
         };
+        let (rest, arguments) = message.split(room);
+        admitted.arguments = arguments;
         // Boxed, so that plain calls do not carry rmcp's large future.
-        Ok(Box::pin(self.delegate(head, body, admitted, session.is_some(), opens)).await)
+        Ok(Box::pin(self.delegate(head, rest.into(), admitted, session.is_some(), opens)).await)
     }
 
     /// Whether the host of the request's session shows forms, if the request names a session.
@@ -92,8 +108,7 @@ impl McpEndpoint {
         head: &Parts,
         principal: Option<&Principal>,
     ) -> Result<Option<bool>, Refusal> {
-        let Some(id) = session_id(&head.headers).filter(|_| !super::plain::is_stateless(head))
-        else {
+        let Some(id) = session_id(&head.headers).filter(|_| !plain::is_stateless(head)) else {
             return Ok(None);
         };
         let unknown = || Refusal::new(StatusCode::NOT_FOUND, "there is no such session");
@@ -105,11 +120,14 @@ impl McpEndpoint {
     async fn opens_session(
         &self,
         state: &State,
-        opening: Option<InitializeRequestParams>,
+        message: &Message<'_>,
+        principal: Option<&Principal>,
     ) -> Option<bool> {
-        let asks = shows_forms(&opening?.capabilities) && state.settings.elicitation;
+        let opening: InitializeRequestParams = message.params("initialize")?;
+        let asks = shows_forms(&opening.capabilities) && state.settings.elicitation;
         let is_needed = asks || state.settings.mode == Mode::Direct;
-        (is_needed && self.sessions.make_room(state.settings.max_sessions).await).then_some(asks)
+        (is_needed && message.parsed_size <= MAX_HANDSHAKE_BYTES).then_some(())?;
+        self.sessions.make_room(principal, state.settings.max_sessions).await.then_some(asks)
     }
 
     async fn delegate(
@@ -141,18 +159,4 @@ impl McpEndpoint {
 
 fn session_id(headers: &http::HeaderMap) -> Option<&str> {
     headers.get(SESSION_ID).map(|id| id.to_str().unwrap_or_default())
-}
-
-async fn read(body: Incoming, max_bytes: usize) -> Result<Bytes, Refusal> {
-    match tokio::time::timeout(BODY_PATIENCE, Limited::new(body, max_bytes).collect()).await {
-        Ok(Ok(body)) => Ok(body.to_bytes()),
-        Ok(Err(cause)) if cause.is::<LengthLimitError>() => Err(Refusal::new(
-            StatusCode::PAYLOAD_TOO_LARGE,
-            format!("the request exceeds {max_bytes} bytes (`gateway.max_request_bytes`)"),
-        )),
-        Ok(Err(_)) => Err(Refusal::new(StatusCode::BAD_REQUEST, "the request's body broke off")),
-        Err(_) => {
-            Err(Refusal::new(StatusCode::REQUEST_TIMEOUT, "the request's body came too slowly"))
-        }
-    }
 }

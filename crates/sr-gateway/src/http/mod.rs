@@ -1,5 +1,9 @@
 //! Serving over Streamable HTTP.
 
+mod body;
+mod cancel;
+mod connections;
+mod descriptors;
 mod guard;
 mod mcp;
 mod plain;
@@ -19,19 +23,19 @@ use http_body_util::combinators::BoxBody;
 use http_body_util::{BodyExt, Full};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
-use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::rt::TokioIo;
 use hyper_util::server::graceful::GracefulShutdown;
 use sr_model::Result;
 use tokio::net::TcpListener;
-use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
+use self::body::WatchedBody;
+pub(crate) use self::cancel::Cancellable;
+use self::connections::Connections;
+pub use self::descriptors::raise_open_file_limit;
 use self::mcp::McpEndpoint;
-use crate::{Gateway, invalid_config};
+use crate::{Gateway, invalid_config, seconds};
 
-/// How long a connection may be idle, or take over a request's head. It outlasts the minute for
-/// which load balancers keep theirs.
-const HEAD_PATIENCE: Duration = Duration::from_secs(75);
 const MAX_HEAD_BYTES: usize = 64 << 10;
 const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 
@@ -56,6 +60,7 @@ impl Gateway {
         let refused = |cause| invalid_config(format!("cannot listen on {address}: {cause}"));
         let listener = TcpListener::bind(address).await.map_err(refused)?;
         let address = listener.local_addr().map_err(refused)?;
+        self.state().warn_if_open();
         Ok(HttpServer { gateway: self.clone(), listener, address })
     }
 }
@@ -68,13 +73,15 @@ impl HttpServer {
 
     /// Serves until `shutdown` completes, and then lets calls under way finish.
     pub async fn serve(self, shutdown: impl Future<Output = ()>) {
-        let (connections, streams) = (GracefulShutdown::new(), CancellationToken::new());
-        let abandon = CancellationToken::new();
-        let _abandoned_on_return = abandon.clone().drop_guard();
+        let (graceful, streams) = (GracefulShutdown::new(), CancellationToken::new());
+        let wanted = self.gateway.state().settings.max_connections.get();
+        // Dropping it closes every connection that is left.
+        let connections = Connections::new(descriptors::connections_allowed(wanted.into()));
         let endpoint = Arc::new(McpEndpoint::new(self.gateway.clone(), &streams));
         tokio::select! {
             () = shutdown => {}
-            never = self.accept(&endpoint, &connections, &abandon) => match never {},
+            never = self.accept(&endpoint, &connections, &graceful) => match never {},
+            never = connections.watch(&self.gateway) => match never {},
             never = self.gateway.revive_sources() => match never {},
         }
         let Self { gateway, listener, .. } = self;
@@ -83,9 +90,9 @@ impl HttpServer {
             gateway.drain().await;
             streams.cancel();
         };
-        let patience = gateway.state().settings.drain_seconds.duration();
-        let drained = futures::future::join(connections.shutdown(), end_streams);
-        if tokio::time::timeout(patience, drained).await.is_err() {
+        let timeout = seconds(gateway.state().settings.drain_seconds);
+        let drained = futures::future::join(graceful.shutdown(), end_streams);
+        if tokio::time::timeout(timeout, drained).await.is_err() {
             tracing::warn!("calls were still under way after `gateway.drain_seconds`");
             streams.cancel();
         }
@@ -94,35 +101,30 @@ impl HttpServer {
     async fn accept(
         &self,
         endpoint: &Arc<McpEndpoint>,
-        connections: &GracefulShutdown,
-        abandon: &CancellationToken,
+        connections: &Connections,
+        graceful: &GracefulShutdown,
     ) -> Infallible {
-        let most = self.gateway.state().settings.max_connections.get();
-        let slots = Arc::new(Semaphore::new(most.into()));
         let mut protocol = http1::Builder::new();
-        protocol
-            .timer(TokioTimer::new())
-            .header_read_timeout(HEAD_PATIENCE)
-            .max_buf_size(MAX_HEAD_BYTES);
+        // `Connections` ends idle connections, which saves a timer for each request.
+        protocol.header_read_timeout(None).max_buf_size(MAX_HEAD_BYTES);
         loop {
-            let slot = Arc::clone(&slots).acquire_owned().await;
             let Ok((stream, _)) = self.listener.accept().await else {
                 // Most likely there is no file descriptor left, until a connection ends.
+                connections.close_spare();
                 tokio::time::sleep(ACCEPT_PAUSE).await;
                 continue;
             };
             let _ = stream.set_nodelay(true);
-            let endpoint = Arc::clone(endpoint);
+            let place = connections.admit().await;
+            let (endpoint, connection) = (Arc::clone(endpoint), place.connection());
             let service = service_fn(move |request| {
-                let endpoint = Arc::clone(&endpoint);
-                async move { Ok::<_, Infallible>(routes::respond(&endpoint, request).await) }
+                let (endpoint, busy) = (Arc::clone(&endpoint), connection.begin_request());
+                async move {
+                    let response = routes::respond(&endpoint, &busy, request).await;
+                    Ok::<_, Infallible>(response.map(|body| WatchedBody::new(body, busy)))
+                }
             });
-            let connection =
-                connections.watch(protocol.serve_connection(TokioIo::new(stream), service));
-            tokio::spawn(abandon.child_token().run_until_cancelled_owned(async move {
-                let _ = connection.await;
-                drop(slot);
-            }));
+            place.spawn(graceful.watch(protocol.serve_connection(TokioIo::new(stream), service)));
         }
     }
 }
@@ -140,7 +142,7 @@ fn response(status: StatusCode, media_type: &'static str, body: impl Into<Bytes>
     response
 }
 
-fn json_response(status: StatusCode, json: String) -> Response {
+fn json_response(status: StatusCode, json: impl Into<Bytes>) -> Response {
     response(status, "application/json", json)
 }
 

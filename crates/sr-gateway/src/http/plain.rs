@@ -3,66 +3,40 @@
 //! rmcp starts a service and several tasks for each request, which costs more than the call.
 //! This path only accepts: whatever it is not sure of goes to rmcp, which knows how to refuse it.
 
-use std::borrow::Cow;
-
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::request::Parts;
 use http::{Method, StatusCode};
-use rmcp::model::{CallToolRequestParams, JsonRpcVersion2_0, ProtocolVersion, RequestId};
-use serde::Deserialize;
+use rmcp::model::{ProtocolVersion, RequestId, RequestMetaObject};
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use serde_json::value::RawValue;
-use sr_runtime::{ApprovalRequest, Principal};
+use sr_runtime::ApprovalRequest;
+use sr_toolbox::{Consent, Request, Step};
 
 use super::{Response, json_response};
-use crate::Gateway;
-use crate::approval::Consent;
-use crate::call::{Caller, Step, shows_forms};
+use crate::gateway::State;
+use crate::handler::Admitted;
+use crate::message::{CallParams, Message};
+use crate::{prompt, reply};
 
 const VERSION: &str = "mcp-protocol-version";
 const STATELESS: ProtocolVersion = ProtocolVersion::V_2026_07_28;
 
-/// A JSON-RPC request whose parameters have not been read.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Envelope<'a> {
-    #[serde(rename = "jsonrpc")]
-    _version: JsonRpcVersion2_0,
-    id: RequestId,
-    #[serde(borrow)]
-    method: Cow<'a, str>,
-    params: &'a RawValue,
-}
-
-impl<'a> Envelope<'a> {
-    pub(super) fn parse(head: &Parts, body: &'a [u8]) -> Option<Self> {
-        let is_object = body.trim_ascii_start().starts_with(b"{");
-        (head.method == Method::POST && is_object).then(|| serde_json::from_slice(body).ok())?
-    }
-
-    pub(super) fn params<T: DeserializeOwned>(&self, method: &str) -> Option<T> {
-        let params = self.params.get();
-        (self.method == method && params.starts_with('{'))
-            .then(|| serde_json::from_str(params).ok())?
-    }
-}
-
-pub(super) struct PlainCall {
-    id: RequestId,
-    params: CallToolRequestParams,
+pub(super) struct PlainCall<'a> {
+    id: &'a RequestId,
+    params: &'a CallParams<'a>,
     consent: Consent,
     is_stateless: bool,
 }
 
-impl PlainCall {
+impl<'a> PlainCall<'a> {
     /// `session` says whether the host of the request's session shows forms.
     pub(super) fn new(
         head: &Parts,
-        envelope: &Envelope<'_>,
+        message: &'a Message<'a>,
         session: Option<bool>,
     ) -> Option<Self> {
-        let mut params: CallToolRequestParams = envelope.params("tools/call")?;
+        let (id, params) = message.call().filter(|_| head.method == Method::POST)?;
         let accepted = only(head, ACCEPT.as_str())?;
         let is_json =
             only(head, CONTENT_TYPE.as_str())?.split(';').next() == Some("application/json");
@@ -70,24 +44,34 @@ impl PlainCall {
         (is_json && lists("application/json") && lists("text/event-stream")).then_some(())?;
 
         let is_stateless = is_stateless(head);
+        let meta = optional(params.meta)?;
         let consent = match is_stateless {
-            true => stateless_consent(head, &mut params)?,
-            false => earlier_consent(head, &params, session)?,
+            true => stateless_consent(head, params, &meta?)?,
+            false => earlier_consent(head, meta.as_ref(), session)?,
         };
-        Some(Self { id: envelope.id.clone(), params, consent, is_stateless })
+        Some(Self { id, params, consent, is_stateless })
     }
 
     /// Gives the question back if the call needs a prompt, which is rmcp's to put.
     pub(super) async fn answer(
         self,
-        gateway: &Gateway,
-        principal: Option<Principal>,
+        state: &State,
+        admitted: &Admitted,
     ) -> Result<Response, Box<ApprovalRequest>> {
         let Self { id, params, consent, is_stateless } = self;
-        let body = match gateway.call_tool(params, Caller { principal, consent }).await {
-            Ok(Step::Done(reply)) => reply.into_response(&id, is_stateless),
-            Ok(Step::Ask(question)) => return Err(question),
-            Err(error) => json!({"jsonrpc": "2.0", "id": id, "error": error}).to_string(),
+        let mut request =
+            Request::new(admitted.principal.clone(), &params.name, params.arguments())
+                .consent(state.honoured(consent));
+        if let Some(cancellable) = &admitted.cancellable {
+            request = request.cancelled_by(cancellable.token());
+        }
+        let body = match state.toolbox.handle(request).await {
+            Step::Done(done) => reply::response(&done, id, is_stateless),
+            Step::Ask(question) => return Err(question),
+            Step::UnknownTool(error) => {
+                let error = reply::unknown_tool(&error);
+                json!({"jsonrpc": "2.0", "id": id, "error": error}).to_string().into_bytes()
+            }
         };
         Ok(json_response(StatusCode::OK, body))
     }
@@ -97,30 +81,38 @@ pub(super) fn is_stateless(head: &Parts) -> bool {
     only(head, VERSION) == Some(STATELESS.as_str())
 }
 
-fn stateless_consent(head: &Parts, params: &mut CallToolRequestParams) -> Option<Consent> {
-    let meta = params.meta.as_ref()?;
+fn stateless_consent(
+    head: &Parts,
+    params: &CallParams<'_>,
+    meta: &RequestMetaObject,
+) -> Option<Consent> {
     let is_consistent = meta.protocol_version() == Some(STATELESS)
         && meta.missing_required_keys(&STATELESS).is_empty()
         && only(head, "mcp-method") == Some("tools/call")
         && only(head, "mcp-name") == Some(&params.name);
     is_consistent.then_some(())?;
-    Some(match shows_forms(&meta.client_capabilities()?) {
-        true => Consent::returned(params.request_state.take(), params.input_responses.take()),
+    Some(match prompt::shows_forms(&meta.client_capabilities()?) {
+        true => prompt::returned(params.request_state.clone(), optional(params.input_responses)?),
         false => Consent::Unavailable,
     })
 }
 
 fn earlier_consent(
     head: &Parts,
-    params: &CallToolRequestParams,
+    meta: Option<&RequestMetaObject>,
     session: Option<bool>,
 ) -> Option<Consent> {
     let is_known =
         |given| ProtocolVersion::KNOWN_VERSIONS.iter().any(|known| known.as_str() == given);
     let is_plain = (!head.headers.contains_key(VERSION)
         || only(head, VERSION).is_some_and(is_known))
-        && params.meta.as_ref().is_none_or(|meta| meta.protocol_version().is_none());
+        && meta.is_none_or(|meta| meta.protocol_version().is_none());
     is_plain.then_some(if session == Some(true) { Consent::Askable } else { Consent::Unavailable })
+}
+
+/// A member that may be absent. `None` means that it is malformed.
+fn optional<T: DeserializeOwned>(member: Option<&RawValue>) -> Option<Option<T>> {
+    member.map(|json| serde_json::from_str(json.get())).transpose().ok()
 }
 
 /// A header that occurs exactly once.

@@ -7,6 +7,7 @@ use hyper::body::Incoming;
 use serde_json::json;
 use sr_runtime::Principal;
 
+use super::connections::Connection;
 use super::mcp::McpEndpoint;
 use super::{Refusal, Response, guard, json_response, response};
 use crate::Gateway;
@@ -16,24 +17,34 @@ use crate::gateway::State;
 const METADATA: &str = "/.well-known/oauth-protected-resource";
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-pub(super) async fn respond(endpoint: &McpEndpoint, request: Request<Incoming>) -> Response {
+pub(super) async fn respond(
+    endpoint: &McpEndpoint,
+    connection: &Connection,
+    request: Request<Incoming>,
+) -> Response {
     let gateway = &endpoint.gateway;
     // Probes name the host as they please, and learn only a status.
     match request.uri().path() {
         "/healthz" => status(true),
         "/readyz" => status(is_ready(gateway)),
-        _ => guarded(endpoint, request).await.unwrap_or_else(|refusal| refuse(gateway, refusal)),
+        _ => guarded(endpoint, connection, request)
+            .await
+            .unwrap_or_else(|refusal| refuse(gateway, refusal)),
     }
 }
 
-async fn guarded(endpoint: &McpEndpoint, request: Request<Incoming>) -> Result<Response, Refusal> {
+async fn guarded(
+    endpoint: &McpEndpoint,
+    connection: &Connection,
+    request: Request<Incoming>,
+) -> Result<Response, Refusal> {
     let (gateway, state) = (&endpoint.gateway, endpoint.gateway.state());
     let host = guard::host(request.headers(), &state.settings, gateway.is_public())?;
     let origin = guard::foreign_origin(request.headers(), &state.settings, &host)?;
     let mut reply = match origin.is_some() && request.method() == Method::OPTIONS {
         true => preflight(request.headers()),
         false => {
-            let routed = route(endpoint, &state, &host, request).await;
+            let routed = route(endpoint, connection, &state, &host, request).await;
             routed.unwrap_or_else(|refusal| refuse(gateway, refusal))
         }
     };
@@ -51,6 +62,7 @@ async fn guarded(endpoint: &McpEndpoint, request: Request<Incoming>) -> Result<R
 
 async fn route(
     endpoint: &McpEndpoint,
+    connection: &Connection,
     state: &State,
     host: &Authority,
     mut request: Request<Incoming>,
@@ -59,11 +71,12 @@ async fn route(
     match (request.uri().path().trim_end_matches('/'), &state.settings.auth.jwt) {
         ("/mcp", _) => {
             let principal = authenticate(state, request.headers_mut()).await?;
+            connection.serves(principal.as_ref());
             endpoint.respond(state, principal, request).await
         }
         ("/metrics", _) => {
             authenticate(state, request.headers_mut()).await?;
-            let page = shared.metrics.render(&state.router, shared.requests.len());
+            let page = shared.metrics.render(state.toolbox.router(), shared.requests.len());
             Ok(response(StatusCode::OK, OPEN_METRICS, page))
         }
         (path, Some(jwt)) if path.starts_with(METADATA) => {

@@ -1,5 +1,6 @@
 //! Who owns each session of the protocol's earlier revisions.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -53,15 +54,33 @@ impl Sessions {
         locked(&self.by_id).remove(id);
     }
 
-    /// Whether there is room for one more, if need be after closing idle ones.
-    pub(super) async fn make_room(&self, most: usize) -> bool {
-        if locked(&self.by_id).len() >= most {
-            let is_idle = |_: &String, session: &mut Session| session.used.elapsed() > IDLE;
-            let idle: Vec<_> = locked(&self.by_id).extract_if(is_idle).collect();
-            for (id, _) in idle {
-                let _ = self.manager.close_session(&id.into()).await;
-            }
+    /// Whether there is room for one more, if need be after closing others.
+    pub(super) async fn make_room(&self, principal: Option<&Principal>, most: usize) -> bool {
+        for id in self.evict(principal.map(Principal::subject), most) {
+            let _ = self.manager.close_session(&id.into()).await;
         }
         locked(&self.by_id).len() < most
+    }
+
+    /// When there is no room, takes out the idle sessions. If there are none, a principal who has
+    /// more than `subject` would have gives up the one that they used longest ago.
+    fn evict(&self, subject: Option<&str>, most: usize) -> Vec<String> {
+        let mut by_id = locked(&self.by_id);
+        if by_id.len() < most {
+            return Vec::new();
+        }
+        let idle = by_id.iter().filter(|(_, session)| session.used.elapsed() > IDLE);
+        let mut ids: Vec<_> = idle.map(|(id, _)| id.clone()).collect();
+        if ids.is_empty() {
+            let mut counts = HashMap::<_, usize>::new();
+            by_id.values().for_each(|it| *counts.entry(it.subject.as_deref()).or_default() += 1);
+            let count = |subject| counts.get(&subject).copied().unwrap_or(0);
+            let sessions =
+                by_id.iter().map(|(id, it)| (count(it.subject.as_deref()), Reverse(it.used), id));
+            let spare = sessions.max().filter(|(held, ..)| *held > count(subject) + 1);
+            ids.extend(spare.map(|(.., id)| id.clone()));
+        }
+        ids.iter().for_each(|id| drop(by_id.remove(id)));
+        ids
     }
 }

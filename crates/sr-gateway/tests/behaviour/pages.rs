@@ -87,7 +87,8 @@ async fn long_keys_and_headers_do_not_multiply_a_reply() {
     let link = format!("</{}>; rel=next", "p".repeat(1900));
     let pages = pages(&rig, "shop.export", Reply::text(&text).header("link", link)).await;
     assert!(pages[0]["headers"]["link"].is_string() && pages.len() < 25);
-    assert_small(&pages[1..]);
+    assert_eq!(pages[0]["headers"], pages[pages.len() - 1]["headers"]);
+    assert_small(&pages[1..pages.len() - 1]);
 }
 
 #[tokio::test]

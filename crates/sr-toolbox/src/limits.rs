@@ -1,61 +1,19 @@
-//! What an authorised call must still pass: its source's queue, then rate limits and budgets.
+//! Rate limits and budgets.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use globset::{Glob, GlobMatcher};
 use serde_json::json;
 use sr_model::{Error, ErrorCode, Finding, FindingCode, Result, ToolSpec};
 use sr_ports::stores::{Charge, Charged, CounterStore};
-use sr_runtime::{Admission, Authorized, BoxFuture, Principal};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use sr_runtime::{Authorized, Principal};
 
-use crate::gateway::State;
-use crate::settings::{LimitSettings, Per};
-use crate::{GatewaySettings, invalid_config, locked, short_hash};
+use crate::{LimitSettings, Per, invalid_config, short_hash};
 
-const QUEUE_PATIENCE: Duration = Duration::from_secs(30);
 const UNMATCHED_LIMIT: FindingCode = FindingCode::new("unmatched_limit");
-
-/// Admits the attempts of one call, and holds the call's place until it is dropped.
-pub(crate) struct Ticket {
-    state: Arc<State>,
-    counters: Arc<dyn CounterStore>,
-    place: OnceLock<[OwnedSemaphorePermit; 2]>,
-}
-
-impl Ticket {
-    pub(crate) fn new(state: Arc<State>, counters: Arc<dyn CounterStore>) -> Self {
-        Self { state, counters, place: OnceLock::new() }
-    }
-}
-
-impl Admission for Ticket {
-    fn admit<'a>(&'a self, call: &'a Authorized, _: u32) -> BoxFuture<'a, Result<()>> {
-        Box::pin(async {
-            let limits = &self.state.limits;
-            if self.place.get().is_none() {
-                let place = limits.enter(call.call().endpoint().tool().name()).await?;
-                self.place.get_or_init(|| place);
-            }
-            limits.charge(call, &*self.counters).await
-        })
-    }
-}
 
 pub(crate) struct Limits {
     rules: Vec<Limit>,
-    /// Each source has a lane of its own, so that one that stalls holds up no other.
-    lanes: Mutex<HashMap<String, Lane>>,
-    max_running: usize,
-    max_queued: usize,
-}
-
-#[derive(Clone)]
-struct Lane {
-    present: Arc<Semaphore>,
-    running: Arc<Semaphore>,
 }
 
 struct Limit {
@@ -66,21 +24,16 @@ struct Limit {
 }
 
 impl Limits {
-    pub(crate) fn new(settings: &GatewaySettings) -> Result<Self> {
+    pub(crate) fn new(settings: &[LimitSettings]) -> Result<Self> {
         let mut rules: Vec<Limit> = Vec::new();
-        for (index, limit) in settings.limits.iter().enumerate() {
+        for (index, limit) in settings.iter().enumerate() {
             let limit = Limit::new(limit)?;
             if rules.iter().any(|earlier| earlier.id == limit.id) {
                 return Err(invalid_config(format!("limit {} repeats an earlier one", index + 1)));
             }
             rules.push(limit);
         }
-        Ok(Self {
-            rules,
-            lanes: Mutex::default(),
-            max_running: settings.max_calls_per_source.get().into(),
-            max_queued: settings.max_queued_calls.into(),
-        })
+        Ok(Self { rules })
     }
 
     /// A mistyped glob would limit nothing, and a mistyped price would be 1.
@@ -103,33 +56,11 @@ impl Limits {
         findings
     }
 
-    async fn enter(&self, source: &str) -> Result<[OwnedSemaphorePermit; 2]> {
-        let busy = || {
-            let (running, queued) = (self.max_running, self.max_queued);
-            let message = format!(
-                "`{source}` is busy: it takes {running} calls at once \
-                 (`gateway.max_calls_per_source`), and {queued} more may wait \
-                 (`gateway.max_queued_calls`) for {QUEUE_PATIENCE:?}"
-            );
-            Error::new(ErrorCode::BudgetExceeded, message).with_help("try again later")
-        };
-        let Lane { present, running } = self.lane(source);
-        let present = present.try_acquire_owned().map_err(|_| busy())?;
-        match tokio::time::timeout(QUEUE_PATIENCE, running.acquire_owned()).await {
-            Ok(Ok(running)) => Ok([present, running]),
-            Ok(Err(_)) | Err(_) => Err(busy()),
-        }
-    }
-
-    fn lane(&self, source: &str) -> Lane {
-        let new = || Lane {
-            present: Arc::new(Semaphore::new(self.max_running + self.max_queued)),
-            running: Arc::new(Semaphore::new(self.max_running)),
-        };
-        locked(&self.lanes).entry(source.to_owned()).or_insert_with(new).clone()
-    }
-
-    async fn charge(&self, call: &Authorized, counters: &dyn CounterStore) -> Result<()> {
+    pub(crate) async fn charge(
+        &self,
+        call: &Authorized,
+        counters: &dyn CounterStore,
+    ) -> Result<()> {
         let charges: Vec<_> = self.rules.iter().filter_map(|limit| limit.charge(call)).collect();
         if charges.is_empty() {
             return Ok(());
@@ -151,7 +82,7 @@ impl Limits {
 impl Limit {
     fn new(settings: &LimitSettings) -> Result<Self> {
         let LimitSettings { max, window_seconds, per, routes, role, costs } = settings;
-        let outline = json!([max, window_seconds.duration(), per, routes, role, costs]);
+        let outline = json!([max, crate::seconds(*window_seconds), per, routes, role, costs]);
         let glob = routes.as_deref().map(Glob::new).transpose();
         let glob = glob.map_err(|cause| invalid_config(cause.to_string()))?;
         Ok(Self {
@@ -180,7 +111,7 @@ impl Limit {
                 Per::PrincipalAndSource => format!("{}:{}:{source}", self.id, who()),
             };
             let price = costs.get(route).or(costs.get(source)).copied().unwrap_or(1);
-            Charge::new(key, price, *max, window_seconds.duration())
+            Charge::new(key, price, *max, crate::seconds(*window_seconds))
         })
     }
 }

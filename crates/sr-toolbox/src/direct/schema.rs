@@ -8,12 +8,14 @@ use serde_json::{Map, Value, json};
 use sr_model::{Definitions, Endpoint, Result, walk};
 use sr_runtime::Route;
 
-use super::{invalid, tidy};
+use super::tidy;
+use crate::input::invalid;
 use crate::short_hash;
 
-/// The gateway's own arguments. A parameter of the same name gets an alias.
+/// The toolbox's own arguments. A parameter of the same name gets an alias.
 pub(super) const FIELDS: &str = "_fields";
 pub(super) const CURSOR: &str = "_cursor";
+pub(super) const CONTENT_TYPE: &str = "_content_type";
 
 const MAX_KEY_CHARS: usize = 64;
 const HASH_DIGITS: usize = 8;
@@ -35,7 +37,7 @@ pub(super) fn for_hosts(mut schema: Value, route: &Route) -> Map<String, Value> 
             keywords.entry("items").or_insert(json!({}));
         }
     });
-    let mut root = rmcp::model::object(schema);
+    let mut root = schema.as_object_mut().map(std::mem::take).unwrap_or_default();
     if let Some(arguments) = root.entry("properties").or_insert(json!({})).as_object_mut() {
         if !route.fields().list(1).is_empty() {
             let about = "Return only these fields, such as `id` or `lines[].sku`";
@@ -43,10 +45,35 @@ pub(super) fn for_hosts(mut schema: Value, route: &Route) -> Map<String, Value> 
                 json!({"type": "array", "items": {"type": "string"}, "description": about});
             arguments.insert(FIELDS.to_owned(), fields);
         }
+        if !route.endpoint().other_bodies.is_empty() {
+            let about = "The media type of the body; the first if absent";
+            let choices: Vec<_> = route.endpoint().content_types().collect();
+            let choice = json!({"type": "string", "enum": choices, "description": about});
+            arguments.insert(CONTENT_TYPE.to_owned(), choice);
+        }
         let about = "Only to continue a cut result: its `next_cursor`";
         arguments.insert(CURSOR.to_owned(), json!({"type": "string", "description": about}));
     }
     root
+}
+
+/// Lets a self-contained schema also take the arguments that `other` does, for another media type.
+pub(super) fn widen(schema: &mut Value, other: &Value) {
+    let Some(root) = schema.as_object_mut() else { return };
+    if let Some(Value::Array(required)) = root.get_mut("required") {
+        let theirs = other.get("required").and_then(Value::as_array);
+        required.retain(|name| theirs.is_some_and(|theirs| theirs.contains(name)));
+    }
+    for keyword in ["properties", "$defs"] {
+        for (name, theirs) in other.get(keyword).and_then(Value::as_object).into_iter().flatten() {
+            let Some(own) = root.entry(keyword).or_insert(json!({})).as_object_mut() else { break };
+            let own = own.entry(name).or_insert_with(|| theirs.clone());
+            let choices = own.get("anyOf").and_then(Value::as_array);
+            if own != theirs && !choices.is_some_and(|choices| choices.contains(theirs)) {
+                *own = json!({"anyOf": [own, theirs]});
+            }
+        }
+    }
 }
 
 /// Some hosts send an argument as a string unless its own schema names a type. Where there is no
@@ -120,7 +147,7 @@ fn is_key_char(c: char) -> bool {
 fn is_acceptable(key: &str) -> bool {
     (1..=MAX_KEY_CHARS).contains(&key.len())
         && key.chars().all(is_key_char)
-        && ![FIELDS, CURSOR].contains(&key)
+        && ![FIELDS, CURSOR, CONTENT_TYPE].contains(&key)
 }
 
 /// The key under which a host gives a member. It depends on nothing but the member's name.
@@ -138,6 +165,10 @@ pub(super) struct Aliases(HashMap<String, String>);
 
 impl Aliases {
     pub(super) fn of(endpoint: &Endpoint) -> Self {
+        Self(endpoint.variants().flat_map(|variant| Self::of_variant(&variant).0).collect())
+    }
+
+    fn of_variant(endpoint: &Endpoint) -> Self {
         let reached = endpoint.definitions().reachable(endpoint.input_schemas());
         let schemas = endpoint.input_schemas().chain(reached.iter().map(|(_, schema)| &**schema));
         let members = schemas.flat_map(walk::descendants).flat_map(|schema| {

@@ -1,29 +1,30 @@
 //! Direct mode: one tool for each permitted endpoint.
 
+mod schema;
+mod tidy;
+
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Bound;
 use std::sync::{Arc, OnceLock};
 
 use arc_swap::ArcSwapOption;
-use rmcp::model::{ListToolsResult, Tool, ToolAnnotations};
-use serde_json::{Map, Value};
 use sr_model::{Call, Effect, Endpoint, Result, text};
-use sr_runtime::{Describe, Principal, Route, Router, View};
+use sr_runtime::{Describe, Route, Router, View};
 use tokio::sync::watch;
 
-use super::schema::{self, Aliases, CURSOR, FIELDS};
-use super::{Intent, take};
-use crate::gateway::State;
-use crate::reply::{json_within, to_json};
-use crate::short_hash;
+use self::schema::{Aliases, CONTENT_TYPE, CURSOR, FIELDS};
+use crate::dispatch::Context;
+use crate::input::Input;
+use crate::{Definition, Definitions, Step, ToolboxSettings, result, short_hash, to_json};
 
-const MAX_NAME_CHARS: usize = 64;
 const HASH_DIGITS: usize = 12;
 const MAX_DESCRIPTION_CHARS: usize = 1000;
 /// Large, since some hosts read only the first page.
 const PAGE_BYTES: usize = 4 << 20;
 
 pub(crate) struct DirectTools {
+    max_name_chars: usize,
+    max_schema_bytes: usize,
     generation: watch::Receiver<u64>,
     table: ArcSwapOption<Table>,
 }
@@ -31,77 +32,78 @@ pub(crate) struct DirectTools {
 /// The names of all endpoints, whoever may see them, so that a name means one route to everybody.
 struct Table {
     generation: u64,
-    by_name: BTreeMap<String, Named>,
+    by_name: BTreeMap<String, Arc<DirectTool>>,
 }
 
-struct Named {
+pub(crate) struct DirectTool {
     endpoint: Endpoint,
     aliases: OnceLock<Aliases>,
 }
 
 impl DirectTools {
-    pub(crate) fn new(router: &Router) -> Self {
-        Self { generation: router.subscribe(), table: ArcSwapOption::empty() }
+    pub(crate) fn new(router: &Router, settings: &ToolboxSettings) -> Self {
+        Self {
+            max_name_chars: settings.max_name_chars,
+            max_schema_bytes: settings.max_schema_bytes,
+            generation: router.subscribe(),
+            table: ArcSwapOption::empty(),
+        }
     }
 
     /// One page of tools. A cursor is the last name of the page before.
-    pub(crate) fn list(&self, state: &State, view: &View, cursor: Option<&str>) -> ListToolsResult {
-        let table = self.table(&state.router);
+    pub(crate) fn list(&self, router: &Router, view: &View, cursor: Option<&str>) -> Definitions {
+        let table = self.table(router);
         let start = cursor.map_or(Bound::Unbounded, Bound::Excluded);
-        let (mut page, mut bytes) = (ListToolsResult::with_all_items(Vec::new()), 0);
+        let (mut page, mut bytes) = (Definitions::default(), 0);
         for (name, named) in table.by_name.range::<str, _>((start, Bound::Unbounded)) {
             let Some(route) = view.route(named.endpoint.route()).ok().filter(is_offered) else {
                 continue;
             };
             if bytes >= PAGE_BYTES {
-                page.next_cursor = page.tools.last().map(|tool| tool.name.to_string());
+                page.next_cursor = page.tools.last().map(|tool| tool.name.clone());
                 break;
             }
-            let tool = tool(name, view, &route, state.settings.max_schema_bytes);
-            bytes += to_json(&tool).len();
+            let tool = definition(name, view, &route, self.max_schema_bytes);
+            bytes += to_json(&(&tool.name, &tool.description, &tool.input_schema)).len();
             page.tools.push(tool);
         }
         page
     }
 
-    /// What a call asks for, or `None` if the principal can see no such tool.
-    pub(crate) fn intent(
-        &self,
-        router: &Router,
-        principal: &Option<Principal>,
-        name: &str,
-        input: Map<String, Value>,
-    ) -> Option<Result<Intent>> {
-        let table = self.table(router);
-        let named = table.by_name.get(name)?;
-        router.view(principal.clone()).route(named.endpoint.route()).ok()?;
-        Some(named.intent(input))
+    /// `None` if the principal can see no such tool.
+    pub(crate) fn find(&self, router: &Router, view: &View, name: &str) -> Option<Arc<DirectTool>> {
+        let tool = Arc::clone(self.table(router).by_name.get(name)?);
+        view.route(tool.endpoint.route()).is_ok().then_some(tool)
     }
 
     fn table(&self, router: &Router) -> Arc<Table> {
         let generation = *self.generation.borrow();
         self.table.load_full().filter(|table| table.generation == generation).unwrap_or_else(|| {
-            let table = Arc::new(Table { generation, by_name: names(router) });
+            let table = Arc::new(Table { generation, by_name: names(router, self.max_name_chars) });
             self.table.store(Some(Arc::clone(&table)));
             table
         })
     }
 }
 
-impl Named {
-    fn intent(&self, mut input: Map<String, Value>) -> Result<Intent> {
+impl DirectTool {
+    pub(crate) async fn run(&self, context: Context, mut input: Input) -> Result<Step> {
         let mut call = Call::new(self.endpoint.route());
-        if let Some(cursor) = take::<String>(&mut input, CURSOR)?.filter(|c| !c.is_empty()) {
-            return Ok(Intent::Resume { route: call.route, cursor });
+        let cursor = input.text(CURSOR)?.filter(|cursor| !cursor.is_empty());
+        call.fields = input.structured(FIELDS)?.unwrap_or_default();
+        call.content_type = input.text(CONTENT_TYPE)?.filter(|name| !name.is_empty());
+        let aliases = self.aliases.get_or_init(|| Aliases::of(&self.endpoint));
+        call.arguments = aliases.restore(input.into_rest())?;
+        match cursor {
+            Some(cursor) => result::resume(&context, &call, &cursor).await.map(Step::Done),
+            None if self.endpoint.effect == Effect::ReadOnly => context.read(call).await,
+            None => context.write(call).await,
         }
-        call.fields = take(&mut input, FIELDS)?.unwrap_or_default();
-        call.arguments = self.aliases.get_or_init(|| Aliases::of(&self.endpoint)).restore(input)?;
-        Ok(Intent::Call { call, read_only: self.endpoint.effect == Effect::ReadOnly })
     }
 }
 
 /// `source_endpoint` where that is short and unique; otherwise it ends in a hash of the route.
-fn names(router: &Router) -> BTreeMap<String, Named> {
+fn names(router: &Router, max_chars: usize) -> BTreeMap<String, Arc<DirectTool>> {
     let plain = |endpoint: &Endpoint| {
         let is_kept = |c: char| c.is_ascii_alphanumeric() || c == '-';
         endpoint.route().replace(|c| !is_kept(c), "_")
@@ -116,8 +118,8 @@ fn names(router: &Router) -> BTreeMap<String, Named> {
     for endpoint in endpoints() {
         let mut name = plain(&endpoint);
         let mut seed = endpoint.route().to_owned();
-        if name.len() > MAX_NAME_CHARS || uses.get(&name) != Some(&1) {
-            name.truncate(MAX_NAME_CHARS - HASH_DIGITS - 1);
+        if name.len() > max_chars || uses.get(&name) != Some(&1) {
+            name.truncate(max_chars - HASH_DIGITS - 1);
             // A source could name another endpoint exactly like this one's hashed name.
             name = loop {
                 seed = short_hash(&seed, HASH_DIGITS);
@@ -127,7 +129,7 @@ fn names(router: &Router) -> BTreeMap<String, Named> {
                 }
             };
         }
-        by_name.insert(name, Named { endpoint, aliases: OnceLock::new() });
+        by_name.insert(name, Arc::new(DirectTool { endpoint, aliases: OnceLock::new() }));
     }
     by_name
 }
@@ -138,10 +140,14 @@ fn is_offered(route: &Route) -> bool {
 
 /// It declares no output schema: a result may be cut, projected or a failure, and hosts would
 /// hold each of those to it.
-fn tool(name: &str, view: &View, route: &Route, max_schema_bytes: usize) -> Tool {
+fn definition(name: &str, view: &View, route: &Route, max_schema_bytes: usize) -> Definition {
     let endpoint = route.endpoint();
     let mut input = route.input_schema();
-    if json_within(&input, max_schema_bytes).is_none() {
+    let others = endpoint.content_types().skip(1);
+    for other in others.filter_map(|name| view.route_with(endpoint.route(), name).ok()) {
+        schema::widen(&mut input, &other.input_schema());
+    }
+    if to_json(&input).len() > max_schema_bytes {
         let outline = view.describe(Describe::new(endpoint.route()).max_bytes(max_schema_bytes));
         input = outline.map_or(input, |outline| outline.input_schema);
     }
@@ -151,13 +157,11 @@ fn tool(name: &str, view: &View, route: &Route, max_schema_bytes: usize) -> Tool
         [summary, details] if details.starts_with(summary) => details.to_owned(),
         both => both.join("\n\n").trim_end().to_owned(),
     };
-    let hints = match endpoint.effect {
-        Effect::ReadOnly => ToolAnnotations::new().read_only(true),
-        Effect::Mutating => ToolAnnotations::new().read_only(false),
-        Effect::Destructive | Effect::Unclassified => {
-            ToolAnnotations::new().read_only(false).destructive(true)
-        }
-    };
-    let description = text::shorten(&description, MAX_DESCRIPTION_CHARS).into_owned();
-    Tool::new(name.to_owned(), description, schema::for_hosts(input, route)).annotate(hints)
+    Definition {
+        name: name.to_owned(),
+        description: text::shorten(&description, MAX_DESCRIPTION_CHARS).into_owned(),
+        input_schema: schema::for_hosts(input, route),
+        effect: endpoint.effect,
+        is_local: false,
+    }
 }

@@ -1,0 +1,83 @@
+//! The `gateway.auth` section of a configuration.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::Value;
+use sr_model::Url;
+use sr_transport::{Secret, TlsSettings};
+
+/// How callers prove who they are. With neither keys nor `jwt`, nobody has to.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct AuthSettings {
+    /// Fixed keys.
+    pub api_keys: Vec<ApiKey>,
+    /// Tokens of one issuer. It needs this crate's feature `jwt`.
+    pub jwt: Option<JwtSettings>,
+}
+
+/// A key, and the principal that it stands for.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ApiKey {
+    /// What a caller sends.
+    pub key: Secret,
+    /// The principal's name.
+    pub subject: String,
+    /// The principal's roles.
+    #[serde(default)]
+    pub roles: Vec<String>,
+    /// The principal's attributes.
+    #[serde(default)]
+    pub attributes: BTreeMap<String, Value>,
+}
+
+impl ApiKey {
+    /// A key for a principal with no roles and no attributes.
+    pub fn new(key: impl Into<Secret>, subject: impl Into<String>) -> Self {
+        let (roles, attributes) = Default::default();
+        Self { key: key.into(), subject: subject.into(), roles, attributes }
+    }
+}
+
+/// Which JSON Web Tokens are accepted, and how their claims make a principal.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct JwtSettings {
+    /// The required `iss`.
+    pub issuer: String,
+    /// The required `aud`.
+    pub audience: String,
+    /// Where the issuer publishes its keys: HTTPS, or loopback.
+    pub jwks_url: Option<Url>,
+    /// A file with those keys, in place of the URL.
+    pub jwks_file: Option<PathBuf>,
+    /// A further authority or a client certificate for `jwks_url`.
+    #[serde(default)]
+    pub tls: TlsSettings,
+    /// The claim that gives the roles; `roles` when absent.
+    pub roles_claim: Option<String>,
+    /// The claim that gives each attribute.
+    #[serde(default)]
+    pub attribute_claims: BTreeMap<String, String>,
+}
+
+impl JwtSettings {
+    /// Tokens of `issuer` for `audience`. One of `jwks_url` and `jwks_file` must still be set.
+    pub fn new(issuer: impl Into<String>, audience: impl Into<String>) -> Self {
+        Self {
+            issuer: issuer.into(),
+            audience: audience.into(),
+            jwks_url: None,
+            jwks_file: None,
+            tls: TlsSettings::default(),
+            roles_claim: None,
+            attribute_claims: BTreeMap::new(),
+        }
+    }
+}

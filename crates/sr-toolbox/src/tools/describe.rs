@@ -1,0 +1,38 @@
+//! The `describe` tool.
+
+use serde_json::json;
+use sr_model::Result;
+use sr_runtime::Describe;
+
+use super::{integer, local_tool, route, string};
+use crate::dispatch::Context;
+use crate::input::Input;
+use crate::{Definition, Reply};
+
+pub(super) const NAME: &str = "describe";
+
+pub(super) fn definition() -> Definition {
+    let about = "Show an operation's arguments and result fields. `cut` says what was left out.";
+    let properties = json!({
+        "route": route(),
+        "argument": string("Detail only this argument, or a dotted path into it"),
+        "fields_under": string("List the fields inside this one"),
+        "content_type": string("Show the arguments for this one of `content_types`"),
+        "max_bytes": integer("Allow a longer answer"),
+    });
+    local_tool(NAME, about, properties, "route")
+}
+
+pub(super) fn run(context: &Context, mut input: Input) -> Result<Reply> {
+    let route = input.required_text("route")?;
+    let (argument, fields_under) = (input.text("argument")?, input.text("fields_under")?);
+    let max_bytes = input.count("max_bytes")?.unwrap_or(Describe::DEFAULT_MAX_BYTES);
+    let content_type = input.text("content_type")?.filter(|name| !name.is_empty());
+    input.finish(NAME)?;
+    let request = Describe::new(&route)
+        .argument(argument.as_deref())
+        .fields_under(fields_under.as_deref())
+        .content_type(content_type.as_deref())
+        .max_bytes(max_bytes.min(context.toolbox.0.settings.max_result_bytes));
+    Ok(Reply::success(&context.view().describe(request)?))
+}
