@@ -67,7 +67,7 @@ pub mod policy {
     pub use sr_runtime::{
         AccessRule, Approval, ApprovalMode, ApprovalRequest, Approver, AsyncApprover, AuditMode,
         AuditRecord, AuditSink, AuditStatus, Basis, Budget, Condition, Decision, Explanation,
-        NumberedRule, Pin, Policy, Rule, Usage, Verdict,
+        NumberedRule, Pin, Policy, Reads, Rule, Usage, Verdict,
     };
 }
 

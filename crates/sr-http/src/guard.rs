@@ -1,51 +1,18 @@
 //! Names that are never arguments: removed from contracts, and refused in encoded requests.
 
+mod contract;
+
+use std::borrow::Cow;
+
 use serde_json::Value;
-use sr_model::wire::{self, WireRequest, canonical_header, is_reserved_header};
+use sr_model::wire::{METHOD_OVERRIDES, WireRequest, is_reserved_header, pair_names};
 use sr_model::{
-    AuthScheme, EndpointSpec, Error, ErrorCode, Finding, Location, ParameterSpec, Result, Style,
-    ToolSpec,
+    AuthScheme, EndpointSpec, Error, ErrorCode, Location, ParameterSpec, Result, Style, names,
 };
-use sr_ports::Imported;
 use sr_schema::ValidCall;
 
-use crate::codes;
+pub(crate) use self::contract::drop_reserved;
 use crate::keyring::Keyring;
-
-/// The parameter through which many frameworks let a request pose as another method.
-const METHOD_OVERRIDE: &str = "_method";
-
-/// Removes the parameters through which a caller could set a credential or steer the request.
-pub(crate) fn drop_reserved(imported: &mut Imported, keyring: &Keyring) -> Result<()> {
-    let is_reserved = |endpoint: &EndpointSpec, parameter: &ParameterSpec| {
-        let name = &parameter.wire_name;
-        match parameter.location {
-            Location::Header => is_protected_header(name, endpoint, keyring),
-            Location::Query => query_keys(endpoint, keyring).any(|key| reaches(name, key)),
-            _ => false,
-        }
-    };
-    if !imported.tool.endpoints().any(|e| e.parameters.iter().any(|p| is_reserved(&e, p))) {
-        return Ok(());
-    }
-    let mut draft = imported.tool.to_draft();
-    for endpoint in &mut draft.endpoints {
-        let parameters = std::mem::take(&mut endpoint.parameters).into_iter();
-        let (dropped, kept): (Vec<_>, _) = parameters.partition(|p| is_reserved(endpoint, p));
-        endpoint.parameters = kept;
-        imported.findings.extend(dropped.iter().map(
-            |ParameterSpec { location, wire_name, .. }| {
-                let message = format!(
-                    "the {location} parameter `{wire_name}` is for configuration alone to set"
-                );
-                Finding::new(codes::RESERVED_PARAMETER, "", message)
-                    .on_route(format!("{}.{}", draft.name, endpoint.name))
-            },
-        ));
-    }
-    imported.tool = ToolSpec::new(draft)?;
-    Ok(())
-}
 
 /// Checks what a codec made of a call: a free-form object must not have emitted a protected name.
 pub(crate) fn check_encoded(
@@ -55,15 +22,26 @@ pub(crate) fn check_encoded(
     base_query: &str,
 ) -> Result<()> {
     check_headers(call, request, keyring)?;
-    let (query, fixed) = (keys_of(request.query.as_bytes()), keys_of(base_query.as_bytes()));
-    let fixed = || fixed.iter().map(String::as_str);
-    let mut protected = query_keys(call.endpoint(), keyring).chain(fixed());
-    if let Some(name) = protected.find(|name| query.iter().any(|key| reaches(key, name))) {
+    check_body_members(call)?;
+    let query: Vec<_> = pair_names(request.query.as_bytes()).collect();
+    let fixed: Vec<_> = pair_names(base_query.as_bytes()).collect();
+    let fixed = || fixed.iter().map(|name| &**name);
+    let credentials = query_keys(call.endpoint(), keyring).chain(METHOD_OVERRIDES);
+    let unpinned = credentials.filter(|name| !is_pin_in(call, Location::Query, name));
+    let mut protected = unpinned.chain(fixed());
+    if let Some(name) = protected.find(|name| query.iter().any(|key| sets(call, key, name))) {
         return Err(refused(name));
     }
     check_pairs(call, &query, Location::Query, [])?;
     let configured = keyring.query_names.iter().map(String::as_str).chain(fixed());
-    check_pairs(call, &form_keys(request), Location::BodyField, configured)
+    let mut form: Vec<_> = request.form_names().collect();
+    // A codec that lists no parts is taken to name them after the arguments.
+    if form.is_empty()
+        && request.header("content-type").is_some_and(|it| it.starts_with("multipart/"))
+    {
+        form.extend(body_names(call, true).map(Cow::from));
+    }
+    check_pairs(call, &form, Location::BodyField, configured.chain(METHOD_OVERRIDES))
 }
 
 fn check_headers(call: &ValidCall, request: &WireRequest, keyring: &Keyring) -> Result<()> {
@@ -72,18 +50,41 @@ fn check_headers(call: &ValidCall, request: &WireRequest, keyring: &Keyring) -> 
         if name.eq_ignore_ascii_case("accept") || name.eq_ignore_ascii_case("content-type") {
             continue;
         }
-        let canonical = canonical_header(name);
-        let namesakes = request.headers.iter().filter(|(n, _)| canonical_header(n) == canonical);
-        let is_pinned = || {
-            pinned(call).any(|(parameter, _)| canonical_header(&parameter.wire_name) == canonical)
+        let is_it = |other: &str| names::same(other, name);
+        let pins =
+            pinned(call).filter(|(it, _)| it.location == Location::Header && is_it(&it.wire_name));
+        let is_taken = match pins.count() {
+            0 => header_keys(call.endpoint(), keyring).any(is_it),
+            pins => request.headers.iter().filter(|(other, _)| is_it(other)).count() > pins,
         };
-        if is_protected_header(name, call.endpoint(), keyring)
-            || (is_pinned() && namesakes.count() > 1)
-        {
+        // PHP reads a dot in a header's name as it reads a dash.
+        if is_taken || is_reserved_header(&name.replace('.', "-")) {
             return Err(refused(name));
         }
     }
     Ok(())
+}
+
+/// Laravel and others take the method from a JSON body too.
+fn check_body_members(call: &ValidCall) -> Result<()> {
+    let overrides = |key| METHOD_OVERRIDES.iter().find(|name| names::same(key, name));
+    body_names(call, false).find_map(overrides).map_or(Ok(()), |name| Err(refused(name)))
+}
+
+/// The names that the caller gave at the root of the body. With `spread`, the members of a field
+/// that is an object count too.
+fn body_names(call: &ValidCall, spread: bool) -> impl Iterator<Item = &str> {
+    let in_body = call.endpoint().parameters.iter().filter(|it| it.location.is_body());
+    let open = in_body.filter(|it| !call.pinned().contains(&it.name));
+    let given = open.filter_map(|it| Some((it, call.arguments().get(&it.name)?)));
+    given.flat_map(move |(parameter, value)| {
+        let members = value.as_object().filter(|_| spread || parameter.location == Location::Body);
+        members
+            .into_iter()
+            .flat_map(|it| it.keys())
+            .chain([&parameter.wire_name])
+            .map(String::as_str)
+    })
 }
 
 /// A pinned name occurs as often as its pin emits it. Servers often merge path, query and form,
@@ -91,15 +92,14 @@ fn check_headers(call: &ValidCall, request: &WireRequest, keyring: &Keyring) -> 
 /// The same holds for the names that are set `elsewhere`.
 fn check_pairs<'a>(
     call: &'a ValidCall,
-    keys: &[String],
+    keys: &[Cow<'_, str>],
     place: Location,
     elsewhere: impl IntoIterator<Item = &'a str>,
 ) -> Result<()> {
     if keys.is_empty() {
         return Ok(());
     }
-    let mut allowances: Vec<_> =
-        elsewhere.into_iter().chain([METHOD_OVERRIDE]).map(|name| (name, 0)).collect();
+    let mut allowances: Vec<_> = elsewhere.into_iter().map(|name| (name, 0)).collect();
     for (parameter, value) in pinned(call) {
         match (parameter.location, value) {
             (Location::Body | Location::QueryString, _) => {}
@@ -118,15 +118,25 @@ fn check_pairs<'a>(
         }
     }
     let parameters = &call.endpoint().parameters;
-    let is_declared = |name| parameters.iter().any(|p| p.location == place && p.wire_name == name);
-    for (name, allowed) in allowances {
-        let is_another_parameter =
-            allowed == 0 && is_declared(name) && !is_pin_in(call, place, name);
-        if !is_another_parameter && keys.iter().filter(|key| reaches(key, name)).count() > allowed {
+    let is_declared =
+        |name| parameters.iter().any(|it| it.location == place && names::same(&it.wire_name, name));
+    for (name, _) in &allowances {
+        let pairs = allowances.iter().filter(|(other, _)| names::same(other, name));
+        let allowed: usize = pairs.map(|(_, pairs)| pairs).sum();
+        let is_excess = keys.iter().filter(|key| sets(call, key, name)).count() > allowed;
+        if is_excess && (allowed > 0 || !is_declared(name) || is_pin_in(call, place, name)) {
             return Err(refused(name));
         }
     }
     Ok(())
+}
+
+/// Whether a server may file `key` under `name`. Where the document declares `key.id` beside `key`,
+/// that is a parameter of its own.
+fn sets(call: &ValidCall, key: &str, name: &str) -> bool {
+    let is_own =
+        || !key.contains('[') && call.endpoint().parameters.iter().any(|it| it.wire_name == key);
+    names::sets(key, name) && (names::same(key, name) || !is_own())
 }
 
 fn pinned(call: &ValidCall) -> impl Iterator<Item = (&ParameterSpec, &Value)> {
@@ -135,7 +145,9 @@ fn pinned(call: &ValidCall) -> impl Iterator<Item = (&ParameterSpec, &Value)> {
 }
 
 fn is_pin_in(call: &ValidCall, place: Location, name: &str) -> bool {
-    pinned(call).any(|(parameter, _)| parameter.location == place && parameter.wire_name == name)
+    pinned(call).any(|(parameter, _)| {
+        parameter.location == place && names::same(&parameter.wire_name, name)
+    })
 }
 
 /// Whether an object's members are sent under their own names.
@@ -157,12 +169,16 @@ fn leaves(value: &Value) -> usize {
     }
 }
 
-fn is_protected_header(name: &str, endpoint: &EndpointSpec, keyring: &Keyring) -> bool {
-    let name = canonical_header(name);
-    let is_key = |scheme: &AuthScheme| matches!(scheme, AuthScheme::HeaderKey(key) if canonical_header(key) == name);
-    is_reserved_header(&name)
-        || keyring.header_names.contains(&name)
-        || schemes(endpoint).any(is_key)
+/// The headers that carry a credential, by the document or by the configuration.
+fn header_keys<'a>(
+    endpoint: &'a EndpointSpec,
+    keyring: &'a Keyring,
+) -> impl Iterator<Item = &'a str> {
+    let declared = schemes(endpoint).filter_map(|scheme| match scheme {
+        AuthScheme::HeaderKey(name) => Some(name),
+        _ => None,
+    });
+    declared.chain(&keyring.header_names).map(String::as_str)
 }
 
 /// The query parameters that carry an API key, by the document or by the configuration.
@@ -181,37 +197,8 @@ fn schemes(endpoint: &EndpointSpec) -> impl Iterator<Item = &AuthScheme> {
     endpoint.auth.iter().flatten().map(|requirement| &requirement.scheme)
 }
 
-/// The names in a URL-encoded or multipart body.
-fn form_keys(request: &WireRequest) -> Vec<String> {
-    const PART: &[u8] = b"Content-Disposition: form-data; name=\"";
-    let Some((body, kind)) = request.body.as_ref().zip(request.header("content-type")) else {
-        return Vec::new();
-    };
-    match wire::essence(kind).as_str() {
-        "application/x-www-form-urlencoded" => keys_of(body),
-        "multipart/form-data" => body
-            .split(|&byte| byte == b'\n')
-            .filter_map(|line| line.strip_prefix(PART)?.split(|&byte| byte == b'"').next())
-            .map(|name| String::from_utf8_lossy(name).into_owned())
-            .collect(),
-        _ => Vec::new(),
-    }
-}
-
-fn keys_of(encoded: &[u8]) -> Vec<String> {
-    form_urlencoded::parse(encoded).map(|(key, _)| key.into_owned()).collect()
-}
-
-/// Whether a server may file `key` under `name`. ASP.NET ignores case, PHP reads `.` and a space
-/// as `_`, and most frameworks read `name[…]` and `[name]` as `name`.
-fn reaches(key: &str, name: &str) -> bool {
-    let fold = |c: char| if matches!(c, '.' | ' ') { '_' } else { c.to_ascii_lowercase() };
-    let mut key = key.trim_start_matches([' ', '[']).chars().map(fold);
-    name.chars().map(fold).all(|expected| key.next() == Some(expected))
-        && matches!(key.next(), None | Some('[' | ']' | '\0'))
-}
-
 fn refused(name: &str) -> Error {
     let message = format!("the arguments would set `{name}`, which is not the caller's to set");
-    Error::new(ErrorCode::InvalidArguments, message).with_help("leave that name out")
+    Error::new(ErrorCode::InvalidArguments, message)
+        .with_help("leave that name out; only a `pin` or a credential can set it")
 }

@@ -64,7 +64,7 @@ pub fn enter<'a>(path: &'a [String], key: &str) -> Option<&'a [String]> {
 }
 
 /// The name of a pair in a query or a form, which a server may read as a path: `a[b]` or `a.b`.
-#[derive(Clone, Debug, Eq, Hash, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Key {
     /// As PHP reads it: a dot, or a bracket that never closes, is a separator inside a step.
     by_brackets: String,
@@ -81,6 +81,11 @@ impl Key {
             false => path([name.replace('[', "_").as_str()].into_iter()),
         };
         Self { by_brackets, by_dots: path(name.split(STEP_MARKS)) }
+    }
+
+    /// A form that is equal for keys whose steps are all the [`same`], for use in a map.
+    pub fn into_folded(self) -> String {
+        self.by_brackets
     }
 
     /// Whether it names nothing.

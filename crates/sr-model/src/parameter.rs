@@ -66,6 +66,15 @@ impl ParameterSpec {
         self.required = true;
         self
     }
+
+    /// Whether a server may read the members of its value as names of their own.
+    pub fn holds_names(&self) -> bool {
+        match self.location {
+            Location::Body | Location::Query | Location::QueryString => true,
+            Location::BodyField => self.explode && self.style == Some(Style::Form),
+            Location::Path | Location::Header | Location::Argument => false,
+        }
+    }
 }
 
 /// Where an argument is sent. Cookies are credentials, so they are no location.

@@ -4,6 +4,10 @@ use std::borrow::Cow;
 
 pub use bytes::Bytes;
 
+/// The parameters through which frameworks let a request pose as one with another method.
+pub const METHOD_OVERRIDES: [&str; 4] =
+    ["_method", "_HttpMethod", "$httpMethod", "X-HTTP-Method-Override"];
+
 /// An encoded request. It has no origin and no credentials: only a binding adds those.
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
 #[non_exhaustive]

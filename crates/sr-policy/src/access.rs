@@ -6,7 +6,7 @@ use std::fmt;
 use serde::Deserialize;
 
 use crate::audience::{Audience, names, present};
-use crate::condition::{Over, Truth};
+use crate::truth::{Purpose, Truth};
 use crate::{Condition, Globs, Principal};
 
 /// Shows routes to some principals, or conceals them.
@@ -71,11 +71,11 @@ pub(crate) fn hidden_fields<'a>(
 ) -> Option<Vec<&'a str>> {
     let (mut shown, mut hidden) = (false, Vec::new());
     for rule in rules {
-        let includes = |over| rule.audience.includes(Some(principal), over);
+        let includes = |purpose| rule.audience.includes(Some(principal), purpose);
         if rule.shows {
-            shown |= includes(Over::Every) == Truth::Yes;
+            shown |= includes(Purpose::Grant) == Truth::Yes;
         }
-        if includes(Over::Any) != Truth::No {
+        if includes(Purpose::Restrict) != Truth::No {
             if !rule.shows {
                 return None;
             }

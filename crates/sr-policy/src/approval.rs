@@ -118,6 +118,7 @@ pub struct ApprovalRequest {
     binding: Fingerprint,
     preview: RequestPreview,
     digest: Fingerprint,
+    earlier_digest: Option<Fingerprint>,
 }
 
 impl ApprovalRequest {
@@ -126,17 +127,24 @@ impl ApprovalRequest {
         principal: Option<&Principal>,
         decision: &Decision,
         binding: Fingerprint,
+        settings: Option<Fingerprint>,
         preview: RequestPreview,
     ) -> Self {
         let endpoint = call.endpoint().clone();
         // The preview is left out: it may hold a request id or a multipart boundary.
         let exact =
             json!([endpoint.route(), call.arguments(), principal, endpoint.fingerprint(), binding]);
+        // Another media type is another variant, whose fingerprint is its own.
+        let first = Fingerprint::of("approval", &exact);
+        let full = endpoint.full_fingerprint();
+        let has_more = settings.is_some() || full != endpoint.fingerprint();
+        let second = has_more.then(|| Fingerprint::of("approval", &json!([first, full, settings])));
         Self {
             arguments: crate::caller_arguments(call),
             principal: principal.cloned(),
             decision: decision.clone(),
-            digest: Fingerprint::of("approval", &exact),
+            digest: second.unwrap_or(first),
+            earlier_digest: second.map(|_| first),
             endpoint,
             binding,
             preview,
@@ -178,10 +186,16 @@ impl ApprovalRequest {
         &self.preview
     }
 
-    /// The same for two calls exactly when their route, arguments (pinned ones too), principal,
-    /// contract and binding are, also in another process.
+    /// The same for two calls exactly when their route, arguments (pinned ones too), media type,
+    /// principal, contract, binding and its settings are, also in another process.
     pub fn digest(&self) -> Fingerprint {
         self.digest
+    }
+
+    /// The digest under which version 0.1 stored an approval of this call, if that is another.
+    /// It covers less, so look for it only after [`digest`](Self::digest), and store nothing under it.
+    pub fn earlier_digest(&self) -> Option<Fingerprint> {
+        self.earlier_digest
     }
 
     pub(crate) fn failed(&self, cause: Error) -> Error {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer};
 
-use crate::condition::{Over, Truth};
+use crate::truth::{Purpose, Truth};
 use crate::{Condition, Principal};
 
 /// Narrows a rule to some principals. Every part that is given must hold.
@@ -25,19 +25,19 @@ impl Audience {
     }
 
     /// A missing principal or attribute earns no grant, and cannot be cleared of a restriction.
-    pub(crate) fn includes(&self, principal: Option<&Principal>, over: Over) -> Truth {
+    pub(crate) fn includes(&self, principal: Option<&Principal>, purpose: Purpose) -> Truth {
         if self.is_everybody() {
             return Truth::Yes;
         }
-        let missing = match over {
-            Over::Every => Truth::No,
-            Over::Any => Truth::Unknown,
+        let missing = match purpose {
+            Purpose::Grant => Truth::No,
+            Purpose::Restrict => Truth::Unknown,
         };
         let Some(principal) = principal else { return missing };
         let named = any(&self.subjects, |subject| subject == principal.subject())
             && any(&self.roles, |role| principal.has_role(role));
         let attributes = self.attributes.iter().map(|(name, condition)| {
-            principal.attribute(name).map_or(missing, |value| condition.test(value, over))
+            principal.attribute(name).map_or(missing, |value| condition.test(value, purpose))
         });
         attributes.fold(named.into(), Truth::min)
     }

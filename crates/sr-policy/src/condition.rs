@@ -1,15 +1,19 @@
 //! The few typed tests that a rule can make on a value.
 
 use std::cmp::Ordering;
+use std::collections::HashSet;
 use std::mem::discriminant;
 
 use globset::{Glob, GlobMatcher};
+use percent_encoding::percent_decode_str;
 use serde::Deserialize;
-use serde_json::{Map, Number, Value};
-use sr_model::{Endpoint, Error, ErrorCode, Location, Result};
+use serde_json::{Number, Value};
+use sr_model::{Error, ErrorCode, Result};
 use sr_schema::compare_numbers;
 
 use crate::globs::malformed;
+use crate::spelling;
+use crate::truth::{Purpose, Truth};
 
 /// A test on an argument or on a principal's attribute.
 ///
@@ -22,7 +26,7 @@ pub struct Condition(Test);
 
 #[derive(Clone, Debug)]
 enum Test {
-    OneOf(Vec<Value>),
+    OneOf { choices: Vec<Value>, spellings: HashSet<String> },
     Glob(GlobMatcher),
     Range { min: Option<Number>, max: Option<Number> },
 }
@@ -35,7 +39,9 @@ impl Condition {
 
     /// Holds for any of these values.
     pub fn one_of(values: impl IntoIterator<Item = impl Into<Value>>) -> Self {
-        Self(Test::OneOf(values.into_iter().map(Into::into).collect()))
+        let choices: Vec<_> = values.into_iter().map(Into::into).collect();
+        let spellings = choices.iter().flat_map(spelling::of_choice).collect();
+        Self(Test::OneOf { choices, spellings })
     }
 
     /// Holds for a string that matches `pattern`, in which `*` also matches `/`. A string with a
@@ -62,11 +68,11 @@ impl Condition {
         Err(Error::new(ErrorCode::InvalidConfig, fault))
     }
 
-    /// Tests a value, or each item of a list.
-    pub(crate) fn test(&self, value: &Value, over: Over) -> Truth {
+    /// Tests a value as it is written, or each item of a list.
+    pub(crate) fn test(&self, value: &Value, purpose: Purpose) -> Truth {
         match (&self.0, value) {
-            (_, Value::Array(items)) => over.fold(items.iter().map(|item| self.test(item, over))),
-            (Test::OneOf(choices), _) => is_one_of(value, choices),
+            (_, Value::Array(items)) => purpose.fold(items.iter().map(|it| self.test(it, purpose))),
+            (Test::OneOf { choices, .. }, _) => is_one_of(value, choices),
             (_, Value::Null) => Truth::No,
             (Test::Glob(glob), Value::String(text)) if !climbs(text) => glob.is_match(text).into(),
             (Test::Range { min, max }, Value::Number(number)) => {
@@ -79,58 +85,21 @@ impl Condition {
         }
     }
 
-    /// Tests what the dotted `path` names among `members`. A name may itself hold dots, so every
-    /// reading of the path counts.
-    pub(crate) fn test_path(&self, members: &Map<String, Value>, path: &str, over: Over) -> Truth {
-        let whole = members.get(path).map(|value| self.test(value, over));
-        let nested = path.match_indices('.').filter_map(|(dot, _)| {
-            let (name, rest) = (path.get(..dot)?, path.get(dot + 1..)?);
-            let parent = members.get(name.strip_suffix("[]").unwrap_or(name))?;
-            Some(self.test_inside(parent, rest, over))
-        });
-        over.fold(whole.into_iter().chain(nested))
+    /// Whether a server may read `value` as one of the values that the condition lists.
+    pub(crate) fn lists_a_spelling_of(&self, value: &Value) -> bool {
+        let Test::OneOf { spellings, .. } = &self.0 else { return false };
+        spelling::of_argument(value).iter().any(|spelling| spellings.contains(spelling))
     }
 
-    /// Tests whatever an upstream would know as `path`, since what restricts must not depend on
-    /// whether a name was prefixed or a body flattened.
-    pub(crate) fn test_namesakes(
-        &self,
-        endpoint: &Endpoint,
-        arguments: &Map<String, Value>,
-        path: &str,
-    ) -> Truth {
-        let mut answers = vec![self.test_path(arguments, path, Over::Any)];
-        for parameter in &endpoint.parameters {
-            let Some(value) = arguments.get(&parameter.name) else { continue };
-            let in_body =
-                path.strip_prefix("body.").filter(|_| parameter.location == Location::BodyField);
-            let renamed = [path].into_iter().chain(in_body).filter_map(|path| {
-                let rest = path.strip_prefix(&parameter.wire_name)?;
-                (rest.is_empty() || rest.starts_with(['.', '[']))
-                    .then(|| parameter.name.clone() + rest)
-            });
-            answers.extend(renamed.map(|path| self.test_path(arguments, &path, Over::Any)));
-            if matches!(
-                parameter.location,
-                Location::Body | Location::Query | Location::QueryString
-            ) {
-                let records = value.as_array().into_iter().flatten().chain([value]);
-                let records = records.filter_map(Value::as_object);
-                answers.extend(records.map(|members| self.test_path(members, path, Over::Any)));
-            }
-        }
-        Over::Any.fold(answers.into_iter())
+    /// Whether it names each value that it holds for.
+    pub(crate) fn is_list(&self) -> bool {
+        matches!(self.0, Test::OneOf { .. })
     }
 
-    fn test_inside(&self, parent: &Value, path: &str, over: Over) -> Truth {
-        match parent {
-            Value::Object(members) => self.test_path(members, path, over),
-            Value::Array(items) => {
-                over.fold(items.iter().map(|item| self.test_inside(item, path, over)))
-            }
-            Value::Null => Truth::No,
-            Value::Bool(_) | Value::Number(_) | Value::String(_) => Truth::Unknown,
-        }
+    /// The [effort](crate::truth::Effort) of testing one value.
+    pub(crate) fn effort(&self, value: &Value) -> usize {
+        let choices = if let Test::OneOf { choices, .. } = &self.0 { choices.len() } else { 0 };
+        8 + choices / 8 + value.as_str().map_or(0, str::len) / 16
     }
 }
 
@@ -153,42 +122,10 @@ fn is_one_of(value: &Value, choices: &[Value]) -> Truth {
     }
 }
 
+/// Whether the text has a `..` segment. Servlet containers read `..;x` as one too.
 fn climbs(text: &str) -> bool {
-    text.split(['/', '\\']).any(|segment| segment == "..")
-}
-
-/// The answer of a test.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Truth {
-    No,
-    /// The test cannot be evaluated.
-    Unknown,
-    Yes,
-}
-
-impl From<bool> for Truth {
-    fn from(holds: bool) -> Self {
-        if holds { Self::Yes } else { Self::No }
-    }
-}
-
-/// How a test extends to a list: what grants must hold for every item, what restricts for any.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Over {
-    Every,
-    Any,
-}
-
-impl Over {
-    /// Nothing at all satisfies no test.
-    fn fold(self, answers: impl Iterator<Item = Truth>) -> Truth {
-        let folded = answers.reduce(|left, right| match (left, right, self) {
-            (Truth::Unknown, _, _) | (_, Truth::Unknown, _) => Truth::Unknown,
-            (_, _, Self::Every) => left.min(right),
-            (_, _, Self::Any) => left.max(right),
-        });
-        folded.unwrap_or(Truth::No)
-    }
+    let decoded = percent_decode_str(text).decode_utf8_lossy();
+    decoded.split(['/', '\\']).any(|segment| segment == ".." || segment.starts_with("..;"))
 }
 
 #[derive(Deserialize)]

@@ -26,7 +26,7 @@ pub struct Decision {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Basis {
-    /// No rule applies, so only a read-only endpoint runs.
+    /// No rule applies, so only a read-only endpoint runs, and that only while reads need no rule.
     Default,
     /// A rule applies.
     Rule,
@@ -46,6 +46,10 @@ pub enum Basis {
     ReadOnlyRun,
     /// The call fits no contract in force, so no rule was weighed.
     Contract,
+    /// The call's URL also fits another operation, which is guarded more strictly.
+    OtherOperation,
+    /// The endpoint takes a pinned name only where the pin cannot set it.
+    PinOutOfReach,
 }
 
 impl Decision {
@@ -105,9 +109,12 @@ impl Decision {
             (Basis::Default, _) => error
                 .with_help(format!("add `- allow: {route}` or `- ask: {route}` under `policy`")),
             (Basis::Unevaluable, _) => error.with_help(
-                "the rule tests a value of another type, a path with `..`, \
-                 or a principal or attribute that is missing",
+                "the rule tests a value of another type, a path with `..`, a body that \
+                 hides its members, too many values, or a principal or attribute that is missing",
             ),
+            (Basis::OtherOperation, _) => {
+                error.with_help("if another route is meant, call that; `search` finds routes")
+            }
             _ => error,
         }
     }
@@ -131,6 +138,12 @@ impl fmt::Display for Decision {
             (Basis::Concealed, _) => write!(f, "no access rule shows it to this principal"),
             (Basis::ReadOnlyRun, _) => write!(f, "only read-only endpoints run here"),
             (Basis::Contract, _) => write!(f, "the call fits no contract in force"),
+            (Basis::OtherOperation, _) => {
+                write!(f, "with these arguments the server could take it for another operation")
+            }
+            (Basis::PinOutOfReach, _) => {
+                write!(f, "it takes a pinned name where the pin cannot set it")
+            }
             (Basis::Pin, _) => write!(f, "the principal lacks an attribute that a pin needs"),
         }?;
         self.reason.as_ref().map_or(Ok(()), |reason| write!(f, " ({reason})"))

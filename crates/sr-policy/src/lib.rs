@@ -9,7 +9,7 @@
 //!
 //! Refusal is the fallback: only read-only endpoints run without a rule, deny beats ask beats
 //! allow, and a rule that cannot be evaluated denies. This crate does no I/O, knows no protocol,
-//! and reads nothing that a source says about itself.
+//! and reads what a source says about itself, such as its tags, only where a rule asks for that.
 //!
 //! ```
 //! use sr_model::{Effect, EndpointSpec, ToolDraft, ToolSpec};
@@ -23,27 +23,36 @@
 //! let rules = [Rule::allow("shop.*"), Rule::ask("*").effects([Effect::Destructive])];
 //! let policy = Policy::new(rules)?;
 //! let verdicts: Vec<_> =
-//!     shop.endpoints().map(|endpoint| policy.route(&endpoint).foresee(None).verdict()).collect();
+//!     shop.endpoints().map(|endpoint| policy.route(&endpoint).best_case(None).verdict()).collect();
 //! assert_eq!(verdicts, [Verdict::Allow, Verdict::Ask]);
 //! # Ok::<(), sr_model::Error>(())
 //! ```
 
 mod access;
+mod advice;
 mod approval;
+mod argument;
 mod audience;
 mod audit;
 mod budget;
 mod condition;
+mod criteria;
 mod decision;
 mod globs;
 mod ledger;
 mod lint;
+mod path;
 mod pin;
 mod policy;
 mod principal;
 mod proof;
+mod reading;
+mod route;
 mod rule;
+mod spelling;
 mod table;
+mod truth;
+mod written;
 
 pub use access::AccessRule;
 pub use approval::{Approval, ApprovalMode, ApprovalRequest, Approver, AsyncApprover};
@@ -53,8 +62,10 @@ pub use condition::Condition;
 pub use decision::{Basis, Decision};
 pub use globs::Globs;
 pub use ledger::{Ledger, Usage};
+pub use path::PathIndex;
 pub use pin::{Pin, caller_arguments};
-pub use policy::{Policy, RoutePolicy};
+pub use policy::{Policy, Reads};
 pub use principal::Principal;
 pub use proof::{Approved, Authorized, Permit, Ruling};
+pub use route::RoutePolicy;
 pub use rule::{Rule, Verdict};

@@ -3,53 +3,38 @@
 use std::collections::HashSet;
 
 use sr_model::text::closest;
-use sr_model::{Effect, Endpoint, Error, ErrorCode, Finding, FindingCode, Result, ToolSpec};
+use sr_model::{Endpoint, Error, ErrorCode, Finding, FindingCode, Result, ToolSpec};
 
 use crate::table::{Scoped, Table};
-use crate::{AccessRule, Policy, Rule, Verdict};
+use crate::{AccessRule, Policy, advice};
 
-const UNMATCHED_RULE: FindingCode = FindingCode::new("unmatched_rule");
-const UNMATCHED_ARGUMENT: FindingCode = FindingCode::new("unmatched_argument");
-const CONFINES_NOTHING: FindingCode = FindingCode::new("confines_nothing");
+pub(crate) const UNMATCHED_RULE: FindingCode = FindingCode::new("unmatched_rule");
 const UNMATCHED_HIDE: FindingCode = FindingCode::new("unmatched_hide");
 
 /// Each suggestion compares with every route, so only the first few mistakes get one.
 const MOST_SUGGESTIONS: usize = 20;
 
+/// A finding's code, and the words that follow "rule N".
+pub(crate) type Fault = (FindingCode, String);
+
 /// Says whether an endpoint's output declares the field with this id.
 type Declares<'a> = &'a dyn Fn(&Endpoint, &str) -> bool;
 
 impl Policy {
-    /// Reports each glob, effect, argument and hidden field that matches none of `endpoints`.
+    /// Reports each glob, effect, path, method, tag, argument and hidden field that matches none of `endpoints`.
     /// A finding points into the configuration: `/policy/0`, `/access/2`.
     pub fn lint(
         &self,
         endpoints: &[Endpoint],
         declares_field: impl Fn(&Endpoint, &str) -> bool,
     ) -> Vec<Finding> {
-        let mut findings = self.rules.lint("policy", endpoints, lint_rule);
+        let mut findings = self.rules.lint("policy", endpoints, advice::faults);
         findings.extend(self.access.lint("access", endpoints, |rule, matched| {
             let unmatched = unmatched_fields(rule, matched, &declares_field);
             let fault = |field| format!("hides `{field}`, which none of its routes returns");
             unmatched.map(|field| (UNMATCHED_HIDE, fault(field))).collect()
         }));
         findings
-    }
-
-    /// Explains each rule that works as written, but confines nothing.
-    pub fn notes(&self, endpoints: &[Endpoint]) -> Vec<Finding> {
-        let rules = self.rules.rules.iter().zip(self.rules.matched(endpoints)).enumerate();
-        let notes = rules.filter_map(|(position, (rule, matched))| {
-            let is_read = |endpoint: &&&Endpoint| endpoint.effect == Effect::ReadOnly;
-            let read = matched.iter().filter(is_read).find(|it| rule.covers(it.effect))?.route();
-            let message = format!(
-                "policy rule {} does not confine `{read}`: reads run without a rule",
-                position + 1
-            );
-            (rule.verdict == Verdict::Allow && !rule.is_unconditional())
-                .then(|| Finding::new(CONFINES_NOTHING, format!("/policy/{position}"), message))
-        });
-        notes.collect()
     }
 
     /// Refuses a tool when an access rule that is about it alone hides a field that it lacks: the
@@ -88,7 +73,7 @@ impl<R: Scoped> Table<R> {
         &self,
         key: &str,
         endpoints: &[Endpoint],
-        lint_one: impl Fn(&R, &[&Endpoint]) -> Vec<(FindingCode, String)>,
+        lint_one: impl Fn(&R, &[&Endpoint]) -> Vec<Fault>,
     ) -> Vec<Finding> {
         let routes = || endpoints.iter().map(Endpoint::route);
         let used: HashSet<_> = routes().flat_map(|route| self.globs.positions(route)).collect();
@@ -121,7 +106,7 @@ impl<R: Scoped> Table<R> {
     }
 
     /// For each rule, the endpoints whose route it matches.
-    fn matched<'a>(&self, endpoints: &'a [Endpoint]) -> Vec<Vec<&'a Endpoint>> {
+    pub(crate) fn matched<'a>(&self, endpoints: &'a [Endpoint]) -> Vec<Vec<&'a Endpoint>> {
         let mut matched = vec![Vec::new(); self.rules.len()];
         for endpoint in endpoints {
             for position in self.globs.owners(endpoint.route()) {
@@ -134,24 +119,6 @@ impl<R: Scoped> Table<R> {
     }
 }
 
-fn lint_rule(rule: &Rule, matched: &[&Endpoint]) -> Vec<(FindingCode, String)> {
-    let covered = || matched.iter().filter(|endpoint| rule.covers(endpoint.effect));
-    if covered().next().is_none() {
-        return vec![(UNMATCHED_RULE, "names effects that none of its routes has".to_owned())];
-    }
-    let names = || covered().flat_map(|endpoint| &endpoint.parameters).map(|p| p.name.as_str());
-    let starts = |path: &str, name: &str| {
-        path.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-    };
-    let unknown = rule.arguments.keys().filter(|path| !names().any(|name| starts(path, name)));
-    unknown
-        .map(|path| {
-            let hint = hint(closest(path, names()));
-            (UNMATCHED_ARGUMENT, format!("tests `{path}`, which none of its routes takes{hint}"))
-        })
-        .collect()
-}
-
 fn unmatched_fields<'a>(
     rule: &'a AccessRule,
     matched: &'a [&Endpoint],
@@ -161,6 +128,6 @@ fn unmatched_fields<'a>(
     rule.hidden.iter().filter(is_unmatched)
 }
 
-fn hint(meant: Option<&str>) -> String {
+pub(crate) fn hint(meant: Option<&str>) -> String {
     meant.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }

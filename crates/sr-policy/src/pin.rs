@@ -40,17 +40,28 @@ impl Pin {
     /// The value for one call.
     ///
     /// # Errors
-    /// `policy_denied` when there is no principal, or it lacks the attribute.
+    /// `policy_denied` when there is no principal, or it lacks the attribute. An empty value is
+    /// lacking too: to most servers `?tenant=` means no filter at all.
     pub fn resolve(&self, principal: Option<&Principal>) -> Result<Value> {
-        match self {
-            Self::Constant(value) => Ok(value.clone()),
-            Self::Subject => {
-                principal.map(|who| who.subject().into()).ok_or_else(|| missing("subject"))
-            }
+        let (name, value) = match self {
+            Self::Constant(value) => return Ok(value.clone()),
+            Self::Subject => ("subject", principal.map(|who| who.subject().into())),
             Self::Attribute(name) => {
-                principal.and_then(|who| who.attribute(name)).cloned().ok_or_else(|| missing(name))
+                (&**name, principal.and_then(|who| who.attribute(name)).cloned())
             }
-        }
+        };
+        value.filter(|value| !is_blank(value)).ok_or_else(|| missing(name))
+    }
+}
+
+/// A list is only as good as its worst item.
+fn is_blank(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::String(text) => text.trim().is_empty(),
+        Value::Array(items) => items.is_empty() || items.iter().any(is_blank),
+        Value::Object(members) => members.values().all(is_blank),
+        Value::Bool(_) | Value::Number(_) => false,
     }
 }
 

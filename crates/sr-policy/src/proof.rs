@@ -3,7 +3,7 @@
 use sr_model::{Fingerprint, RequestPreview, Result};
 use sr_schema::ValidCall;
 
-use crate::{ApprovalRequest, Approver, Decision, Ledger, Principal, Verdict};
+use crate::{ApprovalRequest, Approver, Basis, Decision, Ledger, Principal, Verdict};
 
 /// A call that rules, approval and budget have all let through. An invoker accepts nothing else.
 ///
@@ -72,6 +72,14 @@ impl Ruling {
         &self.0.decision
     }
 
+    /// Denies the call on grounds that the rules do not know, unless they deny it already.
+    pub fn deny(mut self, basis: Basis) -> Self {
+        if !self.0.decision.is_denial() {
+            self.0.decision = Decision::denial(basis);
+        }
+        self
+    }
+
     /// Goes on unless the call is denied.
     ///
     /// # Errors
@@ -117,8 +125,23 @@ impl Permit {
         binding: Fingerprint,
         preview: RequestPreview,
     ) -> Result<Approved> {
+        self.ask_with_settings(approver, binding, None, preview).await
+    }
+
+    /// [`Permit::ask`], where the approval must also cover the digest of a binding's `settings`.
+    ///
+    /// # Errors
+    /// Those of [`Permit::ask`].
+    pub async fn ask_with_settings(
+        self,
+        approver: &dyn Approver,
+        binding: Fingerprint,
+        settings: Option<Fingerprint>,
+        preview: RequestPreview,
+    ) -> Result<Approved> {
         let Judged { call, principal, decision } = &self.0;
-        let request = ApprovalRequest::new(call, principal.as_ref(), decision, binding, preview);
+        let request =
+            ApprovalRequest::new(call, principal.as_ref(), decision, binding, settings, preview);
         let answer = approver.approve(&request).await.map_err(|error| request.failed(error))?;
         answer.into_result(call.endpoint(), decision)?;
         Ok(Approved(self.0))

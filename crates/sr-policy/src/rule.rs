@@ -1,27 +1,27 @@
 //! One line of policy.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
-use sr_model::{Effect, Endpoint};
+use sr_model::{Effect, Endpoint, Error, ErrorCode, Result};
 
-use crate::audience::{Audience, names, present};
-use crate::condition::{Over, Truth};
+use crate::argument::ArgumentTest;
+use crate::audience::names;
+use crate::criteria::{Arguments, Criteria, Fit};
+use crate::path::Pattern;
+use crate::truth::{Purpose, Truth};
 use crate::{Condition, Globs, Principal};
 
-/// Allows, asks about or denies the calls that meet all of its parts.
+/// Allows, asks about or denies the calls that meet all of its parts and none of its exceptions.
 #[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "Written")]
+#[serde(try_from = "crate::written::Written")]
 pub struct Rule {
     pub(crate) verdict: Verdict,
     pub(crate) routes: Globs,
-    pub(crate) audience: Audience,
-    pub(crate) arguments: BTreeMap<String, Condition>,
+    pub(crate) criteria: Criteria,
+    pub(crate) exceptions: Vec<Criteria>,
     pub(crate) reason: Option<Arc<str>>,
-    effects: Option<Vec<Effect>>,
 }
 
 /// What policy says about a call. A greater verdict beats a lesser one.
@@ -52,36 +52,62 @@ impl Rule {
         Self::new(Verdict::Deny, routes.into())
     }
 
-    fn new(verdict: Verdict, routes: Globs) -> Self {
-        let (audience, arguments) = Default::default();
-        Self { verdict, routes, audience, arguments, reason: None, effects: None }
+    pub(crate) fn new(verdict: Verdict, routes: Globs) -> Self {
+        Self {
+            verdict,
+            routes,
+            criteria: Criteria::default(),
+            exceptions: Vec::new(),
+            reason: None,
+        }
     }
 
     /// Only endpoints with one of these effects.
     #[must_use]
     pub fn effects(mut self, effects: impl IntoIterator<Item = Effect>) -> Self {
-        self.effects = Some(effects.into_iter().collect());
+        self.criteria.effects = Some(effects.into_iter().collect());
+        self
+    }
+
+    /// Only HTTP endpoints whose path fits one of these, such as `/admin/*` or `/users/{id}`.
+    #[must_use]
+    pub fn paths(mut self, paths: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.criteria.paths = Some(compile_paths(names(paths)));
+        self
+    }
+
+    /// Only HTTP endpoints with one of these methods.
+    #[must_use]
+    pub fn methods(mut self, methods: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.criteria.methods = Some(names(methods));
+        self
+    }
+
+    /// Only endpoints that their source gives one of these tags.
+    #[must_use]
+    pub fn tags(mut self, tags: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.criteria.tags = Some(names(tags));
         self
     }
 
     /// Only principals with one of these subjects.
     #[must_use]
     pub fn subjects(mut self, subjects: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.audience.subjects = Some(names(subjects));
+        self.criteria.audience.subjects = Some(names(subjects));
         self
     }
 
     /// Only principals with one of these roles.
     #[must_use]
     pub fn roles(mut self, roles: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.audience.roles = Some(names(roles));
+        self.criteria.audience.roles = Some(names(roles));
         self
     }
 
     /// Only principals whose attribute meets `condition`.
     #[must_use]
     pub fn attribute(mut self, name: impl Into<String>, condition: Condition) -> Self {
-        self.audience.attributes.insert(name.into(), condition);
+        self.criteria.audience.attributes.insert(name.into(), condition);
         self
     }
 
@@ -89,7 +115,20 @@ impl Rule {
     /// out meets none. In a list, `allow` needs every item to meet it; `ask` and `deny` need one.
     #[must_use]
     pub fn argument(mut self, path: impl Into<String>, condition: Condition) -> Self {
-        self.arguments.insert(path.into(), condition);
+        let test = ArgumentTest::new(path.into(), condition);
+        self.criteria.arguments.retain(|earlier| earlier.path != test.path);
+        self.criteria.arguments.push(test);
+        self
+    }
+
+    /// Leaves out the calls that meet all the conditions which `exception` adds to a blank rule.
+    ///
+    /// ```
+    /// let rule = sr_policy::Rule::deny("*").paths(["/admin/*"]).unless(|it| it.roles(["admin"]));
+    /// ```
+    #[must_use]
+    pub fn unless(mut self, exception: impl FnOnce(Self) -> Self) -> Self {
+        self.exceptions.push(exception(Self::new(self.verdict, self.routes.clone())).criteria);
         self
     }
 
@@ -100,32 +139,85 @@ impl Rule {
         self
     }
 
-    pub(crate) fn covers(&self, effect: Effect) -> bool {
-        self.effects.as_ref().is_none_or(|effects| effects.contains(&effect))
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.exceptions.iter().any(Criteria::is_empty) {
+            let message = "`unless` needs a condition; without one its rule would never apply";
+            return Err(Error::new(ErrorCode::InvalidConfig, message));
+        }
+        let all = self.exceptions.iter().chain([&self.criteria]);
+        let mut paths = all.flat_map(|criteria| criteria.paths.iter().flatten());
+        paths.try_for_each(|(_, pattern)| pattern.as_ref().map(drop).map_err(Error::clone))
     }
 
+    pub(crate) fn purpose(&self) -> Purpose {
+        match self.verdict {
+            Verdict::Allow => Purpose::Grant,
+            Verdict::Ask | Verdict::Deny => Purpose::Restrict,
+        }
+    }
+
+    pub(crate) fn fit(&self, endpoint: &Endpoint) -> Fit {
+        self.criteria.fit(endpoint, self.purpose())
+    }
+
+    pub(crate) fn may_cover(&self, endpoint: &Endpoint) -> bool {
+        self.criteria.may_cover(self.fit(endpoint), endpoint)
+    }
+
+    /// Whether it applies to every call of an endpoint that it fits.
     pub(crate) fn is_unconditional(&self) -> bool {
-        self.audience.is_everybody() && self.arguments.is_empty()
+        self.criteria.is_for_every_call() && self.exceptions.is_empty()
     }
 
     pub(crate) fn includes(&self, principal: Option<&Principal>) -> Truth {
-        self.audience.includes(principal, self.verdict.over())
+        self.criteria.audience.includes(principal, self.purpose())
     }
 
-    pub(crate) fn accepts(&self, endpoint: &Endpoint, arguments: &Map<String, Value>) -> Truth {
-        let answers = self.arguments.iter().map(|(path, condition)| match self.verdict.over() {
-            Over::Every => condition.test_path(arguments, path, Over::Every),
-            Over::Any => condition.test_namesakes(endpoint, arguments, path),
-        });
-        answers.fold(Truth::Yes, Truth::min)
+    /// An exception to a restriction is a grant, and is read as strictly; and the other way round.
+    pub(crate) fn applies(
+        &self,
+        fit: Fit,
+        exception_fits: &[Fit],
+        principal: Option<&Principal>,
+        arguments: Arguments<'_>,
+    ) -> Truth {
+        let mut answer = self.criteria.holds(fit, self.purpose(), principal, arguments);
+        let arguments = match arguments {
+            Arguments::Assumed(endpoint, applies) => Arguments::Assumed(endpoint, !applies),
+            Arguments::Given(_) => arguments,
+        };
+        for (exception, fit) in self.exceptions.iter().zip(exception_fits) {
+            if answer != Truth::No {
+                answer = answer.min(!exception.holds(
+                    *fit,
+                    self.purpose().opposite(),
+                    principal,
+                    arguments,
+                ));
+            }
+        }
+        answer
     }
+}
+
+pub(crate) fn compile_paths(paths: Vec<String>) -> Vec<(String, Result<Pattern>)> {
+    paths.into_iter().map(|written| (written.clone(), Pattern::of_rule(&written))).collect()
 }
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.verdict, self.routes)?;
-        let tested: Vec<_> = self.arguments.keys().map(String::as_str).collect();
-        if tested.is_empty() { Ok(()) } else { write!(f, " (testing {})", tested.join(", ")) }
+        let Criteria { methods, paths, tags, arguments, .. } = &self.criteria;
+        let paths = paths.iter().flatten().map(|(written, _)| written);
+        let lists: [(_, Vec<_>); 3] = [
+            ("for", methods.iter().flatten().chain(paths).cloned().collect()),
+            ("tagged", tags.iter().flatten().cloned().collect()),
+            ("testing", arguments.iter().map(|test| test.path.clone()).collect()),
+        ];
+        for (what, list) in lists.iter().filter(|(_, list)| !list.is_empty()) {
+            write!(f, " ({what} {})", list.join(", "))?;
+        }
+        if self.exceptions.is_empty() { Ok(()) } else { f.write_str(" (with exceptions)") }
     }
 }
 
@@ -138,53 +230,10 @@ impl Verdict {
             Self::Deny => "deny",
         }
     }
-
-    fn over(self) -> Over {
-        match self {
-            Self::Allow => Over::Every,
-            Self::Ask | Self::Deny => Over::Any,
-        }
-    }
 }
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.as_str())
-    }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "a rule, such as `allow: shop.addNote`")]
-struct Written {
-    #[serde(deserialize_with = "present")]
-    allow: Option<Globs>,
-    #[serde(deserialize_with = "present")]
-    ask: Option<Globs>,
-    #[serde(deserialize_with = "present")]
-    deny: Option<Globs>,
-    #[serde(deserialize_with = "present")]
-    effects: Option<Vec<Effect>>,
-    #[serde(deserialize_with = "present")]
-    subjects: Option<Vec<String>>,
-    #[serde(deserialize_with = "present")]
-    roles: Option<Vec<String>>,
-    attributes: BTreeMap<String, Condition>,
-    arguments: BTreeMap<String, Condition>,
-    reason: Option<Arc<str>>,
-}
-
-impl TryFrom<Written> for Rule {
-    type Error = &'static str;
-
-    fn try_from(written: Written) -> Result<Self, Self::Error> {
-        let Written { effects, subjects, roles, attributes, arguments, reason, .. } = written;
-        let (verdict, routes) = match (written.allow, written.ask, written.deny) {
-            (Some(routes), None, None) => (Verdict::Allow, routes),
-            (None, Some(routes), None) => (Verdict::Ask, routes),
-            (None, None, Some(routes)) => (Verdict::Deny, routes),
-            _ => return Err("a rule has exactly one of `allow`, `ask` and `deny`"),
-        };
-        let audience = Audience { subjects, roles, attributes };
-        Ok(Self { verdict, routes, audience, arguments, reason, effects })
     }
 }

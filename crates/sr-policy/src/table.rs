@@ -42,9 +42,11 @@ impl<R: Scoped> Table<R> {
     }
 
     /// The rules that match `route` and that `keep` accepts.
-    pub(crate) fn matches(&self, route: &str, mut keep: impl FnMut(&R) -> bool) -> Matches {
+    pub(crate) fn matches(&self, route: &str, mut keep: impl FnMut(usize, &R) -> bool) -> Matches {
         let mut matches = Matches { general: Vec::new(), personal: Vec::new() };
-        for (position, rule) in self.at(self.globs.owners(route)).filter(|(_, rule)| keep(rule)) {
+        for (position, rule) in
+            self.at(self.globs.owners(route)).filter(|&(at, rule)| keep(at, rule))
+        {
             match rule.audience().subjects {
                 Some(_) => matches.personal.push(position),
                 None => matches.general.push(position),
@@ -88,7 +90,7 @@ impl Scoped for Rule {
     }
 
     fn audience(&self) -> &Audience {
-        &self.audience
+        &self.criteria.audience
     }
 }
 

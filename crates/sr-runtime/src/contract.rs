@@ -1,13 +1,14 @@
 //! A source's contract under its local options, with what is derived from it on first use.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use serde_json::Value;
 use sr_change::{Amendment, classify_read_only, filter};
 use sr_model::text::closest;
 use sr_model::{Endpoint, Error, ErrorCode, Finding, Result, ToolSpec};
 use sr_plan::ToolIndex;
-use sr_policy::Pin;
+use sr_policy::{PathIndex, Pin};
 use sr_ports::ToolOptions;
 use sr_schema::{Fields, Hidden, Validators, pin_covers};
 
@@ -24,6 +25,7 @@ pub(crate) struct Contract {
     pub(crate) validators: Validators,
     pub(crate) hidden: Hidden,
     pub(crate) index: ToolIndex,
+    paths: OnceLock<PathIndex>,
 }
 
 impl Contract {
@@ -56,7 +58,13 @@ impl Contract {
             imported: imported.clone(),
             tool,
             amendments,
+            paths: OnceLock::new(),
         })
+    }
+
+    /// The paths of all that the server offers, excluded endpoints too.
+    pub(crate) fn paths(&self) -> &PathIndex {
+        self.paths.get_or_init(|| PathIndex::new(&self.imported))
     }
 }
 
@@ -72,8 +80,13 @@ pub(crate) fn shape(
     amendments.iter().try_fold(kept, |tool, amendment| amendment.apply(&tool))
 }
 
+/// Each endpoint, once with each of its bodies.
+fn variants(tool: &ToolSpec) -> impl Iterator<Item = Endpoint> {
+    tool.endpoints().flat_map(|endpoint| endpoint.variants().collect::<Vec<_>>())
+}
+
 fn check_pin(tool: &ToolSpec, name: &str) -> Result<()> {
-    let endpoints: Vec<_> = tool.endpoints().collect();
+    let endpoints: Vec<_> = variants(tool).collect();
     let parameters = || endpoints.iter().flat_map(|endpoint| &endpoint.parameters);
     if parameters().any(|parameter| pin_covers(name, parameter)) {
         return Ok(());
@@ -93,7 +106,7 @@ fn check_constant(
         let mut covered = endpoint.parameters.iter().filter(|it| pin_covers(name, it));
         covered.any(|it| validators.validate_argument(&endpoint, &it.name, value).is_ok())
     };
-    if tool.endpoints().any(fits) {
+    if variants(tool).any(fits) {
         return Ok(());
     }
     let message =

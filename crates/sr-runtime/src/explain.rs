@@ -46,17 +46,20 @@ impl View {
         let principal = self.principal();
         let missing = || self.registry.missing(&call.route, principal);
         let target = self.registry.find(&call.route).ok_or_else(missing)?;
+        let target = target.with_content_type(call.content_type.as_deref())?;
         let pinned: Vec<_> = target.entry.pinned_parameters(&target.endpoint).collect();
         let mut arguments = call.arguments.clone();
         let filled = pinned.iter().try_for_each(|&(parameter, pin)| {
             pin.resolve(principal).map(|value| drop(arguments.insert(parameter.to_owned(), value)))
         });
         let decision = match filled {
-            Err(_) if target.is_visible(principal) => Decision::denial(Basis::Pin),
-            _ if target.is_visible(principal) && target.invoker().serves(principal).is_err() => {
+            _ if !target.is_visible(principal) => Decision::denial(Basis::Concealed),
+            Err(_) => Decision::denial(Basis::Pin),
+            _ if target.invoker().serves(principal).is_err() => {
                 Decision::denial(Basis::Credentials)
             }
-            _ => target.rules.decide(&arguments, principal),
+            _ if target.check_pin_reach().is_err() => Decision::denial(Basis::PinOutOfReach),
+            Ok(()) => target.decide(&target.endpoint, &arguments, principal),
         };
         let rules = target.rules.rules(principal);
         Ok(Explanation {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
-use futures::future;
+use futures::{TryFutureExt, future};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Serialize;
@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use sr_model::{Compiled, Effect, EndpointSpec, Error, ErrorCode, Fingerprint, Location, Outcome};
 use sr_model::{OutputSpec, ParameterSpec, RawOutput, Result, ToolDraft, ToolSpec};
-use sr_policy::Authorized;
+use sr_policy::{Authorized, Principal};
 use sr_ports::{Adapter, Binding, BoxFuture, CacheValidators, Import, Invoker, ToolOptions};
 use sr_resolve::{Dialect, RootCompiler};
 
@@ -36,7 +36,8 @@ struct Function {
     body: Body,
 }
 
-type Body = Arc<dyn Fn(Value) -> BoxFuture<'static, Result<Value>> + Send + Sync>;
+type Body =
+    Arc<dyn Fn(Value, Option<Principal>) -> BoxFuture<'static, Result<Value>> + Send + Sync>;
 
 impl Functions {
     /// A tool with no functions.
@@ -47,7 +48,7 @@ impl Functions {
     /// Adds a function. An error that it returns is an `upstream_error` whose outcome is
     /// `unknown`, and is never retried.
     pub fn function<A, R, E, F>(
-        mut self,
+        self,
         name: &str,
         effect: Effect,
         summary: &str,
@@ -59,12 +60,34 @@ impl Functions {
         E: fmt::Display + 'static,
         F: Future<Output = Result<R, E>> + Send + 'static,
     {
+        let failed = |error: E| Error::new(ErrorCode::UpstreamError, error.to_string());
+        self.function_with_principal(name, effect, summary, move |arguments, _| {
+            function(arguments).map_err(failed)
+        })
+    }
+
+    /// Adds a function that is told who calls it, and whose [`Error`] reaches the caller with its
+    /// own code and help. The function has run by then, so `not_sent` becomes `unknown`: give the
+    /// error [`Outcome::Rejected`] to say that nothing was done.
+    pub fn function_with_principal<A, R, F>(
+        mut self,
+        name: &str,
+        effect: Effect,
+        summary: &str,
+        function: impl Fn(A, Option<Principal>) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        A: DeserializeOwned + JsonSchema,
+        R: Serialize + JsonSchema + 'static,
+        F: Future<Output = Result<R>> + Send + 'static,
+    {
         let mut endpoint = EndpointSpec::new(name, effect);
         summary.clone_into(&mut endpoint.summary);
-        let body: Body = Arc::new(move |arguments| match serde_json::from_value(arguments) {
-            Ok(arguments) => Box::pin(finish(function(arguments))),
-            Err(misfit) => Box::pin(future::err(misfitting(&misfit))),
-        });
+        let body: Body =
+            Arc::new(move |arguments, principal| match serde_json::from_value(arguments) {
+                Ok(arguments) => Box::pin(finish(function(arguments, principal))),
+                Err(misfit) => Box::pin(future::err(misfitting(&misfit))),
+            });
         let settings = SchemaSettings::draft2020_12;
         let input = settings().for_deserialize().into_generator().into_root_schema_for::<A>();
         let output = settings().for_serialize().into_generator().into_root_schema_for::<R>();
@@ -125,11 +148,10 @@ fn misfitting(cause: &serde_json::Error) -> Error {
     Error::new(ErrorCode::InvalidArguments, message)
 }
 
-async fn finish<R: Serialize, E: fmt::Display>(
-    running: impl Future<Output = Result<R, E>>,
-) -> Result<Value> {
-    let result = running.await.map_err(|error| {
-        Error::new(ErrorCode::UpstreamError, error.to_string()).with_outcome(Outcome::Unknown)
+async fn finish<R: Serialize>(running: impl Future<Output = Result<R>>) -> Result<Value> {
+    let result = running.await.map_err(|error| match error.outcome() {
+        Outcome::NotSent => error.with_outcome(Outcome::Unknown),
+        _ => error,
     })?;
     serde_json::to_value(result).map_err(|error| {
         Error::new(ErrorCode::InvalidResponse, error.to_string()).with_outcome(Outcome::Applied)
@@ -168,7 +190,7 @@ impl Invoker for Bodies {
             let body = self.0.get(&endpoint.name).ok_or_else(|| {
                 Error::new(ErrorCode::Unbound, format!("`{}` has no function", endpoint.route()))
             })?;
-            body(arguments.clone().into()).await.map(RawOutput::new)
+            body(arguments.clone().into(), call.principal().cloned()).await.map(RawOutput::new)
         })
     }
 

@@ -8,9 +8,11 @@ use sr_model::{
 };
 
 use crate::entry::{Entry, declares_field};
+use crate::registry::Registry;
 use crate::{Drift, Router};
 
 const IMPORT_FAILED: FindingCode = FindingCode::new("import_failed");
+const PIN_OUT_OF_REACH: FindingCode = FindingCode::new("pin_out_of_reach");
 const UNMATCHED_COST: FindingCode = FindingCode::new("unmatched_cost");
 
 /// Endpoints and compatibility reports, whatever any principal may see.
@@ -62,7 +64,7 @@ pub struct EndpointReport {
     pub path: Option<String>,
     /// What a call does to the world.
     pub effect: Effect,
-    /// Whether its validators compile and its required arguments can be encoded.
+    /// Whether its validators compile, its required arguments can be encoded and its pins applied.
     pub callable: bool,
     /// Whether it has an approved destination.
     pub bound: bool,
@@ -88,10 +90,13 @@ impl Router {
     pub fn inspect(&self, name: Option<&str>) -> Result<Inspection> {
         let registry = self.snapshot();
         if let Some(name) = name {
-            return Ok(Inspection { tools: vec![report(registry.entry(name)?)], failed: vec![] });
+            return Ok(Inspection {
+                tools: vec![report(&registry, registry.entry(name)?)],
+                failed: vec![],
+            });
         }
         let failed = self.failures().into_iter().map(|(name, error)| FailedSource { name, error });
-        let tools = registry.entries().map(|entry| report(entry));
+        let tools = registry.entries().map(|entry| report(&registry, entry));
         Ok(Inspection { tools: tools.collect(), failed: failed.collect() })
     }
 
@@ -116,16 +121,25 @@ impl Router {
     pub fn notes(&self) -> Vec<Finding> {
         let registry = self.snapshot();
         let endpoints: Vec<_> = registry.entries().flat_map(|e| e.tool().endpoints()).collect();
-        registry.policy().notes(&endpoints)
+        let pins = endpoints.iter().filter_map(|endpoint| pin_out_of_reach(&registry, endpoint));
+        registry.policy().notes(&endpoints).into_iter().chain(pins).collect()
     }
 }
 
-fn report(entry: &Entry) -> ToolReport {
+fn pin_out_of_reach(registry: &Registry, endpoint: &Endpoint) -> Option<Finding> {
+    let error = registry.rules(endpoint)?.check_pin_reach().err()?;
+    let pointer = format!("/sources/{}/pin", endpoint.tool().name());
+    Some(Finding::new(PIN_OUT_OF_REACH, pointer, error.message()).on_route(endpoint.route()))
+}
+
+fn report(registry: &Registry, entry: &Entry) -> ToolReport {
     let tool = entry.tool();
     let (mut findings, mut auth) = (entry.contract.findings.clone(), BTreeSet::new());
     let mut inspect = |endpoint: Endpoint| {
         let checked = entry.contract.validators.check(&endpoint);
-        findings.extend(checked.findings);
+        let pin = pin_out_of_reach(registry, &endpoint);
+        let callable = checked.callable && endpoint.blocker().is_none() && pin.is_none();
+        findings.extend(checked.findings.into_iter().chain(pin));
         let asked = endpoint.auth.iter().flatten();
         auth.extend(asked.map(|asked| AuthRequirement::new(&asked.name, asked.scheme.clone())));
         EndpointReport {
@@ -134,7 +148,7 @@ fn report(entry: &Entry) -> ToolReport {
             method: endpoint.http.as_ref().map(|http| http.method.clone()),
             path: endpoint.http.as_ref().map(|http| http.path.clone()),
             effect: endpoint.effect,
-            callable: checked.callable && endpoint.blocker().is_none(),
+            callable,
             bound: entry.binding.invoker().ready(&endpoint).is_ok(),
             fingerprint: endpoint.fingerprint(),
         }

@@ -51,6 +51,7 @@ mod registry;
 mod router;
 mod run;
 mod search;
+mod siblings;
 mod source;
 mod sources;
 mod target;
@@ -82,7 +83,7 @@ pub use sr_plan::{Evidence, Plan, PlanRequest, PlannedCall, Planner};
 pub use sr_policy::{
     AccessRule, Approval, ApprovalMode, ApprovalRequest, Approver, AsyncApprover, AuditMode,
     AuditRecord, AuditSink, AuditStatus, Authorized, Basis, Budget, Condition, Decision, Pin,
-    Policy, Principal, Rule, Usage, Verdict,
+    Policy, Principal, Reads, Rule, Usage, Verdict,
 };
 pub use sr_ports::events::{Event, EventKind, EventSink};
 pub use sr_ports::options::{AutoApply, Retry, WatchOptions};

@@ -112,7 +112,7 @@ impl Registry {
 
     fn target<'a>(&'a self, slot: &'a Slot, endpoint: Endpoint) -> Option<Target<'a>> {
         let rules = slot.rules.get(endpoint.index())?.get_or_init(|| self.policy.route(&endpoint));
-        Some(Target { entry: &slot.entry, endpoint, rules })
+        Some(Target { registry: self, entry: &slot.entry, endpoint, rules })
     }
 
     /// The endpoint with this route, if the principal may see it.
@@ -131,10 +131,10 @@ impl Registry {
         }
         let siblings =
             self.slots.get(tool).into_iter().flat_map(|slot| slot.entry.tool().endpoints());
-        let namesakes =
+        let elsewhere =
             self.entries().flat_map(|entry| [name, route].map(|n| entry.tool().endpoint(n)));
         let near: Vec<_> =
-            siblings.chain(namesakes.flatten()).filter(|e| shown(e.route())).collect();
+            siblings.chain(elsewhere.flatten()).filter(|e| shown(e.route())).collect();
         let meant = closest(name, near.iter().map(|endpoint| endpoint.name.as_str()));
         let meant = near.iter().find(|endpoint| Some(endpoint.name.as_str()) == meant);
         unknown("route", route, meant.map(Endpoint::route))

@@ -7,9 +7,11 @@ use sr_ports::Invoker;
 use sr_schema::{Hidden, Selection, ValidCall};
 
 use crate::entry::Entry;
+use crate::registry::Registry;
 
 /// One endpoint in one snapshot of the registry.
 pub(crate) struct Target<'a> {
+    pub(crate) registry: &'a Registry,
     pub(crate) entry: &'a Entry,
     pub(crate) endpoint: Endpoint,
     pub(crate) rules: &'a RoutePolicy,
@@ -48,7 +50,8 @@ impl Target<'_> {
     pub(crate) fn foresee(&self, principal: Option<&Principal>) -> Decision {
         match self.pins(principal) {
             _ if self.invoker().serves(principal).is_err() => Decision::denial(Basis::Credentials),
-            Ok(_) => self.rules.foresee(principal),
+            Ok(_) if self.check_pin_reach().is_err() => Decision::denial(Basis::PinOutOfReach),
+            Ok(_) => self.rules.best_case(principal),
             Err(_) => Decision::denial(Basis::Pin),
         }
     }
@@ -74,7 +77,32 @@ impl Target<'_> {
         let validators = &self.entry.contract.validators;
         let valid =
             validators.validate_call(&chosen.endpoint, call.arguments, &pins, call.fields)?;
-        Ok(self.rules.judge(valid, principal))
+        let ruling = self.rules.judge(valid, principal);
+        match self.reaches_guarded_sibling(ruling.call().arguments(), principal) {
+            true => Ok(ruling.deny(Basis::OtherOperation)),
+            false => Ok(ruling),
+        }
+    }
+
+    /// What [`Target::judge`] would decide about these arguments of one variant, pins included.
+    pub(crate) fn decide(
+        &self,
+        variant: &Endpoint,
+        arguments: &Map<String, Value>,
+        principal: Option<&Principal>,
+    ) -> Decision {
+        let decision = self.rules.decide_for(variant, arguments, principal);
+        match !decision.is_denial() && self.reaches_guarded_sibling(arguments, principal) {
+            true => Decision::denial(Basis::OtherOperation),
+            false => decision,
+        }
+    }
+
+    /// Refuses an endpoint that a pin makes uncallable, whichever body is chosen.
+    pub(crate) fn check_pin_reach(&self) -> Result<()> {
+        let check = |variant| sr_schema::check_pin_reach(&variant, self.entry.options().pin.keys());
+        let Err(error) = check(self.endpoint.clone()) else { return Ok(()) };
+        self.endpoint.variants().skip(1).map(check).find(Result::is_ok).unwrap_or(Err(error))
     }
 
     /// The same target with the body that the caller chose, if any.

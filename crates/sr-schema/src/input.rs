@@ -22,7 +22,7 @@ pub(crate) fn apply_pins(
     arguments: &mut Map<String, Value>,
     pins: &Map<String, Value>,
 ) -> Result<Vec<String>> {
-    let pin = |p: &ParameterSpec| pins.get(&p.name).or_else(|| pins.get(&p.wire_name));
+    let pin = |p: &ParameterSpec| crate::pin_for(p, pins);
     let is_open = |name: &str| endpoint.parameter(name).is_some_and(|p| pin(p).is_none());
     if let Some(name) = arguments.keys().find(|name| !is_open(name)) {
         let open = endpoint.parameters.iter().filter(|parameter| pin(parameter).is_none());

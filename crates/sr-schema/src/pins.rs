@@ -1,20 +1,59 @@
-//! Keeps a pinned name from the caller where it lies inside a body or an object parameter.
+//! Which parameters a pin fixes, and how its name is kept from the caller everywhere else.
 
 use serde_json::{Map, Value};
-use sr_model::{Endpoint, Error, ErrorCode, Location, ParameterSpec, Result};
+use sr_model::{Endpoint, Error, ErrorCode, Location, ParameterSpec, Result, names};
 
-use crate::place::Place;
+use crate::presence::{Presence, body_hides, presence, presence_in_bodies};
 
 /// Whether a pin called `name` fixes `parameter`.
 ///
-/// The wire name counts too: where `tenant` is both `query__tenant` and `body__tenant`, pinning
-/// `tenant` must leave neither to the caller.
+/// The wire name counts too, in [any spelling](names): where `tenant` is both `query__tenant` and
+/// `body__Tenant`, pinning `tenant` must leave neither to the caller.
 pub fn pin_covers(name: &str, parameter: &ParameterSpec) -> bool {
-    parameter.name == name || parameter.wire_name == name
+    parameter.name == name || names::same(name, &parameter.wire_name)
 }
 
-/// A pin sets whole parameters only. So a call is refused if the caller sets a pinned name inside
-/// one, or if that is the only place for the name, and leaving it out would drop the filter.
+/// The pin that fixes `parameter`. Of several, the one that names it most exactly does.
+pub fn pin_for<'a, P>(
+    parameter: &ParameterSpec,
+    pins: impl IntoIterator<Item = (&'a String, P)>,
+) -> Option<P> {
+    let covering = pins.into_iter().filter(|(name, _)| pin_covers(name, parameter));
+    let inexact = |name: &String| (*name != parameter.name, *name != parameter.wire_name);
+    covering.min_by_key(|(name, _)| inexact(name)).map(|(_, pin)| pin)
+}
+
+/// A pin sets whole parameters only. This refuses an endpoint that takes the name only where the
+/// pin cannot set it, since a call would go without the filter.
+///
+/// # Errors
+/// `unsupported`.
+pub fn check_pin_reach<'a>(
+    endpoint: &Endpoint,
+    pins: impl Iterator<Item = &'a String> + Clone,
+) -> Result<()> {
+    let is_applied = |pin: &&String| endpoint.parameters.iter().any(|it| pin_covers(pin, it));
+    for pin in pins.clone().filter(|pin| !is_applied(pin)) {
+        let (route, steps) = (endpoint.route(), [pin.clone()]);
+        let mut holders = open_holders(endpoint, pins.clone());
+        let message = match holders.find(|it| presence(endpoint, it, &steps) == Presence::Declared)
+        {
+            Some(ParameterSpec { name, .. }) => {
+                format!("`{route}` takes `{pin}` inside `{name}`, where its pin cannot set it")
+            }
+            None if endpoint.variant() > 0
+                && presence_in_bodies(endpoint, &steps) == Presence::Declared =>
+            {
+                format!("`{route}` takes `{pin}` in another media type, so its pin cannot set it")
+            }
+            None => continue,
+        };
+        return Err(Error::new(ErrorCode::Unsupported, message));
+    }
+    Ok(())
+}
+
+/// Refuses a call that sets a pinned name inside a parameter, or that no pin can be applied to.
 pub(crate) fn check_members(
     endpoint: &Endpoint,
     arguments: &Map<String, Value>,
@@ -23,41 +62,32 @@ pub(crate) fn check_members(
     if pins.is_empty() {
         return Ok(());
     }
-    let is_open = |parameter: &&ParameterSpec| !pins.keys().any(|pin| pin_covers(pin, parameter));
-    let holds_members = |parameter: &&ParameterSpec| {
-        matches!(parameter.location, Location::Body | Location::Query | Location::QueryString)
-    };
-    for parameter in endpoint.parameters.iter().filter(holds_members).filter(is_open) {
-        let (holder, given) = (&parameter.name, arguments.get(&parameter.name));
-        for pin in pins.keys() {
-            if given.is_some_and(|value| sets(value, pin)) {
-                let message = format!("`{holder}` would set `{pin}`, which is pinned");
-                return Err(
-                    Error::new(ErrorCode::InvalidArguments, message).with_help("leave it out")
-                );
-            }
-            let is_applied = endpoint.parameters.iter().any(|other| pin_covers(pin, other));
-            if !is_applied && declares(endpoint, parameter, pin) {
-                let route = endpoint.route();
-                let message =
-                    format!("`{route}` takes `{pin}` inside `{holder}`, out of its pin's reach");
-                return Err(Error::new(ErrorCode::Unsupported, message));
-            }
+    for holder in open_holders(endpoint, pins.keys()) {
+        let Some(value) = arguments.get(&holder.name) else { continue };
+        let is_body = holder.location == Location::Body;
+        let hides = |pin: &str| is_body && body_hides(endpoint, value, &names::steps(pin));
+        if let Some(pin) = pins.keys().find(|pin| sets(value, pin) || hides(pin)) {
+            let message = format!("`{}` could set `{pin}`, which is pinned", holder.name);
+            let help = match value.is_string() {
+                true => "text cannot be checked; send the body as JSON or as a form",
+                false => "leave it out",
+            };
+            return Err(Error::new(ErrorCode::InvalidArguments, message).with_help(help));
         }
     }
-    Ok(())
+    check_pin_reach(endpoint, pins.keys())
 }
 
-/// Some servers read names without regard to case.
+/// The parameters that no pin fixes, and whose members a server may read as names of their own.
+fn open_holders<'e, 'p>(
+    endpoint: &'e Endpoint,
+    pins: impl Iterator<Item = &'p String> + Clone,
+) -> impl Iterator<Item = &'e ParameterSpec> {
+    let holders = endpoint.parameters.iter().filter(|parameter| parameter.holds_names());
+    holders.filter(move |parameter| !pins.clone().any(|pin| pin_covers(pin, parameter)))
+}
+
 fn sets(value: &Value, name: &str) -> bool {
     let records = value.as_array().into_iter().flatten().chain([value]);
-    records
-        .filter_map(Value::as_object)
-        .flat_map(Map::keys)
-        .any(|key| key.eq_ignore_ascii_case(name))
-}
-
-fn declares(endpoint: &Endpoint, parameter: &ParameterSpec, name: &str) -> bool {
-    let root = Place::new(endpoint.definitions(), [&*parameter.schema]);
-    !root.member(name).is_empty() || !root.items().member(name).is_empty()
+    records.filter_map(Value::as_object).flat_map(Map::keys).any(|key| names::sets(key, name))
 }

@@ -12,12 +12,19 @@ use super::{Argument, located, multipart, pairs, style};
 use crate::layout::{self, Format, Layout};
 use crate::media::Media;
 
-/// The `Content-Type` and the bytes, unless the body is optional and nothing was given for it.
+pub(super) struct Encoded {
+    /// The `Content-Type`, with a multipart body's boundary.
+    pub(super) media_type: String,
+    pub(super) bytes: Vec<u8>,
+    pub(super) part_names: Vec<String>,
+}
+
+/// The body, unless it is optional and nothing was given for it.
 pub(super) fn encode<'a>(
     spec: &BodySpec,
     arguments: &[Argument<'a>],
     guard: &mut Guard<'a>,
-) -> Result<Option<(String, Vec<u8>)>> {
+) -> Result<Option<Encoded>> {
     let whole = located(arguments, Location::Body).next();
     let mut fields: Vec<_> = located(arguments, Location::BodyField).collect();
     if whole.is_none() && fields.is_empty() && !spec.required {
@@ -37,7 +44,7 @@ pub(super) fn encode<'a>(
         (_, Some(whole)) => in_charset(style::formatted(whole, format, whole.value)?, media_type)?,
         (_, None) => in_charset(json_object(&fields)?, media_type)?,
     };
-    Ok(Some((media_type.clone(), bytes)))
+    Ok(Some(Encoded { media_type: media_type.clone(), bytes, part_names: Vec::new() }))
 }
 
 fn json_object(fields: &[&Argument<'_>]) -> Result<String> {

@@ -6,36 +6,25 @@
 use std::collections::HashMap;
 
 use serde_json::{Map, Value};
+use sr_model::names::Key;
+use sr_model::wire::METHOD_OVERRIDES;
 use sr_model::{Location, ParameterSpec, Result, text};
 use sr_schema::ValidCall;
 
 use super::Argument;
 use crate::layout::{self, Format, Layout};
 
-/// The parameter through which many frameworks let a request pose as another method.
-const METHOD_OVERRIDE: &str = "_method";
-
 pub(super) struct Guard<'a> {
     call: &'a ValidCall,
     reserved: &'a [String],
     /// Built when a caller first chooses a name, which most calls never do.
-    protected: Option<Vec<(Path, Holder<'a>)>>,
+    protected: Option<Vec<(Key, Holder<'a>)>>,
     /// The argument that first chose each name.
-    chosen: HashMap<Path, &'a str>,
+    chosen: HashMap<String, &'a str>,
 }
 
 /// The argument that may send a name, with the name as it is declared. Credentials have none.
 type Holder<'a> = Option<(&'a str, &'a str)>;
-
-/// A key as servers may file it. ASP.NET ignores case, PHP reads `.` and a space as `_` and stops
-/// at a NUL, and most frameworks read `a[b]` as a member of `a`.
-type Path = Vec<String>;
-
-fn path_of(key: &str) -> Path {
-    let key = key.split('\0').next().unwrap_or_default();
-    let steps = key.split(['[', ']']).map(str::trim).filter(|step| !step.is_empty());
-    steps.map(|step| step.to_lowercase().replace(['.', ' '], "_")).collect()
-}
 
 impl<'a> Guard<'a> {
     pub(super) fn new(call: &'a ValidCall, reserved: &'a [String]) -> Self {
@@ -51,19 +40,19 @@ impl<'a> Guard<'a> {
         if is_declared && key == argument.name {
             return Ok(());
         }
-        let path = path_of(key);
-        if path.is_empty() {
+        let path = Key::new(key);
+        if path.is_blank() {
             return Err(argument.invalid("has a key that is blank"));
         }
         // What the document itself puts above this argument's name is none of the caller's doing.
-        let own = Some(path_of(argument.name)).filter(|own| is_declared && path.starts_with(own));
+        let own = Some(Key::new(argument.name)).filter(|own| is_declared && path.sets(own));
         let protected = self.protected.get_or_insert_with(|| protected(self.call, self.reserved));
         let mut others = protected.iter().filter(|(name, holder)| {
             *holder != Some((&owner.name, argument.name))
-                && !own.as_ref().is_some_and(|own| own.starts_with(name))
+                && !own.as_ref().is_some_and(|own| own.sets(name))
         });
-        let is_taken = others.any(|(name, _)| path.starts_with(name) || name.starts_with(&path));
-        if is_taken || *self.chosen.entry(path).or_insert(&owner.name) != owner.name {
+        let is_taken = others.any(|(name, _)| path.overlaps(name));
+        if is_taken || *self.chosen.entry(path.into_folded()).or_insert(&owner.name) != owner.name {
             let key = text::shorten(key, 100);
             let why = format!("would send the name {key:?}, which belongs to another parameter");
             return Err(argument.invalid(&why).with_help("leave that key out"));
@@ -74,12 +63,12 @@ impl<'a> Guard<'a> {
 
 /// Servers often merge the query with a form, and some with the path and a JSON body too.
 /// So the first two protect each other, and a pin protects its name wherever it is.
-fn protected<'a>(call: &'a ValidCall, reserved: &[String]) -> Vec<(Path, Holder<'a>)> {
+fn protected<'a>(call: &'a ValidCall, reserved: &[String]) -> Vec<(Key, Holder<'a>)> {
     let endpoint = call.endpoint();
     let body = endpoint.body.as_ref().and_then(|body| layout::load::<Layout>(&body.wire).ok());
     let has_form = matches!(body.and_then(|it| it.format), Some(Format::Form | Format::Multipart));
-    let unheld = reserved.iter().map(String::as_str).chain([METHOD_OVERRIDE]);
-    let mut names: Vec<_> = unheld.map(|name| (path_of(name), None)).collect();
+    let unheld = reserved.iter().map(String::as_str).chain(METHOD_OVERRIDES);
+    let mut names: Vec<_> = unheld.map(|name| (Key::new(name), None)).collect();
     for parameter in &endpoint.parameters {
         let is_pinned = call.pinned().contains(&parameter.name);
         let has_own_name = match parameter.location {
@@ -90,9 +79,9 @@ fn protected<'a>(call: &'a ValidCall, reserved: &[String]) -> Vec<(Path, Holder<
         };
         let members = declared_members(parameter).into_iter().flat_map(Map::keys);
         let held = members.chain(has_own_name.then_some(&parameter.wire_name));
-        names.extend(held.map(|name| (path_of(name), Some((&*parameter.name, &**name)))));
+        names.extend(held.map(|name| (Key::new(name), Some((&*parameter.name, &**name)))));
     }
-    names.retain(|(path, _)| !path.is_empty());
+    names.retain(|(path, _)| !path.is_blank());
     names
 }
 

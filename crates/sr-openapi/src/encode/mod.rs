@@ -42,10 +42,11 @@ pub fn encode(call: &ValidCall) -> Result<WireRequest> {
         request.headers.extend(value.map(|value| (argument.name.to_owned(), value)));
     }
     if let Some(spec) = &endpoint.body
-        && let Some((media_type, bytes)) = body::encode(spec, &arguments, &mut guard)?
+        && let Some(body) = body::encode(spec, &arguments, &mut guard)?
     {
-        request.headers.push(("Content-Type".to_owned(), media_type));
-        request.body = Some(bytes.into());
+        request.headers.push(("Content-Type".to_owned(), body.media_type));
+        request.body = Some(body.bytes.into());
+        request.part_names = body.part_names;
     }
     Ok(request)
 }

@@ -2,19 +2,20 @@
 
 use sr_model::Result;
 
+use super::body::Encoded;
 use super::guard::Guard;
 use super::pairs::{self, Content, Pair};
 use super::{Argument, body, style};
 
-/// The `Content-Type` with its boundary, and the bytes.
 pub(super) fn encode<'a>(
     media_type: &str,
     fields: &[&Argument<'a>],
     guard: &mut Guard<'a>,
-) -> Result<(String, Vec<u8>)> {
-    let mut parts = Vec::new();
+) -> Result<Encoded> {
+    let (mut parts, mut part_names) = (Vec::new(), Vec::new());
     for field in fields {
         for pair in pairs::checked(field, false, guard)? {
+            part_names.push(pair.key.clone());
             parts.push(part(field, pair)?);
         }
     }
@@ -26,7 +27,7 @@ pub(super) fn encode<'a>(
         bytes.extend(b"\r\n");
     }
     bytes.extend(format!("--{boundary}--\r\n").into_bytes());
-    Ok((format!("{media_type}; boundary={boundary}"), bytes))
+    Ok(Encoded { media_type: format!("{media_type}; boundary={boundary}"), bytes, part_names })
 }
 
 /// A hash of the parts: none can hold it, and a dry run shows the very bytes that a call sends.

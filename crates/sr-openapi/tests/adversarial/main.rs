@@ -2,7 +2,9 @@
 #![expect(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic, reason = "test helpers")]
 
 mod documents;
+mod guards;
 mod properties;
+mod siblings;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -17,12 +17,13 @@ struct Asked {
     tenant: &'static str,
     principal: Option<Principal>,
     binding: &'static str,
+    settings: Option<&'static str>,
 }
 
 impl Asked {
     fn new() -> Self {
         let (endpoint, principal) = (endpoint("shop.add"), Some(alice()));
-        Self { endpoint, x: json!(1), tenant: "acme", principal, binding: "here" }
+        Self { endpoint, x: json!(1), tenant: "acme", principal, binding: "here", settings: None }
     }
 
     fn of(&self, approver: &dyn Approver) -> Result<Authorized> {
@@ -31,7 +32,9 @@ impl Asked {
         let permit = route.judge(call, self.principal.as_ref()).permit()?;
         let binding = Fingerprint::of("binding", &json!(self.binding));
         let preview = RequestPreview::new("POST", "/add", json!(null));
-        block_on(permit.ask(approver, binding, preview))?.charge(&Ledger::default(), true)
+        let settings = self.settings.map(|it| Fingerprint::of("settings", &json!(it)));
+        block_on(permit.ask_with_settings(approver, binding, settings, preview))?
+            .charge(&Ledger::default(), true)
     }
 
     fn request(&self) -> ApprovalRequest {
@@ -83,10 +86,26 @@ fn an_approval_fits_no_other_call() {
         Asked { principal: None, ..Asked::new() },
         Asked { principal: Some(alice().with_role("admin")), ..Asked::new() },
         Asked { binding: "elsewhere", ..Asked::new() },
+        Asked { settings: Some("staging"), ..Asked::new() },
+        Asked { settings: Some("production"), ..Asked::new() },
         Asked { endpoint: endpoint("crm.add"), ..Asked::new() },
         Asked { endpoint: reworded, ..Asked::new() },
     ];
     let digests: HashSet<_> = calls.iter().map(|call| call.request().digest()).collect();
     assert_eq!(digests.len(), calls.len());
     assert!(digests.contains(&Asked::new().request().digest()));
+}
+
+#[test]
+fn an_approval_that_was_stored_without_settings_is_still_found() {
+    let plain = Asked::new().request();
+    let arguments = json!({"x": 1, "tenant": "acme"});
+    let stored =
+        json!(["shop.add", arguments, alice(), plain.endpoint().fingerprint(), plain.binding()]);
+    assert_eq!(
+        (plain.digest(), plain.earlier_digest()),
+        (Fingerprint::of("approval", &stored), None)
+    );
+    let with_settings = Asked { settings: Some("staging"), ..Asked::new() }.request();
+    assert_eq!(with_settings.earlier_digest(), Some(plain.digest()));
 }

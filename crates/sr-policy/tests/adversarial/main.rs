@@ -6,5 +6,6 @@ mod approvals;
 mod audit;
 mod budgets;
 mod rules;
+mod spellings;
 #[path = "../support/mod.rs"]
 mod support;

@@ -95,6 +95,10 @@ fn a_pin_to_something_missing_denies() {
         (Pin::attribute("tenant"), Some(blank)),
         (Pin::attribute("region"), Some(alice())),
         (Pin::Subject, None),
+        (Pin::Subject, Some(Principal::new(""))),
+        (Pin::attribute("tenant"), Some(alice().with_attribute("tenant", " "))),
+        (Pin::attribute("tenant"), Some(alice().with_attribute("tenant", json!([])))),
+        (Pin::attribute("tenant"), Some(alice().with_attribute("tenant", json!(["a", ""])))),
     ];
     for (pin, who) in cases {
         assert_eq!(pin.resolve(who.as_ref()).unwrap_err().code(), ErrorCode::PolicyDenied);

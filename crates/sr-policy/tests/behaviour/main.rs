@@ -5,6 +5,7 @@ mod conditions;
 mod lint;
 mod properties;
 mod rules;
+mod scopes;
 mod settings;
 #[path = "../support/mod.rs"]
 mod support;

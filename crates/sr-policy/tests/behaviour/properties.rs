@@ -42,7 +42,7 @@ fn verdicts(policy: &Policy) -> Vec<(Verdict, Verdict)> {
         for who in [None, Some(&alice()), Some(&Principal::new("bob"))] {
             for x in [json!(1), json!(9), json!("a"), json!([1, 9]), json!(null)] {
                 let decided = route.decide(&object(json!({"x": x})), who);
-                all.push((decided.verdict(), route.foresee(who).verdict()));
+                all.push((decided.verdict(), route.best_case(who).verdict()));
             }
         }
     }
@@ -76,5 +76,5 @@ fn the_order_of_rules_is_irrelevant() {
 
 #[test]
 fn no_call_earns_more_than_a_listing_shows() {
-    for_random_rules(|_, _, all| all.iter().all(|(decided, foreseen)| decided >= foreseen));
+    for_random_rules(|_, _, all| all.iter().all(|(decided, best)| decided >= best));
 }

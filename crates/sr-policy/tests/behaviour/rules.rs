@@ -68,8 +68,8 @@ fn a_listing_shows_the_most_that_any_arguments_earn() {
         (json!([{"allow": "*", "roles": ["admin"]}]), "shop.add", Deny),
     ];
     for (rules, route, verdict) in cases {
-        let foreseen = policy(rules.clone()).route(&endpoint(route)).foresee(Some(&alice()));
-        assert_eq!(foreseen.verdict(), verdict, "{rules} on {route}");
+        let best = policy(rules.clone()).route(&endpoint(route)).best_case(Some(&alice()));
+        assert_eq!(best.verdict(), verdict, "{rules} on {route}");
     }
 }
 

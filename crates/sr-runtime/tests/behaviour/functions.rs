@@ -48,3 +48,18 @@ async fn a_function_must_name_its_arguments() {
     let added = Router::builder().build().unwrap().add(functions).await;
     assert_eq!(failure(added).0, ErrorCode::InvalidConfig);
 }
+
+#[tokio::test]
+async fn a_function_can_know_its_caller_and_fail_with_a_code_of_its_own() {
+    let whoami = |_: Tree, principal: Option<Principal>| async move {
+        let refusal = Error::new(ErrorCode::PolicyDenied, "log in").with_outcome(Outcome::Rejected);
+        principal.map(|who| who.subject().to_owned()).ok_or(refusal)
+    };
+    let router = Router::builder().build().unwrap();
+    let me = Functions::new("me").function_with_principal("name", Effect::ReadOnly, "", whoami);
+    router.add(me).await.unwrap();
+
+    let call = || Call::new("me.name").arg("weight", 1);
+    assert_eq!(router.run().principal(alice()).start().call(call()).await.unwrap().data, "alice");
+    assert_eq!(failure(router.call(call()).await), (ErrorCode::PolicyDenied, Outcome::Rejected));
+}

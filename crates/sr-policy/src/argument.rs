@@ -1,0 +1,149 @@
+//! Finds what a condition is about among a call's arguments, wherever a server would find it.
+
+use std::cell::OnceCell;
+
+use serde_json::{Map, Value};
+use sr_model::{Endpoint, Location, ParameterSpec, names};
+use sr_schema::Presence;
+
+use crate::Condition;
+use crate::path::{self, Readings};
+use crate::reading::Reading;
+use crate::truth::{Effort, Purpose, Truth};
+
+/// The call that one decision is about.
+pub(crate) struct Given<'a> {
+    /// With the body that the caller chose.
+    pub(crate) endpoint: &'a Endpoint,
+    pub(crate) arguments: &'a Map<String, Value>,
+    pub(crate) effort: Effort,
+    paths: OnceCell<Readings>,
+}
+
+impl<'a> Given<'a> {
+    pub(crate) fn new(endpoint: &'a Endpoint, arguments: &'a Map<String, Value>) -> Self {
+        Self { endpoint, arguments, effort: Effort::new(), paths: OnceCell::new() }
+    }
+
+    pub(crate) fn paths(&self) -> &Readings {
+        self.paths.get_or_init(|| path::readings(self.endpoint, self.arguments))
+    }
+}
+
+/// A condition on the argument at a dotted path.
+#[derive(Clone, Debug)]
+pub(crate) struct ArgumentTest {
+    pub(crate) path: String,
+    steps: Vec<String>,
+    /// For `query__id` or `body.id`: the place, and the steps within it.
+    placed: Option<(&'static [Location], Vec<String>)>,
+    condition: Condition,
+}
+
+const PREFIXES: [(&str, &[Location]); 5] = [
+    ("path__", &[Location::Path]),
+    ("query__", &[Location::Query, Location::QueryString]),
+    ("header__", &[Location::Header]),
+    ("body__", &[Location::Body, Location::BodyField]),
+    ("body.", &[Location::Body, Location::BodyField]),
+];
+
+impl ArgumentTest {
+    pub(crate) fn new(path: String, condition: Condition) -> Self {
+        let placed = PREFIXES
+            .iter()
+            .find_map(|(prefix, places)| Some((*places, names::steps(path.strip_prefix(prefix)?))));
+        Self { steps: names::steps(&path), placed, path, condition }
+    }
+
+    pub(crate) fn test(&self, given: &Given<'_>, purpose: Purpose) -> Truth {
+        let (endpoint, arguments) = (given.endpoint, given.arguments);
+        let reading = |parameter| Reading::new(&self.condition, purpose, parameter, given);
+        let with_value = |parameter: &'_ ParameterSpec| arguments.get(&parameter.name);
+        match purpose {
+            // The argument must be there under the very name, and no other spelling may differ.
+            Purpose::Grant => purpose.fold(self.named(endpoint).filter_map(|(parameter, rest)| {
+                Some(reading(parameter).exactly(with_value(parameter)?, rest))
+            })),
+            Purpose::Restrict if self.is_hidden(given) => Truth::Unknown,
+            Purpose::Restrict => {
+                let present = endpoint.parameters.iter().filter_map(|p| Some((p, with_value(p)?)));
+                purpose.fold(present.flat_map(|(parameter, value)| {
+                    let ways = self.ways_into(parameter);
+                    ways.filter_map(move |(steps, is_named)| {
+                        reading(parameter).in_any_spelling(value, steps, is_named)
+                    })
+                }))
+            }
+        }
+    }
+
+    /// How far the endpoint's schemas, with any of its bodies, know what the path names.
+    pub(crate) fn presence(&self, endpoint: &Endpoint, purpose: Purpose) -> Presence {
+        let within = |endpoint: Endpoint| {
+            let look =
+                |parameter, steps: &[String]| sr_schema::presence(&endpoint, parameter, steps);
+            match purpose {
+                Purpose::Grant => self
+                    .named(&endpoint)
+                    .map(|(parameter, rest)| look(parameter, &names::steps(rest)))
+                    .max(),
+                Purpose::Restrict => (endpoint.parameters.iter())
+                    .flat_map(|p| self.ways_into(p).map(move |(steps, _)| look(p, steps)))
+                    .max(),
+            }
+        };
+        endpoint.variants().filter_map(within).max().unwrap_or(Presence::Absent)
+    }
+
+    /// The parameters that the path starts with, each with the rest of the path. A declared name in
+    /// another spelling counts only where none has this very one.
+    fn named<'a>(
+        &'a self,
+        endpoint: &'a Endpoint,
+    ) -> impl Iterator<Item = (&'a ParameterSpec, &'a str)> {
+        let starting = move |is_name: fn(&str, &str) -> bool| {
+            endpoint.parameters.iter().filter_map(move |parameter| {
+                let ends = self.path.match_indices(['.', '[']).map(|(at, _)| at);
+                let mut cuts = ends.chain([self.path.len()]).map(|at| self.path.split_at(at));
+                cuts.find(|(name, _)| is_name(name, &parameter.name)).map(|cut| (parameter, cut.1))
+            })
+        };
+        let is_exact: fn(&str, &str) -> bool = |left, right| left == right;
+        starting(if starting(is_exact).next().is_some() { is_exact } else { names::same })
+    }
+
+    /// The steps that may lead to the tested value inside `parameter`, and whether the path names
+    /// that parameter. What restricts must not depend on how a name was prefixed or a body flattened.
+    fn ways_into<'a>(
+        &'a self,
+        parameter: &'a ParameterSpec,
+    ) -> impl Iterator<Item = (&'a [String], bool)> {
+        let placed = self.placed.iter().filter(|(places, _)| places.contains(&parameter.location));
+        let paths = [self.steps.as_slice()].into_iter().chain(placed.map(|(_, it)| it.as_slice()));
+        let renamed = Some(&parameter.name).filter(|name| **name != parameter.wire_name);
+        paths.flat_map(move |steps| {
+            let names = renamed.into_iter().chain([&parameter.wire_name]);
+            let entered = names.filter_map(move |name| Some((names::enter(steps, name)?, true)));
+            entered.chain(parameter.holds_names().then_some((steps, false)))
+        })
+    }
+
+    fn is_hidden(&self, given: &Given<'_>) -> bool {
+        let steps = match &self.placed {
+            Some((places, steps)) if places.contains(&Location::Body) => steps,
+            Some(_) => return false,
+            None => &self.steps,
+        };
+        // Only a body that is there is looked at, and looking costs as much as it has items.
+        let body = given.endpoint.parameters.iter().find(|it| it.location == Location::Body);
+        let Some((body, value)) = body.and_then(|it| Some((it, given.arguments.get(&it.name)?)))
+        else {
+            return false;
+        };
+        let is_about_whole = self.placed.is_none() && names::enter(steps, &body.name).is_some();
+        !is_about_whole
+            && (!given.effort.spend(value.as_array().map_or(1, |items| 8 * items.len()))
+                || sr_schema::body_hides(given.endpoint, value, steps))
+    }
+}
