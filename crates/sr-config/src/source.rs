@@ -36,7 +36,8 @@ pub(crate) fn decode(
     let mut settings: SourceSettings = decoder.decode(&pointer, reach.into())?;
     settings.name = name.to_owned();
     settings.options = decoder.decode(&pointer, options.into())?;
-    settings.secrets = secrets(decoder, &pointer);
+    settings.secrets = substituted(decoder, &pointer, CREDENTIAL_KEYS);
+    settings.url_variables = substituted(decoder, &pointer, &["url", "base_url"]);
     Ok(settings)
 }
 
@@ -45,12 +46,13 @@ pub(crate) fn option_keys() -> &'static [&'static str] {
     keys_of::<ToolOptions>()
 }
 
-fn secrets(decoder: &Decoder, source: &str) -> Vec<Secret> {
-    let in_credential = |pointer: &str| {
+/// The values of the variables at or below these keys of a source.
+fn substituted(decoder: &Decoder, source: &str, keys: &[&str]) -> Vec<Secret> {
+    let is_wanted = |pointer: &str| {
         let key = pointer.strip_prefix(source)?.strip_prefix('/')?.split('/').next()?;
-        Some(CREDENTIAL_KEYS.contains(&key))
+        Some(keys.contains(&key))
     };
     let expansions = decoder.expansions.iter();
-    let secret = expansions.filter(|expansion| in_credential(&expansion.pointer) == Some(true));
+    let secret = expansions.filter(|expansion| is_wanted(&expansion.pointer) == Some(true));
     secret.map(|expansion| expansion.value.as_str().into()).collect()
 }

@@ -37,4 +37,9 @@ pub trait Codec: Send + Sync + 'static {
     ) -> Result<Reply> {
         self.decode(call, request, response).map(Reply::from)
     }
+
+    /// Whether its protocol lets a server move a request to another of its paths, with a 307 or 308.
+    fn follows_moves(&self) -> bool {
+        false
+    }
 }

@@ -14,7 +14,7 @@ use crate::destination::Approval;
 use crate::invoker::HttpInvoker;
 use crate::keyring::Keyring;
 use crate::progress::Reporter;
-use crate::{Codec, Progress, SourceSettings, identity};
+use crate::{Codec, Progress, SourceSettings, identity, secrets};
 
 /// What a [`Protocol`](crate::Protocol) works with. It is cheap to clone.
 #[derive(Clone)]
@@ -46,11 +46,11 @@ impl Context {
             client = client.resolver(resolver);
         }
         let documents = Credentials::for_documents(&settings.schema_headers)?;
-        let everything = identity::masker(&settings).and(&documents.masker());
+        let everything = secrets::masker(&settings).and(&documents.masker());
         Ok(Self(Arc::new(Shared {
             limits: settings.resolved_limits(),
             client: client.build()?,
-            document_credentials: documents.masking(&identity::document_masker(&settings)),
+            document_credentials: documents.masking(&secrets::document_masker(&settings)),
             keyring: Keyring::new(&settings, &everything)?,
             reporter,
             found_at: Mutex::default(),

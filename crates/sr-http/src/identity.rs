@@ -1,7 +1,7 @@
-//! What in a source's settings is secret, and what identifies the source without it.
+//! What identifies a source and a binding, without their credentials.
 
 use serde_json::json;
-use sr_model::{Fingerprint, Url};
+use sr_model::Fingerprint;
 use sr_transport::{Masker, Secret};
 
 use crate::{NestedParams, SourceSettings};
@@ -23,30 +23,10 @@ pub(crate) fn of_source(settings: &SourceSettings) -> Fingerprint {
     Fingerprint::of("source", &outline)
 }
 
-/// Masks the secrets that are not headers or `auth`: registered ones, and query values.
+/// Takes credentials out of an identity. Locks and approvals store identities, so this must not
+/// change. A variable in a URL's path stays in, since it may choose the destination.
 pub(crate) fn masker(settings: &SourceSettings) -> Masker {
     let urls = settings.url.iter().chain(&settings.base_url).chain(settings.auth.token_url());
-    let values: Vec<_> = urls.flat_map(query_values).collect();
+    let values: Vec<_> = urls.flat_map(Secret::in_query).collect();
     Masker::default().with(values.iter().chain(&settings.secrets))
-}
-
-/// Masks what a document's server is told, and so may echo.
-///
-/// Other secrets are left out: a tenant's name in a trusted header must not alter a contract.
-pub(crate) fn document_masker(settings: &SourceSettings) -> Masker {
-    let is_sent = |secret: &&Secret| {
-        settings.schema_headers.hold(secret)
-            || settings
-                .url
-                .as_ref()
-                .and_then(Url::query)
-                .is_some_and(|q| q.contains(secret.expose()))
-    };
-    let values: Vec<_> = settings.url.iter().flat_map(query_values).collect();
-    Masker::default().with(values.iter().chain(settings.secrets.iter().filter(is_sent)))
-}
-
-fn query_values(url: &Url) -> impl Iterator<Item = Secret> {
-    let pairs = url.query().into_iter().flat_map(|query| query.split('&'));
-    pairs.map(|pair| pair.split_once('=').map_or(pair, |(_, value)| value).into())
 }

@@ -4,35 +4,47 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use sr_model::wire::{WireRequest, WireResponse};
-use sr_model::{Endpoint, Error, ErrorCode, Outcome, RawOutput, RequestPreview, Result, ToolSpec};
+use sr_model::{
+    Effect, Endpoint, Error, ErrorCode, Location, Origin, Outcome, RawOutput, RequestPreview,
+    Result, ToolSpec,
+};
 use sr_policy::{Authorized, Principal};
 use sr_ports::{Binding, BoxFuture, CallContext, Invoker, invoke_without_context};
-use sr_schema::{Body, Hidden, Reply, Selection, ValidCall};
-use sr_transport::{HeaderName, HeaderValue, Method, Request, Response};
+use sr_schema::{Hidden, Reply, Selection, ValidCall};
+use sr_transport::{HeaderName, HeaderValue, Method, Redirects, Request, Response};
 
 use crate::destination::{Approval, Destination};
-use crate::{Codec, Context, advice, guard, paging, preview};
+use crate::secrets::PathKeys;
+use crate::{Codec, Context, advice, guard, headers, preview};
 
 pub(crate) struct HttpInvoker<C> {
     cx: Context,
     codec: C,
     /// By the servers that an endpoint declares. Most documents have one list.
     destinations: HashMap<Vec<String>, Result<Destination>>,
+    path_keys: PathKeys,
+    /// Where a read may be redirected to.
+    follow: Vec<Origin>,
     warning: Option<String>,
 }
 
 impl<C: Codec> HttpInvoker<C> {
     pub(crate) fn bind(cx: &Context, tool: &ToolSpec, approval: &Approval, codec: C) -> Binding {
-        let mut destinations = HashMap::new();
+        let (mut destinations, path_keys) = (HashMap::new(), PathKeys::of(cx.settings()));
         for endpoint in tool.endpoints() {
             if !destinations.contains_key(&endpoint.servers) {
-                destinations
-                    .insert(endpoint.servers.clone(), approval.destination(&endpoint.servers));
+                let servers = endpoint.servers.iter().map(|url| path_keys.restore(url, url));
+                let destination = approval.destination(&servers.collect::<Vec<_>>());
+                let destination = destination.map_err(|error| cx.masker().error(error));
+                destinations.insert(endpoint.servers.clone(), destination);
             }
         }
         let exposed = approval.url().filter(|_| !cx.keyring().is_empty());
         let warning = exposed.and_then(advice::plain_http_warning);
-        let invoker = Arc::new(Self { cx: cx.clone(), codec, destinations, warning });
+        let follow =
+            cx.settings().follow_redirects.iter().map(|url| url.origin().clone()).collect();
+        let invoker =
+            Arc::new(Self { cx: cx.clone(), codec, destinations, path_keys, follow, warning });
         Binding::new(tool, cx.binding_identity(&approval.to_string()), invoker)
     }
 
@@ -53,8 +65,11 @@ impl<C: Codec> HttpInvoker<C> {
         selection: &Selection,
     ) -> Result<(&Destination, WireRequest, Request<'_>)> {
         let destination = self.destination(call.endpoint())?;
-        let wire = self.codec.encode_with(call, selection)?;
+        let mut wire = self.codec.encode_with(call, selection)?;
         guard::check_encoded(call, &wire, self.cx.keyring(), destination.query())?;
+        if let Some(route) = &call.endpoint().http {
+            wire.path = self.path_keys.restore(&wire.path, &route.path);
+        }
         let method = Method::from_bytes(wire.method.as_bytes())
             .map_err(|_| unsendable(format!("{:?} is not an HTTP method", wire.method)))?;
         let mut request = Request::at(method, destination.origin(), destination.target(&wire)?)
@@ -69,7 +84,30 @@ impl<C: Codec> HttpInvoker<C> {
                 })?;
             request = request.header(name, value);
         }
-        Ok((destination, wire, request))
+        Ok((destination, wire, self.with_allowances(request, call, destination)))
+    }
+
+    /// Says which redirects the request follows, and whether it may be sent twice.
+    fn with_allowances<'a>(
+        &'a self,
+        mut request: Request<'a>,
+        call: &ValidCall,
+        destination: &Destination,
+    ) -> Request<'a> {
+        let (endpoint, max) = (call.endpoint(), self.cx.limits().max_redirects);
+        let is_read = endpoint.effect == Effect::ReadOnly;
+        if self.codec.follows_moves() {
+            request = request.redirects(Redirects::Moved(max));
+        }
+        if is_read && !self.follow.is_empty() {
+            let pins = call.pinned().iter().filter_map(|name| endpoint.parameter(name));
+            let pins = pins.filter(|pin| pin.location == Location::Query);
+            let base = form_urlencoded::parse(destination.query().as_bytes());
+            let private = base.map(|(name, _)| name.into_owned());
+            let private = private.chain(pins.map(|pin| pin.wire_name.clone())).collect();
+            request = request.redirects_to(&self.follow, max, private);
+        }
+        request.repeatable(is_read)
     }
 
     async fn send(&self, authorized: &Authorized, selection: &Selection) -> Result<Reply> {
@@ -87,11 +125,8 @@ impl<C: Codec> HttpInvoker<C> {
                     _ => error,
                 }
             })?;
-        // The reply was masked as bytes, in which text in a wide encoding shows no secret.
-        if let Body::Text(text) | Body::Value(serde_json::Value::String(text)) = &mut output.body {
-            *text = credentials.masker().text(text).into_owned();
-        }
-        output.headers.extend(paging::paging_headers(reply.headers()));
+        let declared = |name: &str| call.endpoint().response_headers.iter().any(|own| own == name);
+        output.headers.extend(headers::shown(reply.headers(), declared));
         output.warnings.extend(self.warning.clone());
         Ok(output)
     }

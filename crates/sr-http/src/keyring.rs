@@ -20,7 +20,7 @@ use crate::settings::invalid_config;
 pub struct PrincipalCredentials {
     subject: Option<String>,
     role: Option<String>,
-    auth: Auth,
+    pub(crate) auth: Auth,
     trusted_headers: TrustedHeaders,
 }
 

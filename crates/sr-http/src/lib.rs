@@ -33,15 +33,16 @@ mod context;
 mod destination;
 mod detect;
 mod guard;
+mod headers;
 mod identity;
 mod invoker;
 mod keyring;
 mod load;
-mod paging;
 mod preview;
 mod progress;
 mod protocol;
 mod read;
+mod secrets;
 mod settings;
 mod source;
 

@@ -137,7 +137,7 @@ impl Context {
     }
 
     fn name_of(&self, url: &Url) -> String {
-        identity::masker(self.settings()).text(&url.to_string()).into_owned()
+        self.masker().text(&url.to_string()).into_owned()
     }
 }
 

@@ -51,6 +51,7 @@ pub(crate) async fn get(
         .headers(conditions)
         .credentials(cx.document_credentials())
         .redirects(Redirects::SameOrigin(cx.limits().max_redirects))
+        .repeatable(true)
         .timeout(cx.timeout())
         .max_bytes(bound.bytes);
     let progress = |received, total| cx.report(Progress::Reading { received, total });

@@ -78,6 +78,9 @@ pub struct SourceSettings {
     /// Further values to mask, such as what was substituted into a credential.
     #[serde(skip)]
     pub secrets: Vec<Secret>,
+    /// What variables put into `url` and `base_url`. All of it but the origin is masked.
+    #[serde(skip)]
+    pub url_variables: Vec<Secret>,
     /// What the router applies, whatever the protocol.
     #[serde(skip)]
     pub options: ToolOptions,
@@ -107,6 +110,9 @@ impl SourceSettings {
             return Err(invalid_config(
                 "a source needs exactly one of `url`, `file` and `command`",
             ));
+        }
+        if self.follow_redirects.iter().any(|url| url.path() != "/" || url.query().is_some()) {
+            return Err(invalid_config("`follow_redirects` lists origins, which have no path"));
         }
         match &self.command {
             Some(command) if command.is_empty() => {

@@ -108,6 +108,10 @@ impl<P: Protocol> Source<P> {
         if let Import::Fresh(imported) = &mut import {
             guard::drop_reserved(imported, cx.keyring())?;
             imported.findings.extend(advice::setup_findings(cx, &imported.tool));
+            let masker = cx.masker();
+            for finding in &mut imported.findings {
+                finding.message = masker.text(&finding.message).into_owned();
+            }
         }
         Ok(import)
     }

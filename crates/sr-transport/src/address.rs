@@ -88,7 +88,7 @@ enum Pattern {
 }
 
 impl HostPattern {
-    fn matches_name(&self, host: &str) -> bool {
+    pub(crate) fn matches_name(&self, host: &str) -> bool {
         let is_name = host.parse::<IpAddr>().is_err();
         match &self.0 {
             Pattern::Name(name) => canonical_name(host) == *name,
@@ -97,7 +97,7 @@ impl HostPattern {
         }
     }
 
-    fn contains(&self, address: IpAddr) -> bool {
+    pub(crate) fn contains(&self, address: IpAddr) -> bool {
         matches!(&self.0, Pattern::Range(range) if range.contains(&address))
     }
 }

@@ -75,7 +75,7 @@ pub enum KeyPlace {
 }
 
 /// An OAuth 2.0 client. Its token URL is set here and never taken from a document.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct OAuth {
     pub(crate) token_url: Url,
@@ -121,6 +121,25 @@ impl OAuth {
     pub fn secret_in_body(mut self) -> Self {
         self.secret_in_body = true;
         self
+    }
+
+    /// What proves the client to the token endpoint.
+    pub(crate) fn secrets(&self) -> impl Iterator<Item = Secret> {
+        let is_proof = |name: &str| {
+            ["assertion", "token", "secret", "password", "key"].iter().any(|w| name.ends_with(w))
+        };
+        let proofs = self.params.iter().filter(move |(name, _)| is_proof(&name.to_lowercase()));
+        let proofs = proofs.map(|(_, value)| value.as_str().into());
+        proofs.chain([self.client_secret.clone()]).chain(Secret::in_query(&self.token_url))
+    }
+}
+
+/// The token URL's path and the parameters may hold credentials.
+impl fmt::Debug for OAuth {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut shown = f.debug_struct("OAuth");
+        shown.field("issuer", self.token_url.origin()).field("scopes", &self.scopes);
+        shown.finish_non_exhaustive()
     }
 }
 

@@ -18,8 +18,8 @@ use sr_model::{Error, ErrorCode, Outcome, Result};
 use tokio::time::{Instant, timeout_at};
 
 use crate::address::{AddressPolicy, Resolver, SystemResolver};
-use crate::connect::{Connector, Dialer};
-use crate::failure::{connection_failed, timed_out};
+use crate::connect::{Connector, Dialer, Reuse};
+use crate::failure::{connection_failed, is_malformed_reply, timed_out};
 use crate::proxy::{Proxies, ProxySettings};
 use crate::tls::{Tls, TlsSettings};
 use crate::{Masker, Request, Response, Streaming, decode, redirect};
@@ -28,12 +28,15 @@ const AGENT: &str = concat!("schemarouter/", env!("CARGO_PKG_VERSION"));
 /// Below the minute after which many load balancers drop a connection without saying so.
 const POOL_IDLE: Duration = Duration::from_secs(30);
 
+type Pool = legacy::Client<Connector, Full<Bytes>>;
+
 /// An HTTP/1.1 client that keeps connections alive. Clones share the pool.
 ///
-/// It never repeats a request of which any byte may have been written.
+/// It never repeats a request of which any byte may have been written, unless that is
+/// [repeatable](Request::repeatable).
 #[derive(Clone)]
 pub struct Client {
-    pool: Arc<legacy::Client<Connector, Full<Bytes>>>,
+    pool: Arc<Pool>,
     dialer: Arc<Dialer>,
     proxy_masker: Masker,
 }
@@ -69,12 +72,17 @@ impl Client {
         let deadline = Instant::now() + request.timeout;
         let credentials = request.credentials;
         let masker = || credentials.map(|c| c.masker()).unwrap_or_default().and(&self.proxy_masker);
+        let failed = |error| masker().error(error);
         let (mut followed, mut final_url) = (0, None);
         loop {
             let reply = self.exchange(&request, codings, deadline).await;
-            let reply = reply.map_err(|error| masker().error(error))?;
+            let reply = reply.map_err(|error| match error.outcome() {
+                // The request did reach the place that redirected it.
+                Outcome::NotSent if followed > 0 => failed(error.with_outcome(Outcome::Unknown)),
+                _ => failed(error),
+            })?;
             let next = redirect::follow(&mut request, reply.status(), reply.headers(), followed);
-            match next.map_err(|error| masker().error(error))? {
+            match next.map_err(|error| failed(error.with_outcome(Outcome::Unknown)))? {
                 Some(url) => (followed, final_url) = (followed + 1, Some(url)),
                 None => return Ok(Streaming::new(reply, request, final_url, deadline, masker())),
             }
@@ -90,23 +98,41 @@ impl Client {
         let late = |outcome| timed_out(&request.origin, request.timeout, outcome);
         let mut message = self.message(request, codings)?;
         let mut bearer = None;
-        if let Some(tokens) = request.credentials.and_then(|c| c.tokens.as_ref()) {
-            let token = timeout_at(deadline, tokens.get(self, request.timeout)).await;
+        if let Some(credentials) = request.credentials
+            && let Some(tokens) = &credentials.tokens
+        {
+            let token = tokens.get(self, &credentials.masker, request.timeout);
+            let token = timeout_at(deadline, token).await;
             let token = token.map_err(|_| late(Outcome::NotSent).context("awaiting a token"))??;
             message.headers_mut().insert(AUTHORIZATION, token.header.clone());
             bearer = Some((tokens, token));
         }
+        let spare = request.is_repeatable.then(|| message.clone());
         // From the moment a connection takes the request, it may have arrived.
         let connection = capture_connection(&mut message);
         let outcome = || match *connection.connection_metadata() {
             Some(_) => Outcome::Unknown,
             None => Outcome::NotSent,
         };
-        let reply = timeout_at(deadline, self.pool.request(message)).await;
-        let reply = reply.map_err(|_| late(outcome()))?.map_err(|failure| {
-            let outcome = if failure.is_connect() { Outcome::NotSent } else { outcome() };
-            connection_failed(&request.origin, &failure, outcome)
-        })?;
+        let broken = |failure, outcome| connection_failed(&request.origin, &failure, outcome);
+        let unpooled = || pool(&self.dialer, request.is_anonymous, 0);
+        let sending = async {
+            let reply = match request.is_anonymous && self.dialer.tls.has_identity() {
+                true => unpooled().request(message),
+                false => self.pool.request(message),
+            };
+            match (reply.await, spare) {
+                (Ok(reply), _) => Ok(reply),
+                (Err(failure), _) if failure.is_connect() => Err(broken(failure, Outcome::NotSent)),
+                // The pool's other connections are likely to be as dead, so a new one is opened.
+                (Err(failure), Some(spare)) if was_closed_meanwhile(&failure) => {
+                    unpooled().request(spare).await.map_err(|again| broken(again, Outcome::Unknown))
+                }
+                (Err(failure), _) => Err(broken(failure, outcome())),
+            }
+        };
+        let reply = timeout_at(deadline, sending).await.map_err(|_| late(outcome()))??;
+        Reuse::note_reply(reply.extensions());
         if let (StatusCode::UNAUTHORIZED, Some((tokens, token))) = (reply.status(), bearer) {
             tokens.revoke(&token);
         }
@@ -149,6 +175,22 @@ impl Client {
         *message.headers_mut() = headers;
         Ok(message)
     }
+}
+
+/// A pool moves a request to another connection only if none of it has been written.
+fn pool(dialer: &Arc<Dialer>, is_anonymous: bool, max_idle: usize) -> Pool {
+    legacy::Client::builder(TokioExecutor::new())
+        .pool_timer(TokioTimer::new())
+        .pool_idle_timeout(POOL_IDLE)
+        .pool_max_idle_per_host(max_idle)
+        // RFC 9112, 5.1 and 5.2: a client mends both in a reply.
+        .http1_allow_spaces_after_header_name_in_responses(true)
+        .http1_allow_obsolete_multiline_headers_in_responses(true)
+        .build(Connector { dialer: Arc::clone(dialer), is_anonymous })
+}
+
+fn was_closed_meanwhile(failure: &legacy::Error) -> bool {
+    failure.connect_info().is_some_and(Reuse::was_kept_alive) && !is_malformed_reply(failure)
 }
 
 /// A target that starts with `/` cannot extend the authority that is put before it.
@@ -210,11 +252,7 @@ impl ClientBuilder {
             resolver: self.resolver.unwrap_or_else(|| Arc::new(SystemResolver)),
             policy: self.policy,
         });
-        // The pool moves a request to another connection only if none of it has been written.
-        let pool = legacy::Client::builder(TokioExecutor::new())
-            .pool_timer(TokioTimer::new())
-            .pool_idle_timeout(POOL_IDLE)
-            .build(Connector(Arc::clone(&dialer)));
+        let pool = pool(&dialer, false, usize::MAX);
         let proxy_masker = Masker::default().with(&dialer.proxies.secrets());
         Ok(Client { pool: Arc::new(pool), dialer, proxy_masker })
     }

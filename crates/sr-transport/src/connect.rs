@@ -5,11 +5,12 @@ use std::io::{self, IoSlice};
 use std::net::{IpAddr, SocketAddr};
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-use http::Uri;
 use http::uri::Scheme;
+use http::{Extensions, Uri};
 use hyper_util::client::legacy::connect::dns::Name;
 use hyper_util::client::legacy::connect::proxy::Tunnel;
 use hyper_util::client::legacy::connect::{Connected, Connection, HttpConnector};
@@ -36,16 +37,16 @@ pub(crate) struct Dialer {
 }
 
 impl Dialer {
-    async fn connect(&self, destination: &Uri) -> Result<Stream, BoxError> {
+    async fn connect(&self, destination: &Uri, is_anonymous: bool) -> Result<Stream, BoxError> {
         let Some(proxy) = self.proxies.route(destination) else {
-            return self.dial(destination, &self.policy).await;
+            return self.dial(destination, &self.policy, is_anonymous).await;
         };
         self.policy.check_proxied(host(destination))?;
         if !matches!(proxy.uri().scheme_str(), Some("http" | "https")) {
             return Err(invalid_config("only http and https proxies are supported").into());
         }
         // The proxy is named by local configuration, so the address policy is not about it.
-        let stream = self.dial(proxy.uri(), &AddressPolicy::default()).await?;
+        let stream = self.dial(proxy.uri(), &AddressPolicy::default(), false).await?;
         if destination.scheme() == Some(&Scheme::HTTP) {
             return Ok(Stream { forwards: true, ..stream });
         }
@@ -54,16 +55,21 @@ impl Dialer {
             tunnel = tunnel.with_auth(credentials.clone());
         }
         let stream = tunnel.call(destination.clone()).await?.into_inner();
-        self.secure(destination, stream).await
+        self.secure(destination, stream, is_anonymous).await
     }
 
-    async fn dial(&self, uri: &Uri, policy: &AddressPolicy) -> Result<Stream, BoxError> {
+    async fn dial(
+        &self,
+        uri: &Uri,
+        policy: &AddressPolicy,
+        is_anonymous: bool,
+    ) -> Result<Stream, BoxError> {
         let addresses = self.permitted_addresses(host(uri), policy).await?;
         let mut tcp = HttpConnector::new_with_resolver(Checked(addresses));
         tcp.enforce_http(false);
         tcp.set_nodelay(true);
         let stream = Stream::new(tcp.call(uri.clone()).await?.into_inner());
-        self.secure(uri, stream).await
+        self.secure(uri, stream, is_anonymous).await
     }
 
     async fn permitted_addresses(
@@ -84,12 +90,17 @@ impl Dialer {
         }
     }
 
-    async fn secure(&self, uri: &Uri, stream: Stream) -> Result<Stream, BoxError> {
+    async fn secure(
+        &self,
+        uri: &Uri,
+        stream: Stream,
+        is_anonymous: bool,
+    ) -> Result<Stream, BoxError> {
         if uri.scheme() == Some(&Scheme::HTTP) {
             return Ok(stream);
         }
         let name = ServerName::try_from(host(uri).to_owned())?;
-        Ok(Stream::new(self.tls.connector()?.connect(name, stream).await?))
+        Ok(Stream::new(self.tls.connector(is_anonymous)?.connect(name, stream).await?))
     }
 }
 
@@ -99,7 +110,11 @@ fn host(uri: &Uri) -> &str {
 
 /// A [`Dialer`] as the connection pool wants it.
 #[derive(Clone)]
-pub(crate) struct Connector(pub(crate) Arc<Dialer>);
+pub(crate) struct Connector {
+    pub(crate) dialer: Arc<Dialer>,
+    /// Its connections show no client certificate.
+    pub(crate) is_anonymous: bool,
+}
 
 impl Service<Uri> for Connector {
     type Response = TokioIo<Stream>;
@@ -111,10 +126,10 @@ impl Service<Uri> for Connector {
     }
 
     fn call(&mut self, destination: Uri) -> Self::Future {
-        let dialer = Arc::clone(&self.0);
+        let Self { dialer, is_anonymous } = self.clone();
         Box::pin(async move {
-            let connecting = tokio::time::timeout(CONNECT_TIMEOUT, dialer.connect(&destination));
-            Ok(TokioIo::new(connecting.await??))
+            let connecting = dialer.connect(&destination, is_anonymous);
+            Ok(TokioIo::new(tokio::time::timeout(CONNECT_TIMEOUT, connecting).await??))
         })
     }
 }
@@ -175,7 +190,25 @@ impl Stream {
 
 impl Connection for Stream {
     fn connected(&self) -> Connected {
-        Connected::new().proxy(self.forwards)
+        Connected::new().proxy(self.forwards).extra(Reuse::default())
+    }
+}
+
+/// Travels with a connection, and says whether it has carried a reply before.
+#[derive(Clone, Default)]
+pub(crate) struct Reuse(Arc<AtomicBool>);
+
+impl Reuse {
+    pub(crate) fn note_reply(reply: &Extensions) {
+        if let Some(Self(has_answered)) = reply.get() {
+            has_answered.store(true, Ordering::Relaxed);
+        }
+    }
+
+    pub(crate) fn was_kept_alive(connection: &Connected) -> bool {
+        let mut extras = Extensions::new();
+        connection.get_extras(&mut extras);
+        extras.get().is_some_and(|Self(has_answered)| has_answered.load(Ordering::Relaxed))
     }
 }
 

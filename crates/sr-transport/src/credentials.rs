@@ -7,7 +7,7 @@ use http::{HeaderMap, HeaderName};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use sr_model::Result;
 
-use crate::auth::{ApiKey, Auth, KeyPlace};
+use crate::auth::{ApiKey, Auth, KeyPlace, OAuth};
 use crate::failure::invalid_config;
 use crate::headers::{SchemaHeaders, TrustedHeaders, add_configured, is_negotiation};
 use crate::oauth::Tokens;
@@ -36,8 +36,8 @@ impl Credentials {
             add_cookie(&mut headers, key)?;
         }
         let query = keys(KeyPlace::Query).map(|key| (key.name.clone(), key.value.clone()));
-        let client_secret = auth.oauth.as_ref().map(|client| &client.client_secret);
-        let mut credentials = Self::checked(&headers, query.collect(), client_secret)?;
+        let unsent: Vec<_> = auth.oauth.iter().flat_map(OAuth::secrets).collect();
+        let mut credentials = Self::checked(&headers, query.collect(), &unsent)?;
         if auth.oauth.is_some() && credentials.headers.contains_key(AUTHORIZATION) {
             return Err(invalid_config(
                 "`auth.oauth` and another setting both give `Authorization`",
@@ -49,13 +49,13 @@ impl Credentials {
 
     /// The credentials for reading documents.
     pub fn for_documents(headers: &SchemaHeaders) -> Result<Self> {
-        Self::checked(&Vec::from_iter(headers.0.clone()), Vec::new(), None)
+        Self::checked(&Vec::from_iter(headers.0.clone()), Vec::new(), &[])
     }
 
     fn checked(
         configured: &[(String, Secret)],
         query: Vec<(String, Secret)>,
-        unsent: Option<&Secret>,
+        unsent: &[Secret],
     ) -> Result<Self> {
         let mut headers = HeaderMap::new();
         for (name, value) in configured {

@@ -55,12 +55,18 @@ fn decode_layer(coding: &str, body: &[u8], max: u64) -> Result<Bytes, Undecodabl
         }
         _ => return Err(Undecodable::Malformed(format!("its coding is none of {ACCEPTED}"))),
     };
-    let mut decoded = Vec::new();
+    let mut decoded = Vec::with_capacity(expected_size(coding, body).min(max) as usize);
     match reader.take(max.saturating_add(1)).read_to_end(&mut decoded) {
         Ok(size) if size as u64 > max => Err(Undecodable::TooLarge),
         Ok(_) => Ok(decoded.into()),
         Err(error) => Err(Undecodable::Malformed(format!("it is not valid {coding}: {error}"))),
     }
+}
+
+/// RFC 1952, 2.3.1: gzip ends with the decoded size. It is only a claim, so it is held to a ratio.
+fn expected_size(coding: &str, body: &[u8]) -> u64 {
+    let claimed = body.last_chunk().filter(|_| coding.ends_with("gzip"));
+    claimed.map_or(0, |size| u64::from(u32::from_le_bytes(*size)).min(body.len() as u64 * 64))
 }
 
 /// RFC 1950, 2.2: method 8, and the first two bytes are a multiple of 31.

@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use http::header::RETRY_AFTER;
 use http::{HeaderMap, StatusCode};
+use rustls::CertificateError::{ExpiredContext, NotValidForNameContext, NotValidYetContext};
 use sr_model::{Error, ErrorCode, Origin, Outcome};
 
 pub(crate) fn invalid_config(message: impl Into<String>) -> Error {
@@ -35,15 +36,25 @@ pub(crate) fn connection_failed(
     };
     let error = Error::new(ErrorCode::UpstreamUnreachable, message).with_outcome(outcome);
     match root.downcast_ref() {
-        Some(rustls::Error::InvalidCertificate(_)) => {
-            error.with_help("if a private authority signed its certificate, set `tls.ca_file`")
-        }
+        Some(rustls::Error::InvalidCertificate(fault)) => error.with_help(match fault {
+            NotValidForNameContext { .. } => {
+                "use a host that the certificate names, or add this one to its `subjectAltName`"
+            }
+            ExpiredContext { .. } | NotValidYetContext { .. } => {
+                "the server needs a current certificate, unless this machine's clock is wrong"
+            }
+            _ => "set `tls.ca_file` to the certificate of its authority, or its own if self-signed",
+        }),
         Some(rustls::Error::AlertReceived(_)) => {
             error.with_help("if it demands a client certificate, check `tls.cert_file`")
         }
         Some(_) => error,
         None => error.transient(None),
     }
+}
+
+pub(crate) fn is_malformed_reply(failure: &(dyn StdError + 'static)) -> bool {
+    causes(failure).filter_map(|cause| cause.downcast_ref()).any(hyper::Error::is_parse)
 }
 
 /// The chain of causes. `io::Error::source` skips the error that it wraps, so that is looked into.

@@ -6,7 +6,8 @@
 //! - [`Credentials`] go to their request's origin and nowhere else;
 //! - only addresses that the [`AddressPolicy`] has seen are dialled;
 //! - every reply has a size bound, before and after decompression, and a deadline;
-//! - a request that may have arrived is never repeated, and every error says whether it may have.
+//! - a request that may have arrived is never repeated, unless it is marked as a read, and every
+//!   error says whether it may have arrived.
 //!
 //! ```
 //! use sr_transport::{Auth, Client, Credentials, Request, TrustedHeaders};
@@ -25,6 +26,7 @@
 
 mod address;
 mod auth;
+mod body;
 mod client;
 mod connect;
 mod credentials;
@@ -33,6 +35,7 @@ mod excerpt;
 mod failure;
 mod headers;
 mod mask;
+mod no_proxy;
 mod oauth;
 pub mod process;
 mod proxy;
@@ -43,6 +46,7 @@ mod secret;
 mod spelling;
 mod streaming;
 mod tls;
+mod verifier;
 
 pub use address::{AddressPolicy, HostPattern, Network, Resolver, Resolving};
 pub use auth::{Auth, KeyPlace, OAuth};

@@ -70,6 +70,7 @@ impl Masker {
 
     /// Masks a message body. JSON stays valid, and a body without a secret is not copied.
     pub fn body(&self, body: Bytes) -> Bytes {
+        let body = self.without_wide_secrets(body);
         if !self.occurs_in(&body) {
             return body;
         }
@@ -119,12 +120,41 @@ impl Masker {
         }
     }
 
-    /// Masks an error's message and help.
-    pub fn error(&self, error: Error) -> Error {
+    /// Masks an error's message, its help and what the upstream said.
+    pub fn error(&self, mut error: Error) -> Error {
+        if let Some(upstream) = error.upstream_mut() {
+            self.json(&mut upstream.body);
+        }
         error.map_text(|text| self.text(text).into_owned())
     }
 
-    fn occurs_in(&self, bytes: &[u8]) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.groups.is_empty()
+    }
+
+    /// Masks UTF-16 and UTF-32 that nothing labels, which an excerpt would show letter by letter.
+    fn without_wide_secrets(&self, mut body: Bytes) -> Bytes {
+        if self.is_empty() || memchr::memchr(0, &body).is_none() {
+            return body;
+        }
+        for text in self.groups.iter().flat_map(|group| &group.texts) {
+            for gap in [1, 3] {
+                let (wide, mask) = (spelling::wide(text.expose(), gap), spelling::wide(MASK, gap));
+                let (mut masked, mut copied) = (Vec::new(), 0);
+                for at in memchr::memmem::find_iter(&body, &wide) {
+                    masked.extend(body.slice(copied..at).iter().chain(&mask));
+                    copied = at + wide.len();
+                }
+                if copied > 0 {
+                    masked.extend_from_slice(&body.slice(copied..));
+                    body = masked.into();
+                }
+            }
+        }
+        body
+    }
+
+    pub(crate) fn occurs_in(&self, bytes: &[u8]) -> bool {
         self.groups.iter().any(|group| group.occurs_in(bytes))
     }
 

@@ -22,6 +22,11 @@ const MARGIN: Duration = Duration::from_secs(60);
 const DEFAULT_LIFETIME: Duration = Duration::from_secs(3600);
 const MAX_LIFETIME: Duration = Duration::from_secs(24 * 3600);
 const MAX_REPLY_BYTES: usize = 64 << 10;
+/// While the old token still works: the longest that a renewal holds up a call, and the pause
+/// after one that failed.
+const EARLY_RENEWAL: Duration = Duration::from_secs(5);
+/// The registered types that need more than a header. Servers call bearer tokens many things.
+const NOT_BEARER: &[&str] = &["dpop", "mac", "n_a", "pop"];
 
 pub(crate) struct Tokens {
     client: OAuth,
@@ -33,6 +38,7 @@ pub(crate) struct Tokens {
 #[derive(Default)]
 struct State {
     latest: Option<Result<Arc<Token>>>,
+    renew_at: Option<Instant>,
     renewals: u64,
     /// A replaced token may stay valid for a while, so it stays masked.
     maskers: [Masker; 2],
@@ -42,6 +48,33 @@ pub(crate) struct Token {
     pub(crate) header: HeaderValue,
     masker: Masker,
     renew_at: Instant,
+    expires_at: Instant,
+}
+
+impl State {
+    fn unexpired(&self) -> Option<Arc<Token>> {
+        let token = self.latest.as_ref()?.as_ref().ok()?;
+        (Instant::now() < token.expires_at).then(|| Arc::clone(token))
+    }
+
+    /// Takes the result of a renewal. A failure does not replace a token that still works.
+    fn record(&mut self, renewed: Result<Arc<Token>>) -> Result<Arc<Token>> {
+        match (&renewed, self.unexpired()) {
+            (Ok(token), _) => {
+                let [newest, _] = std::mem::take(&mut self.maskers);
+                self.maskers = [token.masker.clone(), newest];
+                self.renew_at = Some(token.renew_at);
+            }
+            (Err(error), Some(held)) => {
+                tracing::warn!(%error, "an OAuth token is used until it expires");
+                self.renew_at = Some(Instant::now() + EARLY_RENEWAL);
+                return Ok(held);
+            }
+            (Err(_), None) => {}
+        }
+        self.renewals += 1;
+        self.latest.insert(renewed).clone()
+    }
 }
 
 impl Tokens {
@@ -49,31 +82,39 @@ impl Tokens {
         Self { client, renewing: tokio::sync::Mutex::default(), state: Mutex::default() }
     }
 
-    pub(crate) async fn get(&self, http: &Client, timeout: Duration) -> Result<Arc<Token>> {
-        let seen = match &*self.state() {
-            State { latest: Some(Ok(token)), .. } if Instant::now() < token.renew_at => {
-                return Ok(Arc::clone(token));
-            }
-            state => state.renewals,
+    /// A token for one call. `known` masks the source's other secrets in the token endpoint's errors.
+    pub(crate) async fn get(
+        &self,
+        http: &Client,
+        known: &Masker,
+        timeout: Duration,
+    ) -> Result<Arc<Token>> {
+        let (held, is_due, seen) = {
+            let state = self.state();
+            (
+                state.unexpired(),
+                state.renew_at.is_none_or(|at| at <= Instant::now()),
+                state.renewals,
+            )
         };
-        let _turn = self.renewing.lock().await;
+        let (_turn, timeout) = match held {
+            Some(token) if !is_due => return Ok(token),
+            Some(token) => match self.renewing.try_lock() {
+                Ok(turn) => (turn, EARLY_RENEWAL.min(timeout / 2)),
+                Err(_) => return Ok(token),
+            },
+            None => (self.renewing.lock().await, timeout),
+        };
         if let State { latest: Some(result), renewals, .. } = &*self.state()
             && *renewals != seen
         {
             return result.clone();
         }
-        let result = self.fetch(http, timeout).await.map(Arc::new).map_err(|error| {
+        let result = self.fetch(http, known, timeout).await.map(Arc::new).map_err(|error| {
             // Whatever became of the token request, the call itself never left.
             error.context("cannot obtain an OAuth token").with_outcome(Outcome::NotSent)
         });
-        let mut state = self.state();
-        if let Ok(token) = &result {
-            let [newest, _] = std::mem::take(&mut state.maskers);
-            state.maskers = [token.masker.clone(), newest];
-        }
-        state.renewals += 1;
-        state.latest = Some(result.clone());
-        result
+        self.state().record(result)
     }
 
     /// Drops a token that the upstream refused, unless it has been replaced already.
@@ -89,7 +130,7 @@ impl Tokens {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    async fn fetch(&self, http: &Client, timeout: Duration) -> Result<Token> {
+    async fn fetch(&self, http: &Client, known: &Masker, timeout: Duration) -> Result<Token> {
         let OAuth { token_url, client_id, client_secret, secret_in_body, .. } = &self.client;
         // RFC 6749, 2.3.1: both are form-encoded before they are joined.
         let login =
@@ -98,23 +139,26 @@ impl Tokens {
             .header(CONTENT_TYPE, HeaderValue::from_static("application/x-www-form-urlencoded"))
             .header(ACCEPT, HeaderValue::from_static("application/json"))
             .body(self.form())
+            .repeatable(true)
             .timeout(timeout)
             .max_bytes(MAX_REPLY_BYTES);
         if !secret_in_body && let Some(login) = sensitive(login.expose()) {
             request = request.header(AUTHORIZATION, login);
         }
-        let response = Box::pin(http.send(request)).await?;
+        let response = Box::pin(http.send(request)).await.map_err(|error| known.error(error))?;
         if response.status().is_success() {
             return Token::granted(&response);
         }
-        let masker = Masker::default().with([client_secret, &login]).and(&self.masker());
+        let masker = Masker::default().with([&login]).and(known).and(&self.masker());
         Err(response.masked(&masker).error().with_help("check the settings under `auth.oauth`"))
     }
 
     fn form(&self) -> String {
         let client = &self.client;
         let mut form = form_urlencoded::Serializer::new(String::new());
-        form.append_pair("grant_type", "client_credentials");
+        if !client.params.contains_key("grant_type") {
+            form.append_pair("grant_type", "client_credentials");
+        }
         if !client.scopes.is_empty() {
             form.append_pair("scope", &client.scopes.join(" "));
         }
@@ -147,7 +191,7 @@ impl Token {
         let invalid = |why| Error::new(ErrorCode::InvalidResponse, why);
         let grant: Grant = serde_json::from_slice(response.body())
             .map_err(|_| invalid("the reply is not a JSON object with an `access_token`"))?;
-        if grant.token_type.is_some_and(|kind| !kind.eq_ignore_ascii_case("bearer")) {
+        if grant.token_type.is_some_and(|kind| NOT_BEARER.contains(&&*kind.to_lowercase())) {
             return Err(invalid("the token is not a bearer token"));
         }
         let header = sensitive(&format!("Bearer {}", grant.access_token.expose()))
@@ -159,6 +203,7 @@ impl Token {
             header,
             masker: Masker::default().with([&grant.access_token]),
             renew_at: Instant::now() + (lifetime - MARGIN.min(lifetime / 2)),
+            expires_at: Instant::now() + lifetime,
         })
     }
 }

@@ -8,6 +8,7 @@ use sr_model::{Error, ErrorCode, Result};
 use crate::Secret;
 use crate::address::{AddressPolicy, is_loopback_host};
 use crate::failure::invalid_config;
+use crate::no_proxy::Exemption;
 
 /// The `proxy` settings of a source. By default `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and
 /// `NO_PROXY` decide, and loopback hosts are reached directly.
@@ -31,7 +32,7 @@ impl ProxySettings {
         Self { ignore_env: true, ..Self::default() }
     }
 
-    /// Reaches this domain, address or range directly.
+    /// Reaches this domain, `*.DOMAIN`, address or range directly, on any port or on its `:PORT`.
     #[must_use]
     pub fn no_proxy(mut self, host: impl Into<String>) -> Self {
         self.no_proxy.push(host.into());
@@ -44,19 +45,23 @@ impl ProxySettings {
         self.enforces_public_only = true;
         self
     }
+
+    /// Whether it names a proxy of its own.
+    pub fn has_url(&self) -> bool {
+        self.url.is_some()
+    }
 }
 
 pub(crate) struct Proxies {
     matcher: Matcher,
+    exemptions: Vec<Exemption>,
     spares_loopback: bool,
 }
 
 impl Proxies {
     pub(crate) fn new(settings: &ProxySettings, policy: &AddressPolicy) -> Result<Self> {
         let matcher = match &settings.url {
-            Some(url) => {
-                Matcher::builder().all(url.expose()).no(settings.no_proxy.join(",")).build()
-            }
+            Some(url) => Matcher::builder().all(url.expose()).build(),
             None if !settings.no_proxy.is_empty() => {
                 return Err(invalid_config("`proxy.no_proxy` needs `proxy.url`")
                     .with_help("for a proxy from the environment, set `NO_PROXY`"));
@@ -65,24 +70,26 @@ impl Proxies {
             None => Matcher::from_env(),
         };
         // The matcher skips a URL that it cannot read, which would send everything directly.
-        if let Some(url) = &settings.url
-            && !intercepts_any(&Matcher::builder().all(url.expose()).build())
-        {
+        if settings.url.is_some() && !intercepts_any(&matcher) {
             return Err(invalid_config("`proxy.url` is not an http or https URL"));
         }
-        if policy.is_public_only() && !settings.enforces_public_only && intercepts_any(&matcher) {
+        let exemptions = exemptions(settings)?;
+        let is_used =
+            intercepts_any(&matcher) && !exemptions.iter().any(Exemption::covers_everything);
+        if policy.is_public_only() && !settings.enforces_public_only && is_used {
             let message = "`network: public_only` cannot be checked through a proxy";
             return Err(Error::new(ErrorCode::NetworkDenied, message).with_help(
                 "set `proxy.ignore_env` to connect directly, or `proxy.enforces_public_only` \
                  if the proxy refuses private addresses itself",
             ));
         }
-        Ok(Self { matcher, spares_loopback: settings.url.is_none() })
+        Ok(Self { matcher, exemptions, spares_loopback: settings.url.is_none() })
     }
 
     pub(crate) fn route(&self, destination: &Uri) -> Option<Intercept> {
         let is_spared = || self.spares_loopback && destination.host().is_some_and(is_loopback_host);
-        self.matcher.intercept(destination).filter(|_| !is_spared())
+        let is_exempt = || self.exemptions.iter().any(|exemption| exemption.covers(destination));
+        self.matcher.intercept(destination).filter(|_| !is_spared() && !is_exempt())
     }
 
     /// What the proxies are told, to be masked should one of them echo it.
@@ -90,6 +97,20 @@ impl Proxies {
         let values = intercepts(&self.matcher).filter_map(|proxy| proxy.basic_auth().cloned());
         values.filter_map(|value| value.to_str().ok().map(Secret::from)).collect()
     }
+}
+
+fn exemptions(settings: &ProxySettings) -> Result<Vec<Exemption>> {
+    if settings.url.is_none() {
+        // Other programs read the variable too, and may know entries that this one does not.
+        let list = ["NO_PROXY", "no_proxy"].into_iter().find_map(|name| std::env::var(name).ok());
+        return Ok(Exemption::list(&list.unwrap_or_default()).flatten().collect());
+    }
+    let unreadable = |entry| {
+        invalid_config(format!("`proxy.no_proxy` has the entry {entry:?}, which names no host"))
+            .with_help("write a domain, `*.DOMAIN`, an address, a range or `*`, and any `:PORT`")
+    };
+    let entries = settings.no_proxy.iter().flat_map(|list| Exemption::list(list));
+    entries.map(|entry| entry.map_err(unreadable)).collect()
 }
 
 fn intercepts_any(matcher: &Matcher) -> bool {

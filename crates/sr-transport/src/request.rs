@@ -9,7 +9,7 @@ use serde_json::Value;
 use sr_model::{Limits, Origin, Url};
 
 use crate::Credentials;
-use crate::redirect::Redirects;
+use crate::redirect::{Listed, Redirects};
 
 /// The deadline of a request that sets none.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -27,6 +27,10 @@ pub struct Request<'a> {
     pub(crate) body: Bytes,
     pub(crate) credentials: Option<&'a Credentials>,
     pub(crate) redirects: Redirects,
+    pub(crate) listed: Listed<'a>,
+    /// It has followed a redirect to where its client certificate must not be shown.
+    pub(crate) is_anonymous: bool,
+    pub(crate) is_repeatable: bool,
     pub(crate) timeout: Duration,
     pub(crate) timeout_restarts: bool,
     pub(crate) max_bytes: usize,
@@ -59,6 +63,9 @@ impl<'a> Request<'a> {
             body: Bytes::new(),
             credentials: None,
             redirects: Redirects::None,
+            listed: Listed::default(),
+            is_anonymous: false,
+            is_repeatable: false,
             timeout: DEFAULT_TIMEOUT,
             timeout_restarts: false,
             max_bytes: Limits::STRICT.max_response_bytes,
@@ -89,9 +96,29 @@ impl<'a> Request<'a> {
         self
     }
 
-    /// Lets a GET or HEAD follow redirects. Other methods never do.
+    /// Says which redirects it follows.
     pub fn redirects(mut self, redirects: Redirects) -> Self {
         self.redirects = redirects;
+        self
+    }
+
+    /// Lets a read follow up to `max` redirects to `origins`, as a GET without credentials, body or
+    /// headers of its own. Where `Location` repeats a query parameter that is a credential or is
+    /// named in `private_query`, that is dropped too.
+    pub fn redirects_to(
+        mut self,
+        origins: &'a [Origin],
+        max: usize,
+        private_query: Vec<String>,
+    ) -> Self {
+        self.listed = Listed { origins, max, private_query };
+        self
+    }
+
+    /// Says whether it does no harm if it arrives twice. Such a request is sent once more, on a new
+    /// connection, when a kept-alive one turns out to be closed.
+    pub fn repeatable(mut self, is_repeatable: bool) -> Self {
+        self.is_repeatable = is_repeatable;
         self
     }
 
@@ -113,7 +140,7 @@ impl<'a> Request<'a> {
     }
 }
 
-pub(crate) fn target_of(url: &Url) -> String {
+fn target_of(url: &Url) -> String {
     match url.query() {
         Some(query) => format!("{}?{query}", url.path()),
         None => url.path().to_owned(),

@@ -6,9 +6,11 @@ use http::{HeaderMap, StatusCode};
 use sr_model::{Error, ErrorCode, Origin, Result, Url};
 
 use crate::failure::classified;
-use crate::{Masker, excerpt};
+use crate::{Masker, body, excerpt};
 
 const MAX_LOCATION_CHARS: usize = 512;
+const REDIRECT_HELP: &str = "if the API has moved, set `base_url`; \
+                             to let reads follow, list that origin in `follow_redirects`";
 
 /// A reply within its bound, decompressed, with the request's credentials masked.
 #[derive(Debug)]
@@ -60,7 +62,7 @@ impl Response {
             Some(location) => {
                 let location: String = location.chars().take(MAX_LOCATION_CHARS).collect();
                 Error::new(ErrorCode::UpstreamError, format!("{message}, pointing to {location}"))
-                    .with_help("calls follow no redirect; if the API has moved, set `base_url`")
+                    .with_help(REDIRECT_HELP)
                     .with_detail("location", location)
             }
             None => Error::new(ErrorCode::UpstreamError, message.trim_end()),
@@ -71,6 +73,6 @@ impl Response {
 
     pub(crate) fn masked(mut self, masker: &Masker) -> Self {
         masker.headers(&mut self.headers);
-        Self { body: masker.body(self.body), ..self }
+        Self { body: body::mask(&mut self.headers, self.body, masker), ..self }
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::{self, Deserialize, Deserializer, Visitor};
+use sr_model::Url;
 
 /// A credential. Its memory is wiped on drop, and it deliberately lacks `Display` and `Serialize`.
 ///
@@ -17,6 +18,12 @@ impl Secret {
     /// The value itself, for the one place where it goes on the wire.
     pub fn expose(&self) -> &str {
         self.0.expose_secret()
+    }
+
+    /// The values in a URL's query, any of which may be a credential.
+    pub fn in_query(url: &Url) -> impl Iterator<Item = Self> {
+        let pairs = url.query().into_iter().flat_map(|query| query.split('&'));
+        pairs.map(|pair| pair.split_once('=').map_or(pair, |(_, value)| value).into())
     }
 }
 

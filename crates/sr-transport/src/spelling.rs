@@ -35,6 +35,11 @@ fn basic_secret(token: &str) -> Option<String> {
     Some(if password.chars().count() < MIN_SECRET_CHARS { user } else { password }.to_owned())
 }
 
+/// `text` with `gap` zeros between its bytes, as ASCII looks in a wide encoding of either order.
+pub(crate) fn wide(text: &str, gap: usize) -> Vec<u8> {
+    text.as_bytes().chunks(1).collect::<Vec<_>>().join(&*vec![0; gap])
+}
+
 /// A pattern for `text` in which each character may be plain, JSON-escaped or percent-encoded,
 /// once or twice over, or an HTML entity. Encoders disagree on which characters they escape.
 pub(crate) fn pattern(text: &str) -> String {

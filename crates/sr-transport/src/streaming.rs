@@ -1,5 +1,6 @@
 //! A reply whose body is still arriving.
 
+use std::mem::take;
 use std::time::Duration;
 
 use bytes::{Bytes, BytesMut};
@@ -11,7 +12,7 @@ use tokio::time::{Instant, timeout_at};
 
 use crate::decode::{self, Undecodable};
 use crate::failure::{connection_failed, outcome_of, timed_out};
-use crate::{Masker, Request, Response};
+use crate::{Masker, Request, Response, body};
 
 /// `Content-Length` is only a claim, so no more than this is reserved on its word.
 const MAX_RESERVATION: u64 = 4 << 20;
@@ -99,13 +100,14 @@ impl Streaming {
             }
             if joined.is_empty() {
                 joined.reserve(total.unwrap_or_default().min(MAX_RESERVATION) as usize);
-                joined.extend_from_slice(&std::mem::take(&mut only));
+                joined.extend_from_slice(&take(&mut only));
             }
             joined.extend_from_slice(&chunk);
         }
-        let body = if joined.is_empty() { only } else { joined.freeze() };
-        match decode::decode(self.headers(), body, self.max_bytes as u64) {
-            Ok(body) => Ok(Response { body: self.masker.body(body), ..self.head }),
+        let received = if joined.is_empty() { only } else { joined.freeze() };
+        let (headers, masker) = (take(&mut self.head.headers), take(&mut self.masker));
+        match body::finish(headers, received, masker, self.max_bytes).await {
+            Ok((headers, body)) => Ok(Response { headers, body, ..self.head }),
             Err(Undecodable::TooLarge) => Err(self.too_large()),
             Err(Undecodable::Malformed(why)) => Err(self.undecodable(&why)),
         }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use rustls::client::ResolvesClientCert;
+use rustls::client::{ResolvesClientCert, WebPkiServerVerifier};
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
@@ -14,6 +14,7 @@ use sr_model::{Error, Result};
 use tokio_rustls::TlsConnector;
 
 use crate::failure::invalid_config;
+use crate::verifier::Verifier;
 
 /// The `tls` settings of a source. Files are PEM. Verification cannot be turned off.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -25,7 +26,7 @@ pub struct TlsSettings {
 }
 
 impl TlsSettings {
-    /// Trusts the authorities in this file, besides the system's.
+    /// Trusts the authorities and self-signed certificates in this file, besides the system's.
     #[must_use]
     pub fn ca_file(mut self, path: impl Into<PathBuf>) -> Self {
         self.ca_file = Some(path.into());
@@ -42,6 +43,11 @@ impl TlsSettings {
     /// Whether a client certificate is set.
     pub fn has_client_certificate(&self) -> bool {
         self.cert_file.is_some()
+    }
+
+    /// Whether any file is set.
+    pub fn is_set(&self) -> bool {
+        self.ca_file.is_some() || self.cert_file.is_some() || self.key_file.is_some()
     }
 
     /// Reads relative paths from `folder`.
@@ -64,16 +70,22 @@ static SYSTEM_ROOTS: LazyLock<RootCertStore> = LazyLock::new(|| {
 
 /// The configured files, read and checked at once; the rest waits for the first handshake.
 pub(crate) struct Tls {
+    configured: Vec<CertificateDer<'static>>,
     extra_roots: RootCertStore,
     identity: Option<Arc<dyn ResolvesClientCert>>,
-    config: OnceLock<Result<Arc<ClientConfig>, rustls::Error>>,
+    config: Config,
+    /// Without the client certificate, and without the sessions that were opened with it.
+    anonymous_config: Config,
 }
+
+type Config = OnceLock<Result<Arc<ClientConfig>, rustls::Error>>;
 
 impl Tls {
     pub(crate) fn load(settings: &TlsSettings) -> Result<Self> {
-        let mut extra_roots = RootCertStore::empty();
+        let (mut configured, mut extra_roots) = (Vec::new(), RootCertStore::empty());
         if let Some(path) = &settings.ca_file {
-            for certificate in certificates("ca_file", path)? {
+            configured = certificates("ca_file", path)?;
+            for certificate in configured.iter().cloned() {
                 extra_roots.add(certificate).map_err(|why| unusable("ca_file", path, why))?;
             }
         }
@@ -82,20 +94,33 @@ impl Tls {
             (None, Some(_)) => return Err(invalid_config("`tls.key_file` needs `tls.cert_file`")),
             (None, None) => None,
         };
-        Ok(Self { extra_roots, identity, config: OnceLock::new() })
+        let (config, anonymous_config) = Default::default();
+        Ok(Self { configured, extra_roots, identity, config, anonymous_config })
     }
 
-    pub(crate) fn connector(&self) -> Result<TlsConnector, rustls::Error> {
-        self.config.get_or_init(|| self.configure()).clone().map(TlsConnector::from)
+    pub(crate) fn has_identity(&self) -> bool {
+        self.identity.is_some()
     }
 
-    fn configure(&self) -> Result<Arc<ClientConfig>, rustls::Error> {
-        let mut roots = SYSTEM_ROOTS.clone();
+    pub(crate) fn connector(&self, is_anonymous: bool) -> Result<TlsConnector, rustls::Error> {
+        let config = if is_anonymous { &self.anonymous_config } else { &self.config };
+        config.get_or_init(|| self.configure(is_anonymous)).clone().map(TlsConnector::from)
+    }
+
+    fn configure(&self, is_anonymous: bool) -> Result<Arc<ClientConfig>, rustls::Error> {
+        let (mut roots, provider) = (SYSTEM_ROOTS.clone(), Arc::new(provider()));
         roots.extend(self.extra_roots.roots.iter().cloned());
-        let builder = ClientConfig::builder_with_provider(Arc::new(provider()))
-            .with_safe_default_protocol_versions()?
-            .with_root_certificates(roots);
-        let mut config = match &self.identity {
+        let builder = ClientConfig::builder_with_provider(Arc::clone(&provider))
+            .with_safe_default_protocol_versions()?;
+        let builder = if self.configured.is_empty() {
+            builder.with_root_certificates(roots)
+        } else {
+            let web = WebPkiServerVerifier::builder_with_provider(roots.into(), provider).build();
+            let web = web.map_err(|why| rustls::Error::General(why.to_string()))?;
+            let verifier = Verifier { web, configured: self.configured.clone() };
+            builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier))
+        };
+        let mut config = match self.identity.as_ref().filter(|_| !is_anonymous) {
             Some(identity) => builder.with_client_cert_resolver(Arc::clone(identity)),
             None => builder.with_no_client_auth(),
         };

@@ -1,4 +1,5 @@
 use serde_json::json;
+use sr_demo::{Mock, Reply};
 use sr_model::{ErrorCode, Outcome};
 use sr_ports::Adapter;
 use sr_transport::Network;
@@ -97,4 +98,54 @@ async fn userinfo_and_the_address_policy_stop_imports_and_calls() {
         );
     }
     assert_eq!(mock.connections(), 1);
+}
+
+#[tokio::test]
+async fn only_a_read_follows_a_redirect_and_only_to_a_listed_origin() {
+    let files = Mock::serving(|_| Reply::json(json!("the file"))).unwrap();
+    for (effect, listed, is_followed) in [
+        ("read_only", json!([files.url("")]), true),
+        ("read_only", json!([]), false),
+        ("read_only", json!([files.url("").replace("127.0.0.1", "localhost")]), false),
+        ("mutating", json!([files.url("")]), false),
+    ] {
+        let endpoint = json!({"effect": effect, "parameters": parameters(&["query:tenant"])});
+        let mock = serve(document(endpoint));
+        let to = files.url("/f?tenant=acme&key=base&n=1");
+        mock.on("/x", Reply::redirect(to).with_status(303));
+        let keys = json!({"follow_redirects": listed, "base_url": mock.url("/?key=base"),
+                          "auth": {"bearer": "t"}});
+        let binding = bind(&source(&mock, keys)).await;
+        let call = authorize(&binding, json!({}), json!({"tenant": "acme"}), None).unwrap();
+        let result = binding.invoker().invoke(&call).await.map(|output| output.data);
+        let expected =
+            if is_followed { Ok(json!("the file")) } else { Err(ErrorCode::UpstreamError) };
+        assert_eq!(result.map_err(|error| error.code()), expected);
+        let arrived = files.take_requests();
+        assert_eq!(arrived.len(), usize::from(is_followed));
+        assert!(
+            arrived.iter().all(|r| r.target == "/f?n=1" && r.header("authorization").is_none())
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_followed_redirect_obeys_the_address_policy() {
+    let (mock, files) = (serve(document(json!({}))), Mock::start().unwrap());
+    mock.on("/x", Reply::redirect(files.url("/f")));
+    let url = mock.url("/spec/api").replace("127.0.0.1", "localhost");
+    let keys =
+        json!({"url": url, "follow_redirects": [files.url("")], "allowed_hosts": ["localhost"]});
+    let error = call(&source(&mock, keys), json!({})).await.unwrap_err();
+    assert_eq!((error.code(), files.connections()), (ErrorCode::NetworkDenied, 0));
+}
+
+#[tokio::test]
+async fn declared_headers_reach_the_caller_and_cookies_never_do() {
+    let mock =
+        serve(document(json!({"response_headers": ["x-job", "set-cookie", "x-set-cookie"]})));
+    let sent = ["Location", "ETag", "X-Job", "Set-Cookie", "X-Set-Cookie", "X-Other"];
+    mock.on("/x", sent.iter().fold(Reply::json(json!({})), |reply, name| reply.header(*name, "1")));
+    let output = call(&source(&mock, json!({})), json!({})).await.unwrap();
+    assert_eq!(json!(output.headers), json!({"location": "1", "etag": "1", "x-job": "1"}));
 }

@@ -10,5 +10,6 @@ mod credentials;
 mod destinations;
 mod documents;
 mod names;
+mod secrets;
 #[path = "../support/mod.rs"]
 mod support;

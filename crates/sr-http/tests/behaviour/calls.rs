@@ -81,7 +81,7 @@ async fn every_failure_says_what_became_of_the_call() {
     use ErrorCode::{
         InvalidResponse, ResponseTooLarge, Timeout, UpstreamError, UpstreamUnreachable,
     };
-    let mock = serve(document(json!({})));
+    let mock = serve(document(json!({"effect": "mutating"})));
     let keys = json!({"timeout_seconds": 1.5, "limits": {"max_response_bytes": 20}});
     for (reply, expected) in [
         (Reply::status(422), (UpstreamError, Outcome::Rejected, false)),

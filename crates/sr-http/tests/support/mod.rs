@@ -152,7 +152,11 @@ pub(crate) fn authorize(
     let [arguments, pins] = [arguments, pins].map(|map| map.as_object().unwrap().clone());
     let validators = Validators::new(binding.tool().clone());
     let call = validators.validate_call(&endpoint, arguments, &pins, Vec::new())?;
-    let permit = Policy::default().route(&endpoint).judge(call, who).permit().unwrap();
+    let permit = Policy::new([sr_policy::Rule::allow("*")])?
+        .route(&endpoint)
+        .judge(call, who)
+        .permit()
+        .unwrap();
     permit.unasked().unwrap().charge(&Ledger::default(), true)
 }
 

@@ -3,6 +3,7 @@
 
 mod addresses;
 mod bounds;
+mod connections;
 mod headers;
 mod origins;
 mod secrets;

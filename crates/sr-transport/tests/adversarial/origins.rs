@@ -93,3 +93,55 @@ async fn a_target_cannot_change_the_origin() {
     }
     assert_eq!(home.connections() + other.connections(), 0);
 }
+
+#[tokio::test]
+async fn a_moved_request_is_repeated_whole_on_its_own_origin_alone() {
+    let (home, other) = (Mock::start().unwrap(), Mock::start().unwrap());
+    for (status, location, is_followed) in [
+        (307, format!("/y?key={TOKEN}"), true),
+        (308, home.url("/y"), true),
+        (302, "/y".to_owned(), false),
+        (307, other.url("/y"), false),
+        (308, format!("//{}/y", other.address()), false),
+    ] {
+        home.on("/x", Reply::redirect(location).with_status(status)).on("/y", Reply::status(200));
+        let reply = send(Method::POST, &home, Redirects::Moved(5)).await.unwrap();
+        assert_eq!(reply.status(), if is_followed { 200 } else { status });
+        let last = home.take_requests().pop().unwrap();
+        let path = if is_followed { "/y" } else { "/x" };
+        assert_eq!((&*last.method, last.target.clone()), ("POST", format!("{path}?key={TOKEN}")));
+        assert!(last.header("authorization").is_some());
+    }
+    assert_eq!(other.connections(), 0);
+}
+
+#[tokio::test]
+async fn a_listed_origin_gets_no_credential_pin_or_body() {
+    let [home, listed, other] = [(); 3].map(|()| Mock::start().unwrap());
+    let origins = [url(&listed, "/").origin().clone()];
+    let credentials = auth(json!({"api_key": {"in": "query", "name": "key", "value": TOKEN}}));
+    let echo = format!("/y?tenant=acme&page=2&key={TOKEN}&key=signature");
+    listed.on("/y", Reply::status(200)).on("/on", Reply::redirect(other.url("/y")));
+    for (method, status, location, answer) in [
+        (Method::GET, 307, listed.url(&echo), 200),
+        (Method::POST, 303, listed.url(&echo), 200),
+        (Method::POST, 307, listed.url(&echo), 307),
+        (Method::GET, 302, other.url("/y"), 302),
+        (Method::GET, 301, listed.url("/on"), 302),
+    ] {
+        home.on("/x", Reply::redirect(location).with_status(status));
+        let request = Request::new(method, &url(&home, "/x?tenant=acme&page=2"))
+            .header("x-tenant", HeaderValue::from_static("acme"))
+            .body("acme")
+            .credentials(&credentials)
+            .redirects_to(&origins, 5, vec!["tenant".into()]);
+        assert_eq!(client().send(request).await.unwrap().status(), answer);
+    }
+    let targets: Vec<_> = listed.requests().into_iter().map(|r| (r.method, r.target)).collect();
+    let expected = ["/y?page=2&key=signature", "/y?page=2&key=signature", "/on"];
+    assert_eq!(targets, expected.map(|target| ("GET".to_owned(), target.to_owned())));
+    assert!(
+        listed.requests().iter().all(|r| r.text().is_empty() && r.header("x-tenant").is_none())
+    );
+    assert_eq!(other.connections(), 0);
+}

@@ -97,6 +97,59 @@ async fn a_secret_is_masked_across_pieces_and_before_an_excerpt_is_cut() {
     assert!(!format!("{error:?}").contains("s3c"));
 }
 
+#[tokio::test]
+async fn a_secret_is_masked_in_any_character_set() {
+    let key = json!({"in": "query", "name": "k", "value": "pässword/0123"});
+    let (mock, credentials) = (Mock::start().unwrap(), auth(json!({"api_key": key})));
+    let said = r#"{"you": "pässword\/0123"}"#;
+    let little = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    let big = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_be_bytes));
+    for (media_type, body) in [
+        ("application/json; charset=utf-16le", little(said)),
+        ("application/json; charset=\"UTF-16BE\"", big(said)),
+        ("application/json", big(&format!("\u{feff}{said}"))),
+        ("application/json; charset=latin1", said.chars().map(|c| c as u8).collect()),
+    ] {
+        mock.on("*", Reply::bytes(media_type, body));
+        let reply = get(&mock, &credentials).await.unwrap();
+        assert_eq!(reply.body(), r#"{"you": "REDACTED"}"#, "{media_type}");
+        assert_eq!(reply.header("content-type"), Some("application/json; charset=utf-8"));
+    }
+    let unlabelled = masker(&[TOKEN]).body(big(&format!("<{TOKEN}>")).into());
+    assert_eq!(unlabelled, big("<REDACTED>"));
+}
+
+#[tokio::test]
+async fn a_large_reply_is_masked_too() {
+    let (mock, credentials) = (Mock::start().unwrap(), auth(json!({"bearer": TOKEN})));
+    let text = "x".repeat(300_000) + TOKEN;
+    let mut packed = Vec::new();
+    let mut gzip = flate2::read::GzEncoder::new(text.as_bytes(), flate2::Compression::fast());
+    std::io::Read::read_to_end(&mut gzip, &mut packed).unwrap();
+    let packed = Reply::bytes("text/plain", packed).header("content-encoding", "gzip");
+    for reply in [Reply::text(&text), packed] {
+        mock.on("*", reply);
+        let reply = get(&mock, &credentials).await.unwrap();
+        assert!(reply.body() == &text.replace(TOKEN, "REDACTED"));
+    }
+}
+
+#[tokio::test]
+async fn a_token_endpoint_cannot_echo_any_secret() {
+    let echo = |r: &sr_demo::Request| Reply::text(r.target.clone() + &r.text()).with_status(400);
+    let mock = Mock::serving(echo).unwrap();
+    let credentials = auth(json!({"oauth": {
+        "token_url": mock.url("/token?key=hidden-query"),
+        "client_id": "hidden-client",
+        "client_secret": "hidden-secret",
+        "secret_in_body": true,
+        "params": {"client_assertion": "hidden-assertion", "audience": "everybody"},
+    }}));
+    let credentials = credentials.masking(&masker(&["hidden-client"]));
+    let shown = format!("{:?} {credentials:?}", get(&mock, &credentials).await.unwrap_err());
+    assert!(shown.contains("everybody") && !shown.contains("hidden-"), "{shown}");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 24,

@@ -177,3 +177,26 @@ async fn a_failed_grant_is_shared_masked_and_sends_no_call() {
     }
     assert_eq!(mock.requests().len(), 1);
 }
+
+#[tokio::test]
+async fn any_name_for_a_bearer_token_is_taken() {
+    for (kind, is_taken) in [("BearerToken", true), ("jwt", true), ("DPoP", false)] {
+        let (mock, credentials) = authority(Value::Null, json!({}));
+        mock.on("POST /token", Reply::json(json!({"access_token": "t", "token_type": kind})));
+        assert_eq!(get(&mock, &credentials).await.is_ok(), is_taken, "{kind}");
+    }
+}
+
+#[tokio::test]
+async fn a_token_outlives_a_failed_renewal_until_it_expires() {
+    let wait = |seconds| tokio::time::sleep(std::time::Duration::from_secs(seconds));
+    let (mock, credentials) = authority(json!(10), json!({}));
+    get(&mock, &credentials).await.unwrap();
+    mock.on("POST /token", Reply::status(503));
+    wait(5).await;
+    get(&mock, &credentials).await.unwrap();
+    assert_eq!(bearers(&mock), ["Bearer access-token-1"; 2]);
+    assert_eq!(mock.requests_to("/token").len(), 2);
+    wait(5).await;
+    assert_eq!(get(&mock, &credentials).await.unwrap_err().outcome(), Outcome::NotSent);
+}

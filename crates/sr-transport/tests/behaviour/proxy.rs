@@ -33,11 +33,40 @@ async fn an_exempt_host_is_reached_directly_and_never_sees_the_login() {
     assert_eq!(proxy.connections(), 0);
 }
 
+#[tokio::test]
+async fn exemptions_take_the_usual_forms() {
+    let (proxy, upstream) = (Mock::start().unwrap(), Mock::start().unwrap());
+    let port = upstream.address().port();
+    for (entry, host, is_direct) in [
+        ("*", "127.0.0.1", true),
+        ("*.corp.test", "api.corp.test", true),
+        ("*.corp.test", "notcorp.test", false),
+        (".corp.test", "corp.test", true),
+        ("other.test, CORP.test", "a.b.corp.test", true),
+        ("corp.test:PORT", "corp.test", true),
+        ("corp.test:1", "corp.test", false),
+        ("127.0.0.1:PORT", "127.0.0.1", true),
+        ("127.0.*", "127.0.0.1", true),
+        ("127.1.*.*", "127.0.0.1", false),
+        ("[::1]:PORT, ::1, 127.0.0.0/8", "127.0.0.1", true),
+    ] {
+        let settings =
+            ProxySettings::url(proxy.url("")).no_proxy(entry.replace("PORT", &port.to_string()));
+        let url = format!("http://{host}:{port}/").parse().unwrap();
+        builder().proxy(settings).build().unwrap().send(Request::get(&url)).await.unwrap();
+        let arrived = [&upstream, &proxy].map(|mock| !mock.take_requests().is_empty());
+        assert_eq!(arrived, [is_direct, !is_direct], "{entry}");
+    }
+}
+
 #[test]
 fn an_unusable_proxy_is_refused_rather_than_bypassed() {
-    for setting in
-        [json!({"url": "ftp://localhost"}), json!({"url": ""}), json!({"no_proxy": ["a"]})]
-    {
+    for setting in [
+        json!({"url": "ftp://localhost"}),
+        json!({"url": ""}),
+        json!({"no_proxy": ["a"]}),
+        json!({"url": "http://localhost", "no_proxy": ["http://a/b"]}),
+    ] {
         let built = builder().proxy(serde_json::from_value(setting).unwrap()).build();
         assert_eq!(built.unwrap_err().code(), ErrorCode::InvalidConfig);
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rcgen::{BasicConstraints, Certificate, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
 use rustls::pki_types::PrivateKeyDer;
 use rustls::server::WebPkiClientVerifier;
+use rustls::server::danger::ClientCertVerifier;
 use rustls::{RootCertStore, ServerConfig};
 use sr_demo::{Mock, Reply};
 use sr_model::{ErrorCode, Outcome, Result, Url};
@@ -55,26 +56,36 @@ impl Authority {
 
     /// Serves `mock` as `api.test`, to clients that this authority has certified.
     async fn serve(&self, mock: &Mock) -> SocketAddr {
-        #[expect(deprecated, reason = "the client uses ring too")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
         let mut roots = RootCertStore::empty();
         roots.add(self.issuer.der().clone()).unwrap();
-        let clients = WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone());
-        let (cert, key) = self.issue("api.test");
-        let config = ServerConfig::builder_with_provider(provider)
-            .with_safe_default_protocol_versions()
-            .unwrap()
-            .with_client_cert_verifier(clients.build().unwrap())
-            .with_single_cert(vec![cert.into()], PrivateKeyDer::Pkcs8(key.serialize_der().into()));
-        let (acceptor, backend) = (TlsAcceptor::from(Arc::new(config.unwrap())), mock.address());
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let address = listener.local_addr().unwrap();
-        tokio::spawn(async move {
-            let mut secure = acceptor.accept(listener.accept().await?.0).await?;
-            copy_bidirectional(&mut secure, &mut TcpStream::connect(backend).await?).await
-        });
-        address
+        let clients = WebPkiClientVerifier::builder_with_provider(roots.into(), provider());
+        serve(mock, self.issue("api.test"), clients.build().unwrap()).await
     }
+}
+
+#[expect(deprecated, reason = "the client uses ring too")]
+fn provider() -> Arc<rustls::crypto::CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
+async fn serve(
+    mock: &Mock,
+    (cert, key): (Certificate, KeyPair),
+    clients: Arc<dyn ClientCertVerifier>,
+) -> SocketAddr {
+    let config = ServerConfig::builder_with_provider(provider())
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_client_cert_verifier(clients)
+        .with_single_cert(vec![cert.into()], PrivateKeyDer::Pkcs8(key.serialize_der().into()));
+    let (acceptor, backend) = (TlsAcceptor::from(Arc::new(config.unwrap())), mock.address());
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = listener.local_addr().unwrap();
+    tokio::spawn(async move {
+        let mut secure = acceptor.accept(listener.accept().await?.0).await?;
+        copy_bidirectional(&mut secure, &mut TcpStream::connect(backend).await?).await
+    });
+    address
 }
 
 fn https(host: &str, server: SocketAddr) -> Url {
@@ -98,11 +109,11 @@ async fn a_private_authority_and_a_client_certificate_work() {
 #[tokio::test]
 async fn a_wrong_server_certificate_is_refused_for_good() {
     let (ca, stranger) = (Authority::new(), Authority::new());
-    for (host, trust) in [
-        ("api.test", TlsSettings::default()),
-        ("api.test", stranger.trusted()),
-        ("other.test", ca.trusted()),
-        ("127.0.0.1", ca.trusted()),
+    for (host, trust, help) in [
+        ("api.test", TlsSettings::default(), "tls.ca_file"),
+        ("api.test", stranger.trusted(), "tls.ca_file"),
+        ("other.test", ca.trusted(), "subjectAltName"),
+        ("127.0.0.1", ca.trusted(), "subjectAltName"),
     ] {
         let (reply, arrived) = call(&ca, host, ca.certify(trust)).await;
         let error = reply.unwrap_err();
@@ -110,7 +121,7 @@ async fn a_wrong_server_certificate_is_refused_for_good() {
             (error.code(), error.outcome()),
             (ErrorCode::UpstreamUnreachable, Outcome::NotSent)
         );
-        assert!(error.help().unwrap().contains("tls.ca_file") && !error.is_transient());
+        assert!(error.help().unwrap().contains(help) && !error.is_transient());
         assert_eq!(arrived, 0);
     }
 }
@@ -174,4 +185,48 @@ async fn https_goes_through_a_tunnel_and_the_login_stays_with_the_proxy() {
     assert!(head.starts_with("CONNECT api.test:") && head.contains("Basic YWw6cHc="), "{head}");
     let request = &mock.requests()[0];
     assert_eq!((&*request.target, request.header("proxy-authorization")), ("/x", None));
+}
+
+/// A certificate as `openssl req -x509 -subj /CN=api.test` makes it.
+fn self_signed(alternative_names: &[&str], expires: i32) -> (Certificate, KeyPair) {
+    let names: Vec<_> = alternative_names.iter().map(ToString::to_string).collect();
+    let (mut params, key) = (CertificateParams::new(names).unwrap(), KeyPair::generate().unwrap());
+    params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    params.distinguished_name.push(rcgen::DnType::CommonName, "api.test");
+    params.not_after = rcgen::date_time_ymd(expires, 1, 1);
+    (params.self_signed(&key).unwrap(), key)
+}
+
+#[tokio::test]
+async fn a_self_signed_certificate_is_trusted_for_its_own_name_and_time_alone() {
+    let (files, mock) = (Authority::new(), Mock::start().unwrap());
+    for (names, expires, is_configured, host, is_trusted) in [
+        (&[][..], 4000, true, "api.test", true),
+        (&["127.0.0.1"], 4000, true, "127.0.0.1", true),
+        (&[], 4000, true, "other.test", false),
+        (&["other.test"], 4000, true, "api.test", false),
+        (&[], 2001, true, "api.test", false),
+        (&[], 4000, false, "api.test", false),
+    ] {
+        let (served, twin) = (self_signed(names, expires), self_signed(names, expires));
+        let pem = if is_configured { served.0.pem() } else { twin.0.pem() };
+        let tls = TlsSettings::default().ca_file(files.save("own.pem", &pem));
+        let server = serve(&mock, served, WebPkiClientVerifier::no_client_auth()).await;
+        let reply =
+            builder().tls(tls).build().unwrap().send(Request::get(&https(host, server))).await;
+        assert_eq!(reply.is_ok(), is_trusted, "{names:?} {expires} {host}: {reply:?}");
+        assert_eq!(mock.take_requests().len(), usize::from(is_trusted));
+    }
+}
+
+#[tokio::test]
+async fn the_client_certificate_does_not_follow_a_redirect() {
+    let (ca, home, files) = (Authority::new(), Mock::start().unwrap(), Mock::start().unwrap());
+    let target = https("api.test", ca.serve(&files).await);
+    home.on("*", Reply::redirect(target.as_str()));
+    let origins = [target.origin().clone()];
+    let request = Request::get(&home.url("/x").parse().unwrap()).redirects_to(&origins, 1, vec![]);
+    let client = builder().tls(ca.certify(ca.trusted())).build().unwrap();
+    assert_eq!(client.send(request).await.unwrap_err().outcome(), Outcome::Unknown);
+    assert!(files.requests().is_empty());
 }

@@ -5,7 +5,10 @@
 //! nor block on a full pipe. On Unix it runs in a process group of its own, which ends when the
 //! [`Process`] is dropped or this process dies, however it dies.
 
-use std::collections::VecDeque;
+mod group;
+mod lines;
+mod stderr;
+
 use std::ffi::OsString;
 use std::fmt;
 use std::path::PathBuf;
@@ -14,10 +17,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use sr_model::{Error, ErrorCode, Result};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::process::{Child, Command};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
+
+use self::group::Group;
+pub use self::lines::{LineReader, LineWriter};
+use self::stderr::{Tail, drain};
+use crate::Masker;
 
 /// What a program needs to start and to find its own files. None of them holds a credential.
 const INHERITED: &[&str] = if cfg!(windows) {
@@ -26,7 +33,6 @@ const INHERITED: &[&str] = if cfg!(windows) {
     &["HOME", "LANG", "PATH", "TMPDIR"]
 };
 const DEFAULT_MAX_LINE_BYTES: usize = 16 << 20;
-const STDERR_TAIL_BYTES: usize = 2048;
 /// How long a child gets to leave by itself, at each step of [`Process::stop`].
 const GRACE: Duration = Duration::from_millis(500);
 
@@ -98,11 +104,7 @@ impl Program {
         };
         let tail = Arc::default();
         let drain = tokio::spawn(drain(stderr, Arc::clone(&tail)));
-        let reader = LineReader {
-            stdout: BufReader::new(stdout),
-            line: Vec::new(),
-            max_bytes: self.max_line_bytes,
-        };
+        let reader = LineReader::new(stdout, self.max_line_bytes);
         Ok((Process { child, group, tail, drain }, LineWriter(stdin), reader))
     }
 
@@ -149,6 +151,23 @@ impl Process {
         self.child.wait().await.ok()
     }
 
+    /// Stops a child that has failed, and logs the end of its stderr under the source's `name`.
+    ///
+    /// Those lines may be about any call that the child has served. So the returned error quotes
+    /// them only if `may_quote` says that there was no call but the failing one.
+    pub async fn report_exit(&mut self, name: &str, masker: &Masker, may_quote: bool) -> Error {
+        let status = self.stop().await.map(|status| format!(" ({status})")).unwrap_or_default();
+        let stderr = masker.text(&self.stderr_tail()).into_owned();
+        tracing::warn!(source = name, ?stderr, "a program ended{status}");
+        let message = format!("its process ended{status}");
+        let error = Error::new(ErrorCode::UpstreamUnreachable, message).transient(None);
+        match (stderr.is_empty(), may_quote) {
+            (true, _) => error,
+            (false, true) => error.with_upstream(None, stderr.into()),
+            (false, false) => error.with_help("the end of its stderr is in the operator's log"),
+        }
+    }
+
     /// The last lines that the child wrote to stderr. Mask them before showing them.
     pub fn stderr_tail(&self) -> String {
         self.tail.lock().unwrap_or_else(PoisonError::into_inner).text()
@@ -165,160 +184,5 @@ impl Drop for Process {
 impl fmt::Debug for Process {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Process").field("id", &self.child.id()).finish_non_exhaustive()
-    }
-}
-
-/// The child's input.
-#[derive(Debug)]
-pub struct LineWriter(ChildStdin);
-
-impl LineWriter {
-    /// Writes `line` and a line feed.
-    pub async fn write_line(&mut self, mut line: Vec<u8>) -> Result<()> {
-        line.push(b'\n');
-        self.0.write_all(&line).await.map_err(broken_pipe)?;
-        self.0.flush().await.map_err(broken_pipe)
-    }
-}
-
-/// The child's output.
-pub struct LineReader {
-    stdout: BufReader<ChildStdout>,
-    line: Vec<u8>,
-    max_bytes: usize,
-}
-
-impl LineReader {
-    /// The next line without its ending, or `None` once the output has closed.
-    /// Cancelling this loses nothing. After an error the stream is of no more use.
-    pub async fn next_line(&mut self) -> Result<Option<Vec<u8>>> {
-        let room = self.max_bytes.saturating_add("\r\n".len()).saturating_sub(self.line.len());
-        let mut bounded = (&mut self.stdout).take(room as u64);
-        bounded.read_until(b'\n', &mut self.line).await.map_err(broken_pipe)?;
-        if self.line.is_empty() {
-            return Ok(None);
-        }
-        let mut line = std::mem::take(&mut self.line);
-        line.pop_if(|byte| *byte == b'\n');
-        line.pop_if(|byte| *byte == b'\r');
-        if line.len() > self.max_bytes {
-            let message = format!("the program wrote a line of more than {} bytes", self.max_bytes);
-            return Err(Error::new(ErrorCode::ResponseTooLarge, message)
-                .with_help("raise `limits.max_response_bytes`"));
-        }
-        Ok(Some(line))
-    }
-}
-
-impl fmt::Debug for LineReader {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("LineReader").finish_non_exhaustive()
-    }
-}
-
-fn broken_pipe(cause: std::io::Error) -> Error {
-    Error::new(ErrorCode::UpstreamUnreachable, format!("the pipe to the program broke: {cause}"))
-}
-
-/// The end of a child's stderr.
-#[derive(Default)]
-struct Tail {
-    bytes: VecDeque<u8>,
-    cut: bool,
-}
-
-impl Tail {
-    fn push(&mut self, bytes: &[u8]) {
-        self.bytes.extend(bytes);
-        let excess = self.bytes.len().saturating_sub(STDERR_TAIL_BYTES);
-        self.bytes.drain(..excess);
-        self.cut |= excess > 0;
-    }
-
-    /// A line that lost its start is left out: half a secret could not be masked.
-    fn text(&mut self) -> String {
-        let text = String::from_utf8_lossy(self.bytes.make_contiguous());
-        text.trim_end().lines().skip(usize::from(self.cut)).collect::<Vec<_>>().join("\n")
-    }
-}
-
-async fn drain(mut stderr: ChildStderr, tail: Arc<Mutex<Tail>>) {
-    let mut chunk = Vec::with_capacity(8192);
-    while let Ok(1..) = stderr.read_buf(&mut chunk).await {
-        tail.lock().unwrap_or_else(PoisonError::into_inner).push(&chunk);
-        chunk.clear();
-    }
-}
-
-#[cfg(not(unix))]
-use self::alone::Group;
-#[cfg(unix)]
-use self::unix::Group;
-
-#[cfg(unix)]
-mod unix {
-    use std::io;
-    use std::process::Stdio;
-
-    use rustix::process::{Pid, Signal, kill_process_group};
-    use tokio::process::{Child, Command};
-
-    /// Waits for its input to close, which happens when this process ends in any way, even one
-    /// that runs no destructor. Then it kills its own group.
-    const WATCHDOG: &str = "trap '' TERM; read -r _; kill -s KILL 0";
-
-    /// The process group of one child.
-    pub(super) struct Group {
-        id: Option<Pid>,
-        /// Leads the group. It is not waited for, so the group's id cannot pass to a stranger.
-        _watchdog: Option<Child>,
-    }
-
-    impl Group {
-        /// On a system without a shell the child leads the group, and only `kill` ends it.
-        pub(super) fn spawn(mut command: Command) -> io::Result<(Child, Self)> {
-            let mut shell = Command::new("/bin/sh");
-            shell.args(["-c", WATCHDOG]).env_clear().process_group(0);
-            shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-            let watchdog = shell.spawn().ok();
-            let leader = watchdog.as_ref().and_then(pid);
-            let child = command.process_group(Pid::as_raw(leader)).spawn()?;
-            let id = leader.or_else(|| pid(&child));
-            Ok((child, Self { id, _watchdog: watchdog }))
-        }
-
-        pub(super) fn terminate(&self) {
-            if let Some(id) = self.id {
-                let _ = kill_process_group(id, Signal::TERM);
-            }
-        }
-
-        pub(super) fn kill(&mut self) {
-            if let Some(id) = self.id.take() {
-                let _ = kill_process_group(id, Signal::KILL);
-            }
-        }
-    }
-
-    fn pid(child: &Child) -> Option<Pid> {
-        Pid::from_raw(child.id()?.try_into().ok()?)
-    }
-}
-
-/// Without process groups, only the child itself is ended.
-#[cfg(not(unix))]
-mod alone {
-    use tokio::process::{Child, Command};
-
-    pub(super) struct Group;
-
-    impl Group {
-        pub(super) fn spawn(mut command: Command) -> std::io::Result<(Child, Self)> {
-            Ok((command.spawn()?, Self))
-        }
-
-        pub(super) fn terminate(&self) {}
-
-        pub(super) fn kill(&mut self) {}
     }
 }
