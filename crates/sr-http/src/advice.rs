@@ -58,7 +58,8 @@ fn unapproved_server(approval: &Approval, tool: &ToolSpec) -> Option<Finding> {
 
 fn wanted_credentials(tool: &ToolSpec, has_certificate: bool) -> impl Iterator<Item = Finding> {
     let mut wanted = BTreeSet::new();
-    for endpoint in tool.endpoints() {
+    // An empty alternative says that a call needs no credential.
+    for endpoint in tool.endpoints().filter(|endpoint| !endpoint.auth.iter().any(Vec::is_empty)) {
         for AuthRequirement { name, scheme, .. } in endpoint.auth.iter().flatten() {
             if !(has_certificate && *scheme == AuthScheme::ClientCertificate) {
                 wanted.insert((name.clone(), scheme.clone()));

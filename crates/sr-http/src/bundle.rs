@@ -1,6 +1,6 @@
 //! Hands the bundler the documents that it names.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sr_model::wire::Bytes;
 use sr_model::{Error, ErrorCode, Result};
@@ -8,12 +8,23 @@ use sr_resolve::{Bundle, Bundler, Document, Location};
 use sr_transport::HeaderMap;
 
 use crate::read::{Bound, get, off_thread, read_file, unreadable};
+use crate::settings::invalid_config;
 use crate::{Context, Progress};
 
 /// Gathers everything that `document`, read at `first`, refers to.
 pub(crate) async fn gather(cx: &Context, document: Document, first: &Location) -> Result<Bundle> {
-    let (limits, location) = (*cx.limits(), first.clone());
-    let mut bundler = off_thread(move || Bundler::new(document, &location, &limits)).await?;
+    let (limits, location, lenient) = (*cx.limits(), first.clone(), cx.settings().lenient);
+    let ref_root = cx.settings().ref_root.clone();
+    let start = move || match &location {
+        Location::Url(_) => {
+            Ok((Bundler::new(document, &location, &limits)?.lenient(lenient), None))
+        }
+        Location::File(file) => {
+            let folder = ref_root.map_or_else(|| Ok(file.with_file_name("")), real_folder)?;
+            Ok((Bundler::within(document, file, &folder, &limits)?.lenient(lenient), Some(folder)))
+        }
+    };
+    let (mut bundler, folder) = off_thread(start).await?;
     let mut documents = 0;
     while let Some(next) = bundler.next_document()? {
         documents += 1;
@@ -24,7 +35,7 @@ pub(crate) async fn gather(cx: &Context, document: Document, first: &Location) -
             }
             _ => Bound::document(cx),
         };
-        let read = read(cx, first, &next, bound).await;
+        let read = read(cx, folder.clone(), &next, bound).await;
         let (found_at, bytes) = read.map_err(|error| about(&next, error))?;
         let supply = move || bundler.supply(&found_at, &bytes).map(|()| bundler);
         bundler = off_thread(supply).await?;
@@ -32,19 +43,25 @@ pub(crate) async fn gather(cx: &Context, document: Document, first: &Location) -
     bundler.finish()
 }
 
+fn real_folder(ref_root: PathBuf) -> Result<PathBuf> {
+    // Beside a configuration file in the working folder, `.` comes out as the empty path.
+    let folder = Path::new(".").join(ref_root).canonicalize();
+    folder.map_err(|why| invalid_config(format!("`ref_root` cannot be read: {why}")))
+}
+
+/// `folder` is the tree that a local document's references may reach; a fetched one has none.
 async fn read(
     cx: &Context,
-    first: &Location,
+    folder: Option<PathBuf>,
     next: &Location,
     bound: Bound,
 ) -> Result<(Location, Bytes)> {
-    match (first, next.clone()) {
-        (Location::Url(_), Location::Url(url)) => {
+    match (folder, next.clone()) {
+        (None, Location::Url(url)) => {
             let reply = get(cx, &url, bound, HeaderMap::new()).await?.success()?;
             Ok((Location::Url(reply.redirected_to().cloned().unwrap_or(url)), reply.body().clone()))
         }
-        (Location::File(first), Location::File(path)) => {
-            let folder = first.with_file_name("");
+        (Some(folder), Location::File(path)) => {
             off_thread(move || read_inside(&folder, &path, bound)).await
         }
         _ => Err(refused("it has another scheme than the first document")),
@@ -55,7 +72,7 @@ async fn read(
 fn read_inside(folder: &Path, path: &Path, bound: Bound) -> Result<(Location, Bytes)> {
     let real = path.canonicalize().map_err(unreadable)?;
     if !real.starts_with(folder) {
-        return Err(refused("a symbolic link leads outside the first document's folder"));
+        return Err(refused("a symbolic link leads outside the folder that references may reach"));
     }
     if !real.is_file() {
         return Err(refused("it is not a regular file"));

@@ -26,12 +26,17 @@ pub fn recognises(root: &Value) -> bool {
 /// # Errors
 /// `invalid_document` if the document holds no list of tools.
 pub fn compile(name: &str, document: &Document) -> Result<Compiled> {
+    compile_as(name, document, false)
+}
+
+/// As [`compile`]. With `lenient`, slips in schemas are read as they were meant.
+pub(crate) fn compile_as(name: &str, document: &Document, lenient: bool) -> Result<Compiled> {
     let (pointer, tools) = list(document.root()).ok_or_else(|| {
         let message = format!("{}: not a `tools/list` result", document.name());
         Error::new(ErrorCode::InvalidDocument, message)
             .with_help("expected an object with a `tools` array")
     })?;
-    let mut compiler = Compiler::new(name, tools);
+    let mut compiler = Compiler::new(name, tools, lenient);
     let mut draft = ToolDraft::new(name, KIND);
     for (index, tool) in tools.iter().enumerate() {
         draft.endpoints.extend(compiler.endpoint(tool, &format!("{pointer}/{index}")));
@@ -70,14 +75,14 @@ struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    fn new(source: &'a str, tools: &'a [Value]) -> Self {
+    fn new(source: &'a str, tools: &'a [Value], lenient: bool) -> Self {
         let mut claims = HashMap::new();
         for name in tools.iter().filter_map(name_of).collect::<HashSet<_>>() {
             *claims.entry(text::endpoint_name(name)).or_default() += 1;
         }
         Self {
             source,
-            schemas: RootCompiler::new(Dialect::Draft2020),
+            schemas: RootCompiler::new(Dialect::Draft2020).lenient(lenient),
             findings: Vec::new(),
             claims,
             seen: HashSet::new(),
@@ -117,8 +122,8 @@ impl<'a> Compiler<'a> {
             endpoint.blocked = Some(blocker);
             return;
         };
-        let compiled = self.schemas.compile(&endpoint.name, &pointer, schema.clone());
-        endpoint.blocked = compiled.blocker;
+        let compiled = self.schemas.compile(&endpoint.name, &pointer, schema.clone()).for_request();
+        (endpoint.blocked, endpoint.slips) = (compiled.blocker, compiled.slips);
         let finding = arguments::declare(endpoint, compiled.schema, self.schemas.definitions());
         self.findings
             .extend(finding.map(|message| Finding::new(codes::UNTYPED_INPUT, pointer, message)));
@@ -130,7 +135,8 @@ impl<'a> Compiler<'a> {
         };
         let namespace = format!("{} result", endpoint.name);
         let pointer = format!("{pointer}/outputSchema");
-        let compiled = self.schemas.compile(&namespace, &pointer, schema.clone());
+        let compiled = self.schemas.compile(&namespace, &pointer, schema.clone()).for_reply();
+        endpoint.slips |= compiled.slips;
         endpoint.blocked = endpoint.blocked.take().or(compiled.blocker);
         endpoint.outputs.push(OutputSpec::new(compiled.schema));
     }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{AuthRequirement, Blocker, FieldAmendment, ParameterSpec, Schema, text};
+use crate::{AuthRequirement, Blocker, FieldAmendment, ParameterSpec, Schema, Slips, text};
 
 /// Everything that affects a call to one endpoint, or that a model reads about it.
 ///
@@ -58,6 +58,10 @@ pub struct EndpointSpec {
     /// fingerprint covers them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub response_headers: Vec<String>,
+    /// The variables of its path whose values may hold slashes, by wire name and sorted. Only the
+    /// full fingerprint covers them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub spanning_variables: Vec<String>,
     /// The results that a successful call can have.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub outputs: Vec<OutputSpec>,
@@ -73,6 +77,9 @@ pub struct EndpointSpec {
     /// Why it cannot be called.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub blocked: Option<Blocker>,
+    /// What `lenient: true` would read differently. It only words refusals, and is never stored.
+    #[serde(skip)]
+    pub slips: Slips,
 }
 
 impl EndpointSpec {
@@ -133,15 +140,43 @@ impl EndpointSpec {
         spec
     }
 
+    /// The endpoint without what only the full fingerprint covers.
+    #[must_use]
+    pub fn without_extras(mut self) -> Self {
+        self.other_bodies.clear();
+        self.response_headers.clear();
+        self.spanning_variables.clear();
+        self
+    }
+
+    /// What to tell a caller who left the choice between several kinds of patch open.
+    pub fn patch_warning(&self) -> Option<String> {
+        let is_patch = self.http.as_ref().is_some_and(|route| route.method == "PATCH");
+        if !is_patch || self.other_bodies.is_empty() {
+            return None;
+        }
+        let types: Vec<_> = self.content_types().collect();
+        let (used, others) = types.split_first()?;
+        types.iter().any(|name| name.contains("patch")).then(|| {
+            format!(
+                "the patch was sent as {used}; `content_type` can also be {}",
+                others.join(", ")
+            )
+        })
+    }
+
     /// Whether it holds anything that only the full fingerprint covers.
     pub(crate) fn has_extras(&self) -> bool {
-        !self.other_bodies.is_empty() || !self.response_headers.is_empty()
+        !(self.other_bodies.is_empty()
+            && self.response_headers.is_empty()
+            && self.spanning_variables.is_empty())
     }
 
     /// The same endpoint with `other` as its only body.
     pub(crate) fn with_body(&self, other: &OtherBody) -> Self {
         let mut spec = Self { body: Some(other.body.clone()), ..self.clone() };
         spec.other_bodies.clear();
+        spec.wire.clone_from(&other.wire);
         spec.parameters.retain(|p| !p.location.is_body());
         spec.parameters.extend_from_slice(&other.parameters);
         spec
@@ -219,12 +254,15 @@ pub struct OtherBody {
     pub body: BodySpec,
     /// The arguments that make it up. They replace those of the default body.
     pub parameters: Vec<ParameterSpec>,
+    /// The protocol settings that replace the endpoint's own.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub wire: Map<String, Value>,
 }
 
 impl OtherBody {
     /// A body and its arguments.
     pub fn new(body: BodySpec, parameters: Vec<ParameterSpec>) -> Self {
-        Self { body, parameters }
+        Self { body, parameters, wire: Map::new() }
     }
 }
 

@@ -28,6 +28,7 @@ struct Sealed {
     title: String,
     description: String,
     definitions: Definitions,
+    predates_full_fingerprint: bool,
     endpoints: Vec<Arc<Slot>>,
     by_name: HashMap<String, usize>,
     merkle: OnceLock<Merkle>,
@@ -55,6 +56,10 @@ pub struct ToolDraft {
     /// The schemas that its endpoints refer to.
     #[serde(skip_serializing_if = "Definitions::is_empty")]
     pub definitions: Definitions,
+    /// Whether it was stored before there were full fingerprints. It then lacks what only they
+    /// cover, and comparisons with it leave that out.
+    #[serde(skip)]
+    pub predates_full_fingerprint: bool,
 }
 
 impl ToolDraft {
@@ -67,7 +72,15 @@ impl ToolDraft {
 impl ToolSpec {
     /// Seals a draft whose tool, endpoint and parameter names are unambiguous.
     pub fn new(draft: ToolDraft) -> Result<Self> {
-        let ToolDraft { name, kind, title, description, endpoints, definitions } = draft;
+        let ToolDraft {
+            name,
+            kind,
+            title,
+            description,
+            endpoints,
+            definitions,
+            predates_full_fingerprint,
+        } = draft;
         Self::check_name(&name)?;
         let mut by_name = HashMap::with_capacity(endpoints.len());
         let mut slots = Vec::with_capacity(endpoints.len());
@@ -87,6 +100,7 @@ impl ToolSpec {
             title,
             description,
             definitions,
+            predates_full_fingerprint,
             endpoints: slots,
             by_name,
             merkle: OnceLock::new(),
@@ -153,6 +167,11 @@ impl ToolSpec {
         *self.0.full_fingerprint.get_or_init(|| self.combine(Endpoint::full_fingerprint))
     }
 
+    /// See [`ToolDraft::predates_full_fingerprint`].
+    pub fn predates_full_fingerprint(&self) -> bool {
+        self.0.predates_full_fingerprint
+    }
+
     fn combine(&self, fingerprint: fn(&Endpoint) -> Fingerprint) -> Fingerprint {
         let mut endpoints: Vec<_> = self.endpoints().map(|e| fingerprint(&e)).collect();
         endpoints.sort_unstable();
@@ -162,8 +181,10 @@ impl ToolSpec {
 
     /// Whether both are the same contract under the same name. Clones are told without hashing.
     pub fn same_contract(&self, other: &Self) -> bool {
+        let is_partial = self.predates_full_fingerprint() || other.predates_full_fingerprint();
+        let identity = if is_partial { Self::fingerprint } else { Self::full_fingerprint };
         Arc::ptr_eq(&self.0, &other.0)
-            || (self.name() == other.name() && self.full_fingerprint() == other.full_fingerprint())
+            || (self.name() == other.name() && identity(self) == identity(other))
     }
 
     /// An editable copy, which shares the schemas.
@@ -175,6 +196,7 @@ impl ToolSpec {
             description: self.description().to_owned(),
             endpoints: self.0.endpoints.iter().map(|slot| slot.spec.clone()).collect(),
             definitions: self.definitions().clone(),
+            predates_full_fingerprint: self.predates_full_fingerprint(),
         }
     }
 }

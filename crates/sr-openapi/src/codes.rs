@@ -14,5 +14,7 @@ pub const NAME_CLASH: FindingCode = FindingCode::new("name_clash");
 pub const NOT_AN_ENDPOINT: FindingCode = FindingCode::new("not_an_endpoint");
 /// A parameter carries a credential or steers the request, so it is no argument.
 pub const RESERVED_PARAMETER: FindingCode = FindingCode::new("reserved_parameter");
+/// A part of the document is not read.
+pub const SKIPPED: FindingCode = FindingCode::new("skipped");
 /// A server's URL has a variable with no default, so it cannot be used.
 pub const SERVER_VARIABLE: FindingCode = FindingCode::new("server_variable");

@@ -22,6 +22,9 @@ pub(crate) struct Layout {
     pub(crate) inner: Vec<Style>,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) allow_reserved: bool,
+    /// Whether a list in an exploded object repeats its member's name for each item.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) repeats_lists: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) format: Option<Format>,
     /// The declared type of a multipart part.
@@ -66,7 +69,7 @@ pub(crate) enum Format {
 }
 
 /// What a request needs beyond its arguments.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct RequestLayout {
     /// The path and query template, where it differs from the path as written.

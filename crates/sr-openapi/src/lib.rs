@@ -6,9 +6,7 @@
 //! a credential or a policy. The default feature `client` adds a `Source` that a router can call.
 //!
 //! ```
-//! use sr_model::{Effect, Limits};
-//! use sr_openapi::Options;
-//! use sr_resolve::{Bundle, Document};
+//! use sr_openapi::{Bundle, Document, Effect, Limits, Options};
 //!
 //! let text = "
 //! openapi: 3.1.0
@@ -44,6 +42,11 @@ pub use encode::encode;
 pub use options::Options;
 #[cfg(feature = "client")]
 pub use protocol::{OpenApi, Source};
+pub use sr_model::{
+    Compiled, Effect, Endpoint, Error, ErrorCode, Finding, FindingCode, Limits, Result, ToolSpec,
+    Url,
+};
+pub use sr_resolve::{Bundle, Bundler, Document, Location};
 
 /// The `kind` of the tools that this crate compiles.
 const KIND: &str = "openapi";

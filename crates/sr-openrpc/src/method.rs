@@ -108,7 +108,8 @@ impl<'b> Method<'_, 'b> {
         parameter.description =
             param.str("description").or(param.str("summary")).unwrap_or_default().to_owned();
         if let Some(schema) = present(param, "schema") {
-            let compiled = self.schemas.compile(&schema);
+            let compiled = self.schemas.compile(&schema).for_request();
+            self.endpoint.slips |= compiled.slips;
             self.findings.extend(
                 compiled.blocker.iter().map(|blocker| blocker.to_finding(schema.pointer())),
             );
@@ -123,7 +124,8 @@ impl<'b> Method<'_, 'b> {
             return Err(Blocker::new(codes::NOTIFICATION, message));
         };
         let Some(schema) = present(&follow(&result, self.meter)?, "schema") else { return Ok(()) };
-        let compiled = self.schemas.compile(&schema);
+        let compiled = self.schemas.compile(&schema).for_reply();
+        self.endpoint.slips |= compiled.slips;
         self.endpoint.outputs.push(OutputSpec::new(compiled.schema));
         compiled.blocker.map_or(Ok(()), Err)
     }

@@ -63,14 +63,12 @@ pub(crate) fn is_bound(keyword: &str) -> bool {
     )
 }
 
+pub(crate) fn is_dynamic(keyword: &str) -> bool {
+    matches!(keyword, "$dynamicRef" | "$dynamicAnchor" | "$recursiveRef" | "$recursiveAnchor")
+}
+
 /// Why a schema cannot be bundled, if it has a keyword whose target depends on the path of evaluation.
 pub(crate) fn dynamic_flaw(schema: &Map<String, Value>) -> Option<String> {
-    let is_dynamic = |keyword: &&String| {
-        matches!(
-            keyword.as_str(),
-            "$dynamicRef" | "$dynamicAnchor" | "$recursiveRef" | "$recursiveAnchor"
-        )
-    };
-    let keyword = schema.keys().find(is_dynamic)?;
+    let keyword = schema.keys().find(|keyword| is_dynamic(keyword))?;
     Some(format!("`{keyword}` is not supported; use `$ref` and `$anchor`"))
 }

@@ -49,6 +49,8 @@ pub mod codes {
 
     /// A schema has a slip with only one reading, and was read that way.
     pub const SCHEMA_REPAIRED: FindingCode = FindingCode::new("schema_repaired");
+    /// Something was read as its publisher meant it, because the source is lenient.
+    pub const LENIENT_READING: FindingCode = FindingCode::new("lenient_reading");
     /// A schema would cost far more to compile than its document is large.
     pub const SCHEMA_TOO_LARGE: FindingCode = FindingCode::new("schema_too_large");
     /// A constraint stands beside a `$ref` in a dialect that ignores it there.

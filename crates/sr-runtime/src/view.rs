@@ -72,6 +72,11 @@ impl View {
     /// Whatever would refuse the call before approval.
     pub fn dry_run(&self, call: Call) -> Result<DryRun> {
         let target = self.registry.visible(&call.route, self.principal())?;
+        let slips = target.endpoint.slips.bearing_on(&call);
+        self.preview(&target, call).map_err(|error| slips.explain(error))
+    }
+
+    fn preview(&self, target: &Target<'_>, call: Call) -> Result<DryRun> {
         let ruling = target.judge(call, self.principal())?;
         let policy = ruling.decision().clone();
         let permit = ruling.permit()?;

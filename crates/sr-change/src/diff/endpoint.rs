@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use sr_model::{EndpointSpec, OutputSpec, ParameterSpec};
+use sr_model::{BodySpec, EndpointSpec, OutputSpec, ParameterSpec};
 
 use super::{
     Note, Severity, child,
@@ -15,13 +15,21 @@ pub(super) fn compare<'a>(
     path: &str,
     old: &'a EndpointSpec,
     new: &'a EndpointSpec,
+    with_extras: bool,
     schemas: &mut Schemas<'a>,
 ) -> Vec<Note> {
     let mut comparison = Comparison { schemas, notes: Vec::new(), pairs: Vec::new() };
-    let parts = ["parameters", "body", "outputs", "fields"];
-    comparison.settings(path, &old.canonical(), &new.canonical(), &parts);
-    comparison.parameters(&child(path, "parameters"), old, new);
-    comparison.body(child(path, "body"), old, new);
+    let parts = ["parameters", "body", "other_bodies", "outputs", "fields"];
+    let [before, now] = [old, new].map(|spec| match with_extras {
+        true => spec.canonical(),
+        false => spec.canonical().without_extras(),
+    });
+    comparison.settings(path, &before, &now, &parts);
+    comparison.parameters(&child(path, "parameters"), &old.parameters, &new.parameters);
+    comparison.body(child(path, "body"), old.body.as_ref(), new.body.as_ref());
+    if with_extras {
+        comparison.other_bodies(&child(path, "other_bodies"), old, new);
+    }
     comparison.outputs(&child(path, "outputs"), old, new);
     for (id, (old, new)) in paired(&old.fields, &new.fields) {
         comparison.settings(&child(&child(path, "fields"), id), &old, &new, &[]);
@@ -50,11 +58,9 @@ impl<'a> Comparison<'_, 'a> {
         self.notes.extend(members(path, &old, &new));
     }
 
-    fn parameters(&mut self, path: &str, old: &'a EndpointSpec, new: &'a EndpointSpec) {
+    fn parameters(&mut self, path: &str, old: &'a [ParameterSpec], new: &'a [ParameterSpec]) {
         let named = |parameter: &'a ParameterSpec| (parameter.name.as_str(), parameter);
-        for (name, sides) in
-            paired(old.parameters.iter().map(named), new.parameters.iter().map(named))
-        {
+        for (name, sides) in paired(old.iter().map(named), new.iter().map(named)) {
             let path = child(path, name);
             match sides {
                 (Some(old), Some(new)) => {
@@ -78,8 +84,27 @@ impl<'a> Comparison<'_, 'a> {
         }
     }
 
-    fn body(&mut self, path: String, old: &'a EndpointSpec, new: &'a EndpointSpec) {
-        match (&old.body, &new.body) {
+    fn other_bodies(&mut self, path: &str, old: &'a EndpointSpec, new: &'a EndpointSpec) {
+        let typed = |spec: &'a EndpointSpec| {
+            spec.other_bodies.iter().map(|other| (other.body.media_type.as_str(), other))
+        };
+        for (media_type, sides) in paired(typed(old), typed(new)) {
+            let path = child(path, media_type);
+            match sides {
+                (Some(old), Some(new)) => {
+                    self.settings(&path, old, new, &["parameters", "body"]);
+                    self.parameters(&child(&path, "parameters"), &old.parameters, &new.parameters);
+                    self.body(child(&path, "body"), Some(&old.body), Some(&new.body));
+                }
+                // It is a new way to write, which the rules on arguments were not made for.
+                (None, Some(_)) => self.notes.push(Note::new(Severity::Review, path, "added")),
+                (_, None) => self.breaking(path, "removed"),
+            }
+        }
+    }
+
+    fn body(&mut self, path: String, old: Option<&'a BodySpec>, new: Option<&'a BodySpec>) {
+        match (old, new) {
             (Some(old), Some(new)) => {
                 self.settings(&path, old, new, &["schema"]);
                 self.pairs.push(Pair::new(

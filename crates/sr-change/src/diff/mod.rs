@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sr_model::{
-    Effect, Fingerprint, ToolSpec,
+    Effect, Endpoint, Fingerprint, ToolSpec,
     text::{pointer_token, shorten},
 };
 
@@ -22,7 +22,7 @@ const LONGEST_QUOTATION: usize = 120;
 
 /// The changes from one contract to another, gravest first.
 ///
-/// It is empty exactly when the two have the same fingerprint.
+/// It is empty exactly when the two have the same full fingerprint.
 #[derive(Clone, Debug, Default, Eq, PartialEq, Serialize)]
 #[serde(transparent)]
 pub struct Diff(Vec<Change>);
@@ -65,7 +65,12 @@ impl Diff {
     /// Compares two contracts of one source.
     pub fn between(old: &ToolSpec, new: &ToolSpec) -> Self {
         let mut ledger = Ledger::default();
-        if old.fingerprint() == new.fingerprint() {
+        // A contract that is older than full fingerprints says nothing of what only they cover.
+        let is_full = !old.predates_full_fingerprint() && !new.predates_full_fingerprint();
+        let identity = if is_full { Endpoint::full_fingerprint } else { Endpoint::fingerprint };
+        if old.fingerprint() == new.fingerprint()
+            && (!is_full || old.full_fingerprint() == new.full_fingerprint())
+        {
             return Self::default();
         }
         let about = |t: &ToolSpec| json!({"kind": t.kind(), "title": t.title(), "description": t.description()});
@@ -79,8 +84,8 @@ impl Diff {
         for (before, now) in &endpoints {
             let path = child("/endpoints", &now.name);
             let mut notes = match before {
-                Some(before) if before.fingerprint() == now.fingerprint() => continue,
-                Some(before) => endpoint::compare(&path, before, now, &mut schemas),
+                Some(before) if identity(before) == identity(now) => continue,
+                Some(before) => endpoint::compare(&path, before, now, is_full, &mut schemas),
                 None => {
                     let is_read = now.effect == Effect::ReadOnly;
                     let severity = if is_read { Severity::Review } else { Severity::Security };
@@ -184,6 +189,8 @@ impl Ledger {
 fn members(path: &str, old: &Value, new: &Value) -> Vec<Note> {
     let severity = |name: &str, now: Option<&Value>| match name {
         "kind" | "effect" | "http" | "source_name" | "servers" | "auth" => Severity::Security,
+        "spanning_variables" if now.is_some() => Severity::Security,
+        "response_headers" => Severity::Review,
         "title" | "summary" | "description" | "aliases" | "tags" => Severity::Review,
         "deprecated" | "annotations" => Severity::Review,
         "blocked" if now.is_none() => Severity::Review,

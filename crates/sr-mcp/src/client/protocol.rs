@@ -18,6 +18,7 @@ use super::session::Session;
 use super::stdio::StdioFactory;
 use super::{ClientFactory, discover};
 use crate::KIND;
+use crate::compile::compile_as;
 
 /// The Model Context Protocol. A value of it keeps the connection of one [`Source`](crate::Source).
 #[derive(Default)]
@@ -52,7 +53,8 @@ impl Mcp {
         let url = settings.base_url.as_ref().or(settings.url.as_ref());
         let session = self.server.session(cx, url, Caller::Discovery)?;
         let tools = discover::tools(&session, cx.limits()).await?;
-        Ok(crate::compile(&settings.name, &Document::from_value("tools/list", tools))?.into())
+        let document = Document::from_value("tools/list", tools);
+        Ok(compile_as(&settings.name, &document, settings.lenient)?.into())
     }
 }
 
@@ -86,7 +88,7 @@ impl Protocol for Mcp {
         cx: &'a Context,
         document: Document,
     ) -> BoxFuture<'a, Result<Compiled>> {
-        Box::pin(async move { crate::compile(&cx.settings().name, &document) })
+        Box::pin(async move { compile_as(&cx.settings().name, &document, cx.settings().lenient) })
     }
 
     fn bind(&self, cx: &Context, tool: &ToolSpec) -> Result<Binding> {

@@ -109,18 +109,16 @@ impl Endpoint {
         })
     }
 
-    /// Covers its own contract and the definitions that it reaches, but not its other bodies or
-    /// its response headers: stored fingerprints are older than those.
+    /// Covers its own contract and the definitions that it reaches, but not its other bodies,
+    /// response headers or spanning variables: stored fingerprints are older than those.
     pub fn fingerprint(&self) -> Fingerprint {
-        *self.slot.fingerprint.get_or_init(|| {
-            let mut spec = self.canonical();
-            spec.other_bodies.clear();
-            spec.response_headers.clear();
-            self.fingerprint_of(&spec)
-        })
+        *self
+            .slot
+            .fingerprint
+            .get_or_init(|| self.fingerprint_of(&self.canonical().without_extras()))
     }
 
-    /// Also covers its other bodies and response headers. Without any, it is the fingerprint.
+    /// Also covers what the fingerprint leaves out. Where there is none of that, they are equal.
     pub fn full_fingerprint(&self) -> Fingerprint {
         if !self.has_extras() {
             return self.fingerprint();

@@ -1,46 +1,50 @@
 //! Turns an operation's parameters and body into the arguments of its endpoint.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use sr_model::{
-    Blocker, BodySpec, EndpointSpec, Finding, FindingCode, Location, ParameterSpec, Schema,
+    Blocker, BodySpec, EndpointSpec, Finding, FindingCode, Location, OtherBody, ParameterSpec,
+    Schema,
 };
 
-use super::body::{Body, Content};
+use super::draft::{Body, Content, Operation, Parameter};
 use super::fields::{self, Formats};
-use super::flatten;
-use super::operation::Operation;
-use super::parameter::Parameter;
-use super::reader::Version;
-use super::shapes::Shapes;
 use super::styles::{self, Coverage};
-use crate::layout::{self, Format, Layout};
-use crate::{Options, codes};
+use super::{argument_names, flatten};
+use crate::codes;
+use crate::layout::{self, Format, Layout, RequestLayout};
 
+/// The endpoint and its findings. The types of further bodies that cannot be written are added to
+/// `unwritable`.
 pub(super) fn complete(
     mut operation: Operation,
-    shapes: Shapes<'_>,
-    version: Version,
-    options: &Options,
+    formats: Formats<'_>,
+    brackets: bool,
+    unwritable: &mut BTreeSet<String>,
 ) -> (EndpointSpec, Vec<Finding>) {
-    let (parameters, body) = (std::mem::take(&mut operation.parameters), operation.body.take());
-    let formats = Formats { shapes, version };
-    let brackets = options.nested_brackets;
+    let parameters = std::mem::take(&mut operation.parameters);
+    let mut bodies = std::mem::take(&mut operation.bodies).into_iter();
     let mut arguments = Arguments { operation, formats, brackets, has_open_names: false };
     parameters.into_iter().for_each(|parameter| arguments.add_parameter(parameter));
-    body.into_iter().for_each(|body| arguments.add_body(body));
+    let query_is_open = arguments.has_open_names;
+    bodies.next().into_iter().for_each(|body| arguments.add_body(body));
+    argument_names::make_distinct(&mut arguments.operation.spec.parameters);
+    arguments.operation.spec.wire = arguments.wire(&arguments.operation.layout);
 
-    let Operation { mut spec, mut layout, findings, .. } = arguments.operation;
-    // What cannot bear on a call stays out of its fingerprint.
-    if arguments.has_open_names {
-        layout.nested_brackets = brackets;
-    } else {
-        layout.reserved.clear();
+    let mut offered: HashSet<_> =
+        arguments.operation.spec.content_types().map(str::to_owned).collect();
+    for body in bodies {
+        let Some(media) = body.content.media.clone() else { continue };
+        match arguments.other_body(body, query_is_open) {
+            Some(other) if offered.insert(other.body.media_type.clone()) => {
+                arguments.operation.spec.other_bodies.push(other);
+            }
+            Some(_) => {}
+            None => drop(unwritable.insert(media.essence().to_owned())),
+        }
     }
-    spec.wire = layout::store(&layout);
-    make_names_distinct(&mut spec.parameters);
-    (spec, findings)
+    (arguments.operation.spec, arguments.operation.findings)
 }
 
 struct Arguments<'d> {
@@ -52,8 +56,44 @@ struct Arguments<'d> {
 }
 
 impl Arguments<'_> {
+    /// What cannot bear on a call stays out of its fingerprint.
+    fn wire(&self, layout: &RequestLayout) -> Map<String, Value> {
+        let mut layout = layout.clone();
+        if self.has_open_names {
+            layout.nested_brackets = self.brackets;
+        } else {
+            layout.reserved.clear();
+        }
+        layout::store(&layout)
+    }
+
+    /// The arguments of a body that a caller can choose instead of the default one.
+    fn other_body(&mut self, body: Body, query_is_open: bool) -> Option<OtherBody> {
+        let (own, meter) = (&self.operation, self.formats.shapes.meter);
+        let is_writable = |media| self.formats.of(media, body.schema.as_deref()).is_some();
+        if body.blocker.is_some()
+            || !body.content.media.as_ref().is_some_and(is_writable)
+            || !meter.spend(own.spec.parameters.len() + own.layout.reserved.len())
+        {
+            return None;
+        }
+        let operation = Operation { is_lenient: own.is_lenient, ..Operation::default() };
+        let mut alone = Self { operation, has_open_names: query_is_open, ..*self };
+        alone.add_body(body);
+        let wire = alone.wire(&own.layout);
+        let Operation { spec, findings, .. } = alone.operation;
+        let mut other = OtherBody::new(spec.body?, spec.parameters);
+        other.wire = wire;
+        let outside = own.spec.parameters.iter().filter(|it| !it.location.is_body());
+        argument_names::make_distinct_from(outside, &mut other.parameters);
+        // That a range is sent as one type needs no remark where the caller names that type.
+        let remarks = findings.into_iter().filter(|finding| finding.code != codes::MEDIA_TYPE);
+        self.operation.findings.extend(remarks);
+        Some(other)
+    }
+
     fn add_parameter(&mut self, parameter: Parameter) {
-        let Parameter { mut spec, pointer, mut layout, content } = parameter;
+        let Parameter { mut spec, pointer, mut layout, content, .. } = parameter;
         if let Some(content) = content {
             match self.content_layout(&content, &spec) {
                 Ok(chosen) => layout = chosen,
@@ -97,8 +137,9 @@ impl Arguments<'_> {
         let first = self.operation.spec.parameters.len();
         let is_object = matches!(format, Format::Json | Format::Form | Format::Multipart);
         let shapes = self.formats.shapes;
-        match is_object.then(|| flatten::members(shapes, &spec.schema, blocker.is_some())).flatten()
-        {
+        let (is_broken, is_lenient) = (blocker.is_some(), self.operation.is_lenient);
+        let members = || flatten::members(shapes, &spec.schema, is_broken, is_lenient);
+        match is_object.then(members).flatten() {
             Some(members) => {
                 spec.flattened = true;
                 self.add_members(members, format, &body, &spec.schema);
@@ -196,26 +237,4 @@ impl Arguments<'_> {
 
 fn is_form(format: Format) -> bool {
     matches!(format, Format::Form | Format::Multipart)
-}
-
-/// A name that occurs in several locations gets its location as a prefix in each.
-fn make_names_distinct(parameters: &mut [ParameterSpec]) {
-    let mut uses: HashMap<&str, usize> = HashMap::with_capacity(parameters.len());
-    parameters.iter().for_each(|parameter| *uses.entry(&parameter.name).or_default() += 1);
-    if uses.len() == parameters.len() {
-        return;
-    }
-    let unique = uses.into_iter().filter(|(_, uses)| *uses == 1);
-    let mut taken: HashSet<String> = unique.map(|(name, _)| name.to_owned()).collect();
-    let mut clashing: Vec<_> = parameters.iter_mut().filter(|p| !taken.contains(&p.name)).collect();
-    clashing.sort_by(|a, b| a.name.cmp(&b.name));
-    for parameter in clashing {
-        parameter.name = match parameter.location {
-            Location::BodyField => format!("body__{}", parameter.name),
-            location => format!("{location}__{}", parameter.name),
-        };
-        while !taken.insert(parameter.name.clone()) {
-            parameter.name.push('_');
-        }
-    }
 }

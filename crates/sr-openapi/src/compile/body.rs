@@ -1,4 +1,4 @@
-//! Request bodies as a document declares them, and the choice among their media types.
+//! Request bodies as a document declares them, one for each media type.
 
 use std::collections::BTreeMap;
 
@@ -6,39 +6,14 @@ use serde_json::{Map, Value, json};
 use sr_model::{Blocker, Location, Schema};
 use sr_resolve::Node;
 
-use super::operation::Operation;
+use super::content::{self, Offer};
+use super::draft::{Body, Content, Encoding, Operation};
 use super::parameter::{self, Declared};
-use super::reader::{Reader, Version, flag, strings};
+use super::reader::Reader;
 use super::styles;
+use super::values::{flag, strings};
 use crate::codes;
-use crate::layout::Layout;
 use crate::media::{self, Family, Media};
-
-/// A body that has been read, and is not yet arguments.
-pub(super) struct Body {
-    pub(super) pointer: String,
-    pub(super) description: String,
-    pub(super) required: bool,
-    pub(super) content: Content,
-    pub(super) schema: Option<Schema>,
-    pub(super) blocker: Option<Blocker>,
-}
-
-/// The chosen media type of a body or a parameter.
-#[derive(Default)]
-pub(super) struct Content {
-    /// Absent where the document offers none that is well-formed.
-    pub(super) media: Option<Media>,
-    /// What the document says about the members of a form.
-    pub(super) encodings: BTreeMap<String, Encoding>,
-}
-
-/// An Encoding Object, or what a Swagger form parameter says in its place.
-#[derive(Default)]
-pub(super) struct Encoding {
-    pub(super) style: Option<Result<Layout, Blocker>>,
-    pub(super) media: Option<Media>,
-}
 
 pub(super) fn is_body_parameter(declared: &Declared<'_>) -> bool {
     matches!(declared.place, "body" | "formData")
@@ -57,92 +32,73 @@ pub(super) fn read<'b>(
         let message = "the operation declares its body in two ways, and only one is used";
         operation.note(codes::DOCUMENT_REPAIRED, node.pointer(), message);
     }
-    operation.body = if let Some(written) = written {
+    operation.bodies = if let Some(written) = written {
         request_body(reader, &written).unwrap_or_else(|blocker| {
             operation.block(written.pointer(), blocker);
-            None
+            Vec::new()
         })
     } else if let Some(whole) = whole.into_iter().next() {
-        Some(body_parameter(reader, node, whole))
+        body_parameter(reader, node, &whole)
+    } else if members.is_empty() {
+        Vec::new()
     } else {
-        (!members.is_empty()).then(|| form_parameters(reader, node, &members))
+        form_parameters(reader, node, &members)
     };
 }
 
-fn request_body<'b>(reader: &mut Reader<'b>, written: &Node<'b>) -> Result<Option<Body>, Blocker> {
+fn request_body<'b>(reader: &mut Reader<'b>, written: &Node<'b>) -> Result<Vec<Body>, Blocker> {
     let node = reader.follow(written)?;
-    let offers = node.get("content").filter(|offers| offers.entries().next().is_some());
-    Ok(offers.map(|offers| {
-        let (content, schema, blocker) = choose(reader, &offers);
-        Body {
-            pointer: node.pointer().to_owned(),
-            description: parameter::description(reader, written, &node),
-            required: flag(&node, "required") == Some(true),
-            content,
-            schema,
-            blocker,
-        }
-    }))
-}
-
-/// The best entry of a `content` map, with its schema and what makes that unusable.
-pub(super) fn choose<'b>(
-    reader: &mut Reader<'b>,
-    offers: &Node<'b>,
-) -> (Content, Option<Schema>, Option<Blocker>) {
-    let offers = offers.entries().filter_map(|(name, offer)| Some((Media::parse(name)?, offer)));
-    let Some((media, offer)) = offers.min_by_key(|(media, _)| media.preference()) else {
-        return Default::default();
+    let Some(map) = node.get("content").filter(|map| map.entries().next().is_some()) else {
+        return Ok(Vec::new());
     };
-    let mut content = Content { media: Some(media), ..Content::default() };
-    let offer = match reader.follow(&offer) {
-        Ok(offer) => offer,
-        Err(blocker) => return (content, None, Some(blocker)),
+    let description = parameter::description(reader, written, &node);
+    let mut offers: Vec<_> = content::offers(reader, &map).collect();
+    if offers.is_empty() {
+        offers.push(Offer::default());
+    }
+    reader.meter.spend(offers.len() * (description.len() / 64));
+    let body = |Offer { content, schema, blocker }| Body {
+        pointer: node.pointer().to_owned(),
+        description: description.clone(),
+        required: flag(&node, "required") == Some(true),
+        content,
+        schema,
+        blocker,
     };
-    for (name, node) in offer.get("encoding").iter().flat_map(Node::entries) {
-        content.encodings.insert(name.to_owned(), encoding(reader, &content, name, &node));
-    }
-    if let Some(whole) = offer.get("schema").filter(|schema| !schema.value().is_null()) {
-        let compiled = reader.schemas.compile(&whole);
-        (content, Some(compiled.schema), compiled.blocker)
-    } else if let Some(item) = offer.get("itemSchema") {
-        let compiled = reader.schemas.compile(&item);
-        (content, Some(json!({"type": "array", "items": compiled.schema}).into()), compiled.blocker)
-    } else {
-        (content, None, None)
-    }
+    Ok(offers.into_iter().map(body).collect())
 }
 
-fn encoding(reader: &Reader<'_>, content: &Content, name: &str, node: &Node<'_>) -> Encoding {
-    let is_multipart = content.media.as_ref().map(Media::family) == Some(Family::Multipart);
-    // 3.0 has styles for URL-encoded forms only, though APIs with brackets use them for both.
-    let applies = !is_multipart || reader.version > Version::V3_0 || reader.options.nested_brackets;
-    let is_styled = ["style", "explode", "allowReserved"].iter().any(|key| node.get(key).is_some());
-    let offered = node.str("contentType").unwrap_or_default().split(',').filter_map(Media::parse);
-    Encoding {
-        style: (applies && is_styled)
-            .then(|| styles::declared(reader, node, name, Location::Query)),
-        media: offered.min_by_key(Media::is_range),
-    }
-}
-
-fn consumes<'b>(reader: &Reader<'b>, operation: &Node<'b>) -> Vec<Media> {
+/// The `wanted` types among those that a Swagger operation consumes, best first, or else `usual`.
+fn consumes<'b>(
+    reader: &Reader<'b>,
+    operation: &Node<'b>,
+    wanted: impl Fn(&Media) -> bool,
+    usual: &str,
+) -> Vec<Media> {
     let listed = reader.inherited(operation, "consumes");
-    listed.iter().flat_map(|list| strings(list.value())).filter_map(Media::parse).collect()
+    let listed = listed.iter().flat_map(|list| strings(list.value())).filter_map(Media::parse);
+    let mut types: Vec<_> = listed.filter(wanted).collect();
+    types.sort_by_cached_key(Media::preference);
+    if types.is_empty() { Vec::from_iter(Media::parse(usual)) } else { types }
 }
 
-fn body_parameter<'b>(reader: &mut Reader<'b>, operation: &Node<'b>, body: Declared<'b>) -> Body {
-    let best = consumes(reader, operation).into_iter().min_by_key(Media::preference);
-    let compiled = parameter::schema(reader, &body.node);
-    Body {
-        pointer: body.node.pointer().to_owned(),
-        description: body.description,
-        required: flag(&body.node, "required") == Some(true),
-        // Where nothing is listed, the schema decides between JSON and bytes.
-        content: Content { media: best.or_else(|| Media::parse("*/*")), ..Content::default() },
-        schema: Some(compiled.schema),
-        blocker: compiled.blocker,
-    }
+fn body_parameter<'b>(
+    reader: &mut Reader<'b>,
+    operation: &Node<'b>,
+    declared: &Declared<'b>,
+) -> Vec<Body> {
+    let compiled = parameter::schema(reader, &declared.node);
+    let body = |media| Body {
+        pointer: declared.node.pointer().to_owned(),
+        description: declared.description.clone(),
+        required: flag(&declared.node, "required") == Some(true),
+        content: Content { media: Some(media), ..Content::default() },
+        schema: Some(compiled.schema.clone()),
+        blocker: compiled.blocker.clone(),
+    };
+    // Where nothing is listed, the schema decides between JSON and bytes.
+    let types = consumes(reader, operation, |_| true, "*/*").into_iter();
+    types.take_while(|_| reader.meter.spend(declared.description.len() / 64)).map(body).collect()
 }
 
 /// Swagger's `formData` parameters, as the one object that later versions declare.
@@ -150,7 +106,7 @@ fn form_parameters<'b>(
     reader: &mut Reader<'b>,
     operation: &Node<'b>,
     members: &[Declared<'b>],
-) -> Body {
+) -> Vec<Body> {
     let (mut properties, mut required, mut blocker) = (Map::new(), Vec::new(), None);
     let (mut encodings, mut has_files) = (BTreeMap::new(), false);
     for Declared { node, name, description, .. } in members {
@@ -177,15 +133,17 @@ fn form_parameters<'b>(
         Family::Form => !has_files,
         family => family == Family::Multipart,
     };
-    let best = consumes(reader, operation).into_iter().filter(wanted).min_by_key(Media::preference);
     let usual = if has_files { media::MULTIPART } else { media::FORM };
     let schema = json!({"type": "object", "properties": properties, "required": required});
-    Body {
+    let schema = Schema::from(schema);
+    let body = |media| Body {
         pointer: operation.pointer().to_owned(),
         description: String::new(),
         required: !required.is_empty(),
-        content: Content { media: best.or_else(|| Media::parse(usual)), encodings },
-        schema: Some(schema.into()),
-        blocker,
-    }
+        content: Content { media: Some(media), encodings: encodings.clone() },
+        schema: Some(schema.clone()),
+        blocker: blocker.clone(),
+    };
+    let types = consumes(reader, operation, wanted, usual).into_iter();
+    types.take_while(|_| reader.meter.spend(encodings.len())).map(body).collect()
 }

@@ -8,17 +8,17 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 use sr_model::walk::{self, Key};
-use sr_model::{Definitions, Schema};
+use sr_model::{Definitions, Schema, Slip};
 use sr_resolve::Meter;
 
-use super::operation::Operation;
+use super::draft::Operation;
 use super::shapes::Shapes;
 
 type Names = BTreeSet<String>;
 
 #[derive(Clone, Copy, Eq, PartialEq)]
 enum Direction {
-    /// A `readOnly` property is neither required nor accepted.
+    /// A `readOnly` property is not required, and only a lenient reading accepts it.
     Request,
     /// A `writeOnly` property is not required.
     Response,
@@ -41,14 +41,17 @@ impl Direction {
 pub(super) fn specialise(
     definitions: &mut Definitions,
     operations: &mut [Operation],
+    is_lenient: bool,
     meter: &Meter,
 ) -> bool {
     let graph = Graph::new(definitions);
-    let mut requests = Specialiser::new(Direction::Request, &graph, meter);
-    let mut responses = Specialiser::new(Direction::Response, &graph, meter);
+    let mut requests = Specialiser::new(Direction::Request, !is_lenient, &graph, meter);
+    let mut responses = Specialiser::new(Direction::Response, false, &graph, meter);
     for operation in operations {
-        operation.request_schemas().for_each(|schema| requests.apply(schema));
-        operation.response_schemas().for_each(|schema| responses.apply(schema));
+        if operation.request_schemas().fold(false, |any, schema| requests.apply(schema) | any) {
+            operation.mends(Slip::ReadOnly, "`readOnly` properties are optional, and may be given");
+        }
+        operation.response_schemas().for_each(|schema| _ = responses.apply(schema));
     }
     let variants = [requests.into_variants(), responses.into_variants()].concat();
     let has_variants = !variants.is_empty();
@@ -94,6 +97,8 @@ impl<'d> Graph<'d> {
 
 struct Specialiser<'d> {
     direction: Direction,
+    /// Whether a flagged property is refused, as opposed to merely not required.
+    refuses: bool,
     definitions: &'d Definitions,
     meter: &'d Meter,
     /// The definitions that reach a flag.
@@ -106,11 +111,12 @@ struct Specialiser<'d> {
 }
 
 impl<'d> Specialiser<'d> {
-    fn new(direction: Direction, graph: &Graph<'d>, meter: &'d Meter) -> Self {
+    fn new(direction: Direction, refuses: bool, graph: &Graph<'d>, meter: &'d Meter) -> Self {
         let flagged = graph.flagged.iter().filter(|(flag, _)| *flag == direction);
         let suspects = graph.reaching(flagged.map(|(_, name)| *name).collect());
         let mut this = Self {
             direction,
+            refuses,
             definitions: graph.definitions,
             meter,
             suspects: FxHashSet::default(),
@@ -126,14 +132,17 @@ impl<'d> Specialiser<'d> {
         this
     }
 
-    fn apply(&mut self, schema: &mut Schema) {
+    /// Adapts a schema, and says whether it reaches a flag.
+    fn apply(&mut self, schema: &mut Schema) -> bool {
         let is_suspect = |part: &Value| {
             self.direction.is_flagged(part)
                 || Schema::referenced_name(part).is_some_and(|name| self.suspects.contains(name))
         };
-        if walk::descendants(schema).any(is_suspect) {
+        let reaches_flag = walk::descendants(schema).any(is_suspect);
+        if reaches_flag {
             self.edit(schema.make_mut(), &Names::new());
         }
+        reaches_flag
     }
 
     fn into_variants(mut self) -> Vec<(String, Schema)> {
@@ -178,7 +187,7 @@ impl<'d> Specialiser<'d> {
 
     /// A flagged constant stays allowed: it may be what tells the branches of a union apart.
     fn bars(&self, property: &Value) -> bool {
-        self.direction == Direction::Request && self.shapes().constant(property).is_none()
+        self.refuses && self.shapes().constant(property).is_none()
     }
 
     fn relax_required(&self, schema: &mut Value, left_out: &Names) -> bool {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use sr_model::{Definitions, Schema, walk};
 use sr_resolve::Meter;
 
-use super::operation::Operation;
+use super::draft::Operation;
 use super::shapes::Shapes;
 
 const KEYWORD: &str = "discriminator";

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use sr_model::Blocker;
 
-use super::body::Content;
-use super::reader::Version;
+use super::draft::Content;
 use super::shapes::Shapes;
+use super::version::Version;
 use crate::codes;
 use crate::layout::{Format, Layout};
 use crate::media::{self, Family, Media};

@@ -4,17 +4,19 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 use sr_model::{Blocker, Location, ParameterSpec};
 
-use super::reader::strings;
 use super::shapes::Shapes;
+use super::values::strings;
 use crate::codes;
 
 /// The body's properties as arguments, unless that would lose a value that the schema accepts.
 ///
 /// A property that accepts nothing is left out, unless `keep_all` says that the schema is broken.
+/// So is a `readOnly` one, unless `keep_read_only`.
 pub(super) fn members(
     shapes: Shapes<'_>,
     schema: &Value,
     keep_all: bool,
+    keep_read_only: bool,
 ) -> Option<Vec<ParameterSpec>> {
     let properties = shapes.properties(schema);
     let has_conditional_properties = shapes.possible_properties(schema).len() > properties.len();
@@ -30,7 +32,8 @@ pub(super) fn members(
     for name in &required {
         declarations.entry(name).or_default();
     }
-    let is_barred = |part: &&Value| **part == false || shapes.is_marked(part, "readOnly");
+    let is_barred =
+        |part: &&Value| **part == false || (!keep_read_only && shapes.is_marked(part, "readOnly"));
     let given =
         declarations.into_iter().filter(|(_, parts)| keep_all || !parts.iter().any(is_barred));
     let members = given.map(|(name, mut parts)| {

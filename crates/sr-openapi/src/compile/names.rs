@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use sr_model::HttpRoute;
 
-use super::operation::Operation;
+use super::draft::Operation;
 use crate::codes;
 use crate::template::{Piece, pieces};
 

@@ -1,61 +1,26 @@
 //! Path Items and the operations in them.
 
-use indexmap::IndexMap;
-use sr_model::{Blocker, Effect, EndpointSpec, Finding, FindingCode, HttpRoute, Schema};
+use sr_model::{Blocker, Effect, EndpointSpec, Finding, HttpRoute};
 use sr_resolve::Node;
 
-use super::body::{self, Body};
-use super::parameter::{self, Parameter};
-use super::reader::{Reader, flag, strings, text};
-use super::{names, path, response, server};
+use super::draft::{Operation, PathItem};
+use super::reader::Reader;
+use super::values::{flag, is_token, strings, text};
+use super::{body, lenient, names, parameter, path, response, server, skipped};
 use crate::codes;
-use crate::layout::RequestLayout;
 
 const METHODS: [&str; 9] =
     ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
 
-/// An operation that has been read. Its parameters and body are not yet arguments.
-pub(super) struct Operation {
-    pub(super) spec: EndpointSpec,
-    pub(super) pointer: String,
-    /// Whether the document names it.
-    pub(super) has_id: bool,
-    pub(super) parameters: Vec<Parameter>,
-    pub(super) body: Option<Body>,
-    pub(super) layout: RequestLayout,
-    pub(super) findings: Vec<Finding>,
-}
-
-impl Operation {
-    pub(super) fn note(&mut self, code: FindingCode, pointer: &str, message: impl Into<String>) {
-        self.findings.push(Finding::new(code, pointer, message));
-    }
-
-    /// Makes every call fail, and reports why.
-    pub(super) fn block(&mut self, pointer: &str, blocker: Blocker) {
-        self.findings.push(blocker.to_finding(pointer));
-        // The least message, so that the contract does not depend on the order of reading.
-        if self.spec.blocked.as_ref().is_none_or(|known| blocker.message < known.message) {
-            self.spec.blocked = Some(blocker);
-        }
-    }
-
-    pub(super) fn request_schemas(&mut self) -> impl Iterator<Item = &mut Schema> {
-        let parameters = self.parameters.iter_mut().map(|parameter| &mut parameter.spec.schema);
-        parameters.chain(self.body.iter_mut().flat_map(|body| &mut body.schema))
-    }
-
-    pub(super) fn response_schemas(&mut self) -> impl Iterator<Item = &mut Schema> {
-        self.spec.outputs.iter_mut().flat_map(|output| &mut output.schema)
-    }
-}
-
-/// The members of a Path Item. Those beside a `$ref` override those behind it.
-pub(super) type PathItem<'b> = IndexMap<&'b str, Node<'b>>;
-
 pub(super) fn read_all(reader: &mut Reader<'_>) -> Vec<Operation> {
     let mut operations = Vec::new();
-    let Some(paths) = reader.root.get("paths") else { return operations };
+    for table in reader.root.get("paths").into_iter().chain(lenient::more_paths(reader)) {
+        read_table(reader, table, &mut operations);
+    }
+    operations
+}
+
+fn read_table<'b>(reader: &mut Reader<'b>, paths: Node<'b>, operations: &mut Vec<Operation>) {
     let paths = paths.follow().unwrap_or_else(|blocker| {
         reader.findings.push(blocker.to_finding(paths.pointer()));
         paths
@@ -65,12 +30,11 @@ pub(super) fn read_all(reader: &mut Reader<'_>) -> Vec<Operation> {
         let item = path_item(reader, &node);
         for (method, node) in methods(reader, &item) {
             if !reader.meter.spend(1 + path.len() / 16) {
-                return operations;
+                return;
             }
             operations.push(read(reader, HttpRoute::new(method, path), &item, &node));
         }
     }
-    operations
 }
 
 fn path_item<'b>(reader: &mut Reader<'b>, node: &Node<'b>) -> PathItem<'b> {
@@ -94,6 +58,8 @@ fn path_item<'b>(reader: &mut Reader<'b>, node: &Node<'b>) -> PathItem<'b> {
 fn methods<'b>(reader: &mut Reader<'b>, item: &PathItem<'b>) -> Vec<(String, Node<'b>)> {
     let fixed = item.iter().filter(|(key, _)| METHODS.contains(key));
     let mut found: Vec<_> = fixed.map(|(key, node)| (key.to_uppercase(), node.clone())).collect();
+    let others = item.iter().filter(|(key, _)| !METHODS.contains(key));
+    reader.findings.extend(others.filter_map(|(key, node)| skipped::unknown_method(key, node)));
     for (method, node) in item.get("additionalOperations").into_iter().flat_map(Node::entries) {
         if METHODS.contains(&&*method.to_ascii_lowercase()) {
             let message = format!("{method} has a field of its own, and is left out here");
@@ -124,9 +90,12 @@ fn read<'b>(
     let declared = parameter::declared(reader, item, node, &mut operation);
     let (in_body, others) = declared.into_iter().partition(body::is_body_parameter);
     parameter::read(reader, others, &mut operation);
-    path::reconcile(&route.path, &mut operation);
+    let template = lenient::without_patterns(&route.path, &mut operation);
+    path::reconcile(&route.path, &template, reader.options.allow_reserved, &mut operation);
     body::read(reader, node, in_body, &mut operation);
     response::read(reader, node, &mut operation);
+    operation.findings.extend(skipped::callbacks(node));
+    operation.spec.slips |= std::mem::take(&mut reader.slips);
     operation.spec.http = Some(route);
     operation
 }
@@ -154,10 +123,8 @@ fn describe(
         spec,
         pointer: node.pointer().to_owned(),
         has_id,
-        parameters: Vec::new(),
-        body: None,
-        layout: RequestLayout::default(),
-        findings: Vec::new(),
+        is_lenient: reader.is_lenient,
+        ..Operation::default()
     }
 }
 
@@ -173,7 +140,7 @@ fn flaw(route: &HttpRoute, node: &Node<'_>) -> Option<Blocker> {
     let method = &route.method;
     let message = if !node.value().is_object() {
         "the operation is not an object".to_owned()
-    } else if !parameter::is_token(method) || method.eq_ignore_ascii_case("CONNECT") {
+    } else if !is_token(method) || method.eq_ignore_ascii_case("CONNECT") {
         format!("{method:?} is not a method that can be sent")
     } else {
         return None;

@@ -5,10 +5,11 @@ use sr_model::wire::{canonical_header, is_reserved_header};
 use sr_model::{Blocker, Location, ParameterSpec};
 use sr_resolve::{CompiledSchema, Node};
 
-use super::body::{self, Content};
-use super::operation::{Operation, PathItem};
-use super::reader::{Reader, Version, flag, text};
-use super::styles;
+use super::draft::{Operation, Parameter, PathItem};
+use super::reader::Reader;
+use super::values::{flag, is_token, text};
+use super::version::Version;
+use super::{content, styles};
 use crate::codes;
 use crate::layout::Layout;
 
@@ -34,15 +35,6 @@ pub(super) struct Declared<'b> {
     pub(super) name: String,
     pub(super) place: &'b str,
     pub(super) description: String,
-}
-
-/// A parameter that will become an argument.
-pub(super) struct Parameter {
-    pub(super) spec: ParameterSpec,
-    pub(super) pointer: String,
-    pub(super) layout: Layout,
-    /// Given in place of a style.
-    pub(super) content: Option<Content>,
 }
 
 /// The operation's parameters over those of its path. One is identified by its name and place.
@@ -143,9 +135,9 @@ fn parameter<'b>(reader: &mut Reader<'b>, declared: Declared<'b>, location: Loca
 
     let (mut layout, mut content) = (Layout::default(), None);
     if let Some(offers) = node.get("content").filter(|offers| offers.entries().next().is_some()) {
-        let (chosen, schema, blocker) = body::choose(reader, &offers);
-        (spec.schema, spec.blocked) = (schema.unwrap_or_default(), blocker);
-        content = Some(chosen);
+        let best = content::offers(reader, &offers).next().unwrap_or_default();
+        (spec.schema, spec.blocked) = (best.schema.unwrap_or_default(), best.blocker);
+        content = Some(best.content);
     } else {
         let compiled = schema(reader, &node);
         let styled = styles::of_parameter(reader, &node, &spec);
@@ -157,19 +149,16 @@ fn parameter<'b>(reader: &mut Reader<'b>, declared: Declared<'b>, location: Loca
         let message = format!("{:?} cannot be the name of a header", spec.name);
         spec.blocked = Some(Blocker::new(codes::INVALID_OPERATION, message));
     }
-    Parameter { spec, pointer: node.pointer().to_owned(), layout, content }
+    let spans_segments = ["x-ms-skip-url-encoding", "x-multi-segment"]
+        .iter()
+        .any(|key| flag(&node, key) == Some(true));
+    Parameter { spec, pointer: node.pointer().to_owned(), layout, content, spans_segments }
 }
 
 /// A parameter's `schema`, or the keywords that Swagger writes in the parameter itself.
 pub(super) fn schema<'b>(reader: &mut Reader<'b>, node: &Node<'b>) -> CompiledSchema {
     match node.get("schema").filter(|schema| !schema.value().is_null()) {
-        Some(schema) => reader.schemas.compile(&schema),
-        None => reader.schemas.compile_without(node, &OWN_KEYS),
+        Some(schema) => reader.request_schema(&schema),
+        None => reader.inline_schema(node, &OWN_KEYS),
     }
-}
-
-/// Whether a text can be a method or a header's name (RFC 9110, section 5.6.2).
-pub(super) fn is_token(text: &str) -> bool {
-    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
-    !text.is_empty() && text.chars().all(is_allowed)
 }

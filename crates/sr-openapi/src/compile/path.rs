@@ -6,19 +6,27 @@ use indexmap::IndexSet;
 use serde_json::json;
 use sr_model::{Blocker, Location, ParameterSpec, Style};
 
-use super::operation::Operation;
-use super::parameter::Parameter;
+use super::draft::{Operation, Parameter};
 use crate::codes;
 use crate::layout::Layout;
 use crate::template::{Piece, is_dot_segment, pieces};
 
-pub(super) fn reconcile(written: &str, operation: &mut Operation) {
-    let mut repairs = Vec::new();
-    let template = mend(written, &names_in(operation, Location::Path), &mut repairs);
+/// `template` is the `written` path after the lenient reading. With `may_span`, the variables that
+/// the document marks keep the slashes of their values.
+pub(super) fn reconcile(written: &str, template: &str, may_span: bool, operation: &mut Operation) {
+    let (mut repairs, mut marked) = (Vec::new(), HashSet::new());
+    let template = mend(template, &names_in(operation, Location::Path), &mut repairs, &mut marked);
     let (path, query) = template.split_once('?').unwrap_or((&template, ""));
     let query = literal_query(query, operation, &mut repairs);
     let target = if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") };
     match_variables(&target, operation, &mut repairs);
+
+    if may_span {
+        let in_path = operation.parameters.iter().filter(|it| it.spec.location == Location::Path);
+        let spanning = in_path.filter(|it| it.spans_segments || marked.contains(&*it.spec.name));
+        operation.spec.spanning_variables = spanning.map(|it| it.spec.name.clone()).collect();
+        operation.spec.spanning_variables.sort();
+    }
 
     let pointer = operation.pointer.clone();
     for repair in repairs {
@@ -37,7 +45,13 @@ fn names_in(operation: &Operation, location: Location) -> HashSet<String> {
 }
 
 /// The template with a leading slash, and without a fragment or the operators of RFC 6570.
-fn mend(written: &str, declared: &HashSet<String>, repairs: &mut Vec<String>) -> String {
+/// The variables that an operator marks as spanning segments go into `marked`.
+fn mend<'t>(
+    written: &'t str,
+    declared: &HashSet<String>,
+    repairs: &mut Vec<String>,
+    marked: &mut HashSet<&'t str>,
+) -> String {
     let mut template = String::with_capacity(written.len());
     if !written.starts_with('/') {
         repairs.push("the path does not start with `/`, and is read as if it did".to_owned());
@@ -53,9 +67,14 @@ fn mend(written: &str, declared: &HashSet<String>, repairs: &mut Vec<String>) ->
                 let bare = name.trim_matches(['+', '*', ' ']);
                 let is_decorated = !declared.contains(name) && declared.contains(bare);
                 if is_decorated {
-                    repairs.push(format!("`{{{name}}}` is read as `{{{bare}}}`, in one segment"));
+                    repairs.push(format!(
+                        "`{{{name}}}` is read as `{{{bare}}}`, which spans segments only with \
+                         `allow_reserved: true`"
+                    ));
                 }
-                template.extend(["{", if is_decorated { bare } else { name }, "}"]);
+                let kept = if is_decorated { bare } else { name };
+                marked.extend((bare != name.trim()).then_some(kept));
+                template.extend(["{", kept, "}"]);
             }
         }
     }
@@ -113,6 +132,7 @@ fn match_variables(target: &str, operation: &mut Operation, repairs: &mut Vec<St
             pointer: operation.pointer.clone(),
             layout: Layout::styled(Style::Simple, false),
             content: None,
+            spans_segments: false,
         });
     }
 }

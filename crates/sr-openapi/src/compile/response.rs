@@ -1,13 +1,16 @@
-//! The results that a successful call can have, and the `Accept` header that asks for them.
+//! The results that a successful call can have, their headers, and the `Accept` header that asks for them.
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use sr_model::{Blocker, OutputSpec};
+use sr_model::wire::is_framing_header;
+use sr_model::{Blocker, FindingCode, OutputSpec, Slip};
 use sr_resolve::Node;
 
-use super::operation::Operation;
-use super::reader::{Reader, Version, strings};
+use super::draft::Operation;
+use super::reader::Reader;
+use super::values::{is_token, strings};
+use super::version::Version;
 use crate::media::{self, Family, Media};
 
 const DEFAULT: &str = "default";
@@ -24,15 +27,18 @@ pub(super) fn read<'b>(reader: &mut Reader<'b>, node: &Node<'b>, operation: &mut
     let successes = responses.entries().filter_map(|(key, it)| Some((success_status(key)?, it)));
     let successes: Vec<_> = successes.collect();
     let has_explicit_success = successes.iter().any(|(status, _)| status != DEFAULT);
-    let mut accepted = BTreeSet::new();
+    let (mut accepted, mut headers) = (BTreeSet::new(), BTreeSet::new());
     for (status, response) in successes {
         // Beside a declared success, `default` describes errors: it is no reason to refuse a call.
         let is_expected = status != DEFAULT || !has_explicit_success;
-        let (offers, mut blocker) = match offers(reader, node, &response) {
+        let followed = reader.follow(&response);
+        let offered = followed.clone().and_then(|it| offers(reader, node, &it));
+        let (offers, mut blocker) = match offered {
             Ok(offers) => (offers, None),
-            Err(blocker) => (vec![(None, None)], Some(blocker)),
+            Err(blocker) => (vec![(None, None)], unless_dangling(blocker, operation)),
         };
         if is_expected {
+            headers.extend(followed.iter().flat_map(declared_headers));
             accepted.extend(wanted(&offers).map(|it| (it.preference(), it.to_string())));
         }
         let is_unknown = blocker.is_some();
@@ -42,7 +48,7 @@ pub(super) fn read<'b>(reader: &mut Reader<'b>, node: &Node<'b>, operation: &mut
             output.media_type = media.as_ref().map(|media| media.essence().to_owned());
             output.schema = is_unknown.then(|| Value::Bool(false).into());
             if let Some(schema) = schema.filter(|it| describes_json(reader, media.as_ref(), it)) {
-                let compiled = reader.schemas.compile(&schema);
+                let compiled = reader.reply_schema(&schema);
                 output.schema = Some(compiled.schema);
                 blocker = blocker.or(compiled.blocker);
             }
@@ -54,8 +60,27 @@ pub(super) fn read<'b>(reader: &mut Reader<'b>, node: &Node<'b>, operation: &mut
             None => {}
         }
     }
+    operation.spec.response_headers = headers.into_iter().collect();
     let accepted: Vec<_> = accepted.into_iter().map(|(_, name)| name).collect();
     operation.layout.accept = Some(accepted.join(", ")).filter(|accept| !accept.is_empty());
+}
+
+fn unless_dangling(blocker: Blocker, operation: &mut Operation) -> Option<Blocker> {
+    let message = format!("{}; that reply may be anything", blocker.message);
+    let is_dangling = blocker.code == FindingCode::UNRESOLVED_REF;
+    (!(is_dangling && operation.mends(Slip::DanglingReference, message))).then_some(blocker)
+}
+
+/// Without cookies, which never reach a caller, and what only describes the bytes on the wire.
+fn declared_headers(response: &Node<'_>) -> impl Iterator<Item = String> + use<> {
+    let declared = response.value().get("headers").and_then(Value::as_object).into_iter().flatten();
+    let names: Vec<_> = declared.map(|(name, _)| name.to_ascii_lowercase()).collect();
+    names.into_iter().filter(|name| {
+        is_token(name)
+            && !is_framing_header(name)
+            && !name.starts_with("set-cookie")
+            && !matches!(name.as_str(), "content-type" | "content-encoding")
+    })
 }
 
 fn success_status(key: &str) -> Option<String> {
@@ -69,9 +94,8 @@ fn success_status(key: &str) -> Option<String> {
 fn offers<'b>(
     reader: &Reader<'b>,
     operation: &Node<'b>,
-    written: &Node<'b>,
+    response: &Node<'b>,
 ) -> Result<Vec<Offer<'b>>, Blocker> {
-    let response = reader.follow(written)?;
     let mut offers = Vec::new();
     for (name, offer) in response.get("content").iter().flat_map(Node::entries) {
         let offer = if offer.str("$ref").is_some() { reader.follow(&offer)? } else { offer };

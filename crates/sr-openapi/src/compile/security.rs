@@ -6,7 +6,7 @@ use sr_model::wire::canonical_header;
 use sr_model::{AuthRequirement, AuthScheme, text};
 use sr_resolve::Node;
 
-use super::reader::strings;
+use super::values::strings;
 
 /// Longer text names no header or parameter, and every operation would hold a copy.
 const MAX_NAME_CHARS: usize = 200;

@@ -2,8 +2,10 @@
 
 use sr_resolve::Node;
 
-use super::operation::{Operation, PathItem};
-use super::reader::{Reader, Version, scalar_text, strings, text};
+use super::draft::{Operation, PathItem};
+use super::reader::Reader;
+use super::values::{scalar_text, strings, text};
+use super::version::Version;
 use crate::codes;
 use crate::template::{Piece, pieces};
 

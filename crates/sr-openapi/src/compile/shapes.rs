@@ -5,7 +5,7 @@ use serde_json::Value;
 use sr_model::{Definitions, walk::member};
 use sr_resolve::Meter;
 
-use super::reader::strings;
+use super::values::strings;
 
 #[derive(Clone, Copy)]
 pub(super) struct Shapes<'d> {

@@ -5,8 +5,10 @@ use serde_json::Value;
 use sr_model::{Blocker, FindingCode, Location, ParameterSpec, Style};
 use sr_resolve::Node;
 
-use super::reader::{Reader, Version, flag};
+use super::reader::Reader;
 use super::shapes::{Kinds, Shapes};
+use super::values::flag;
+use super::version::Version;
 use crate::layout::Layout;
 
 /// The style of a parameter that has a schema.
@@ -120,7 +122,12 @@ pub(super) fn coverage(shapes: Shapes<'_>, schema: &Value, layout: &Layout) -> C
         let required = shapes.required(schema);
         let members = shapes.possible_properties(schema).into_iter().map(|(name, member)| {
             let worst = if required.contains(name) { Coverage::None } else { Coverage::Some };
-            as_member(shapes.kinds(member)).min(worst)
+            let kinds = shapes.kinds(member);
+            let written = match layout.repeats_lists && kinds.array && !kinds.object {
+                true => shapes.items(member).map(|items| shapes.kinds(items)).unwrap_or_default(),
+                false => kinds,
+            };
+            as_member(written).min(worst)
         });
         members.max().unwrap_or(Coverage::All)
     });

@@ -98,6 +98,7 @@ fn styled(argument: &Argument<'_>, style: Style) -> Result<Vec<Pair>> {
     let flat = Flat::of(argument)?;
     let flat = flat.filter(|flat| !matches!((flat, style), (Flat::List(_), Style::DeepObject)));
     Ok(match (flat, argument.layout.explode) {
+        (None, _) if argument.layout.repeats_lists => repeated(argument)?,
         (None, _) if !argument.nested_brackets => return Err(argument.nested()),
         (None, _) => bracketed(argument)?,
         (Some(Flat::Undefined), _) => Vec::new(),
@@ -110,6 +111,19 @@ fn styled(argument: &Argument<'_>, style: Style) -> Result<Vec<Pair>> {
             .collect(),
         (Some(joined), false) => vec![own(Content::Joined(joined.into_items(), style))],
     })
+}
+
+/// An exploded object whose lists are exploded in turn: `page=0&sort=name&sort=id`.
+fn repeated(argument: &Argument<'_>) -> Result<Vec<Pair>> {
+    let mut pairs = Vec::new();
+    for (key, member) in argument.value.as_object().ok_or_else(|| argument.nested())? {
+        let items = member.as_array().map_or(std::slice::from_ref(member), Vec::as_slice);
+        for item in items.iter().filter(|_| !member.is_null()) {
+            let text = style::scalar(item).ok_or_else(|| argument.nested())?;
+            pairs.push(Pair { key: key.clone(), content: Content::Text(text) });
+        }
+    }
+    Ok(pairs)
 }
 
 /// `a[b][0]=c`. An exploded object's members keep their own names, as they do when they are flat.

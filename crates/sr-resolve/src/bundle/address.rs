@@ -162,7 +162,7 @@ impl fmt::Display for Boundary {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
             Self::Origin(_) | Self::Nowhere => "the document's origin",
-            Self::Folder(_) => "the document's folder",
+            Self::Folder(_) => "the document's folder (`ref_root` can name a wider one)",
         })
     }
 }

@@ -1,11 +1,12 @@
 //! Gathers the documents that a first one refers to, without reading any itself.
 
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::path::Path;
 
 use serde_json::Value;
 use sr_model::{Error, ErrorCode, Limits, Result};
 
-use super::address::{Address, Location};
+use super::address::{Address, Boundary, Location};
 use super::roles::Role;
 use super::{Bundle, Unresolved, split};
 use crate::parse::within;
@@ -51,9 +52,40 @@ impl Bundler {
     /// # Errors
     /// `invalid_config` for a file whose path is not absolute.
     pub fn new(document: Document, location: &Location, limits: &Limits) -> Result<Self> {
-        let role = Role::of_root(document.root());
+        Ok(Self::around(Bundle::single(document, location)?, limits))
+    }
+
+    /// Starts from a file whose references may reach all of `folder`, a canonical path.
+    ///
+    /// # Errors
+    /// `invalid_config` if the file's path is not absolute, or not inside the folder.
+    pub fn within(document: Document, file: &Path, folder: &Path, limits: &Limits) -> Result<Self> {
+        if !file.starts_with(folder) {
+            let message = "`ref_root` must be a folder that holds the document";
+            return Err(Error::new(ErrorCode::InvalidConfig, message));
+        }
+        let address = Location::File(file.to_owned()).address()?;
+        Ok(Self::around(
+            Bundle::new(document, address, Boundary::Folder(folder.to_owned())),
+            limits,
+        ))
+    }
+
+    /// Gathers for a [lenient](Bundle::lenient) bundle, which also reads `x-ms-paths` and leaves
+    /// dynamic references to the compiler.
+    #[must_use]
+    pub fn lenient(mut self, lenient: bool) -> Self {
+        self.bundle.lenient = lenient;
+        if lenient {
+            self.scan("/x-ms-paths".to_owned(), Role::ApiByKey);
+        }
+        self
+    }
+
+    fn around(bundle: Bundle, limits: &Limits) -> Self {
+        let role = Role::of_root(bundle.first.root());
         let mut bundler = Self {
-            bundle: Bundle::single(document, location)?,
+            bundle,
             limits: *limits,
             fresh: Vec::new(),
             waiting: VecDeque::new(),
@@ -63,7 +95,7 @@ impl Bundler {
             asked: None,
         };
         bundler.scan(String::new(), role);
-        Ok(bundler)
+        bundler
     }
 
     /// The document to read next, or nothing when the bundle is complete.
@@ -147,7 +179,7 @@ impl Bundler {
         if !self.scanned.insert((at.clone(), role)) {
             return;
         }
-        let Bundle { first, others, index } = &mut self.bundle;
+        let Bundle { first, others, index, .. } = &mut self.bundle;
         let (name, inside) = split(&at);
         let document = name.map_or(Some(&*first), |name| others.get(name));
         let Some(value) = document.and_then(|document| pointer::lookup(document.root(), inside))
@@ -243,9 +275,13 @@ impl Bundler {
     }
 
     fn refuse_flaws(&self) -> Result<()> {
-        match self.bundle.index.flaws.first_key_value() {
-            Some((at, reason)) => Err(self.error_at(at, refused(reason.clone()))),
-            None => Ok(()),
+        let Bundle { index, lenient, .. } = &self.bundle;
+        match (index.flaws.first_key_value(), index.dynamic.first_key_value()) {
+            (Some((at, reason)), _) => Err(self.error_at(at, refused(reason.clone()))),
+            (None, Some((at, reason))) if !lenient => Err(self
+                .error_at(at, refused(reason.clone()))
+                .with_help("`lenient: true` follows one that has only one possible target")),
+            (None, _) => Ok(()),
         }
     }
 

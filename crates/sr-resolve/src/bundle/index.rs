@@ -14,6 +14,10 @@ pub(super) struct Index {
     pub(super) boundary: Boundary,
     /// The dialect of the first document.
     dialect: Dialect,
+    /// Where the first document was read.
+    first: Address,
+    /// Its `$self`, if that lies outside the boundary.
+    alias: Option<Address>,
     root: Scope,
     scopes: HashMap<String, Scope>,
     resources: HashMap<Address, String>,
@@ -22,6 +26,10 @@ pub(super) struct Index {
     declared: HashSet<String>,
     /// The constructs that cannot be bundled, each with the reason.
     pub(super) flaws: BTreeMap<String, String>,
+    /// The same for dynamic keywords, which a lenient reading may still resolve.
+    pub(super) dynamic: BTreeMap<String, String>,
+    /// By name.
+    pub(super) dynamic_anchors: HashMap<String, Vec<String>>,
 }
 
 /// What holds from some schema downwards.
@@ -42,17 +50,39 @@ impl Index {
         Self {
             boundary,
             dialect,
+            first: address.clone(),
+            alias: None,
             root: Scope { base: address, resource: String::new(), dialect: None },
             scopes: HashMap::new(),
             resources: names.into_iter().map(|name| (name, String::new())).collect(),
             anchors: HashMap::new(),
             declared: HashSet::new(),
             flaws: BTreeMap::new(),
+            dynamic: BTreeMap::new(),
+            dynamic_anchors: HashMap::new(),
         }
     }
 
     pub(super) fn first_address(&self) -> &Address {
-        &self.root.base
+        &self.first
+    }
+
+    /// Takes in the URI that an OpenAPI 3.2 document gives itself. Inside the boundary it is the
+    /// base of references. Outside, nothing can be read, so it only names the document itself.
+    pub(super) fn declare_self(&mut self, name: &str) {
+        let Some(address) = self.first.join(name) else { return };
+        self.resources.insert(address.clone(), String::new());
+        match self.boundary.admits_id(&address) {
+            true => self.root.base = address,
+            false => self.alias = Some(address),
+        }
+    }
+
+    /// The address that a reference's part before `#` names.
+    pub(super) fn address(&self, scope: &Scope, name: &str) -> Option<Address> {
+        let by_alias = self.alias.as_ref().filter(|_| scope.resource.is_empty());
+        let known = by_alias.and_then(|alias| alias.join(name));
+        known.filter(|it| self.resources.contains_key(it)).or_else(|| scope.base.join(name))
     }
 
     /// Registers a document that was asked for at one address and found at another, or the same.
@@ -110,7 +140,13 @@ impl Index {
         if let Some(anchor) = schema.get("$anchor") {
             self.declare_anchor(anchor.as_str().unwrap_or_default(), at)?;
         }
-        keywords::dynamic_flaw(schema).map_or(Ok(()), Err)
+        self.dynamic.extend(keywords::dynamic_flaw(schema).map(|reason| (at.to_owned(), reason)));
+        let unnamed = schema.get("$recursiveAnchor").filter(|flag| *flag == true).map(|_| "");
+        for name in schema.get("$dynamicAnchor").and_then(Value::as_str).into_iter().chain(unnamed)
+        {
+            self.dynamic_anchors.entry(name.to_owned()).or_default().push(at.to_owned());
+        }
+        Ok(())
     }
 
     fn declare_id(&mut self, id: &str, dialect: Dialect, at: &str) -> Result<(), String> {

@@ -21,7 +21,7 @@ use self::address::{Address, Boundary};
 pub use self::bundler::Bundler;
 use self::index::Index;
 pub use self::node::Node;
-use self::reference::Unresolved;
+pub(crate) use self::reference::Unresolved;
 use self::roles::Role;
 use crate::meter::weight;
 use crate::{Dialect, Document, pointer};
@@ -33,6 +33,7 @@ pub struct Bundle {
     /// By their names relative to the first.
     others: IndexMap<String, Document>,
     index: Index,
+    lenient: bool,
 }
 
 impl Bundle {
@@ -53,8 +54,25 @@ impl Bundle {
 
     fn new(first: Document, address: Address, boundary: Boundary) -> Self {
         let mut index = Index::new(address, boundary, Dialect::of(first.root()));
+        let is_openapi = first.root().get("openapi").is_some();
+        if let Some(name) = first.root().get("$self").and_then(Value::as_str).filter(|_| is_openapi)
+        {
+            index.declare_self(name);
+        }
         index.declare_all(first.root(), Role::of_root(first.root()), "");
-        Self { first, others: IndexMap::new(), index }
+        Self { first, others: IndexMap::new(), index, lenient: false }
+    }
+
+    /// Has compilers read common slips as the publisher meant them, each with a finding.
+    #[must_use]
+    pub fn lenient(self, lenient: bool) -> Self {
+        Self { lenient, ..self }
+    }
+
+    /// Whether slips are read as they were meant.
+    #[must_use]
+    pub fn is_lenient(&self) -> bool {
+        self.lenient
     }
 
     /// The root of the first document.
@@ -120,6 +138,28 @@ impl Bundle {
         }
     }
 
+    /// The schemas that have a name in any of the documents.
+    pub(crate) fn named_schemas(&self) -> impl Iterator<Item = Node<'_>> {
+        let others =
+            self.others.iter().map(|(name, it)| Node::new(self, format!("{name}#"), it.root()));
+        others.chain([self.root()]).flat_map(|root| {
+            let components = root.get("components").and_then(|all| all.get("schemas"));
+            let tables = [components, root.get("definitions"), root.get("$defs")];
+            let schemas = tables.into_iter().flatten().flat_map(|table| table.entries());
+            schemas.map(|(_, schema)| schema).chain([root])
+        })
+    }
+
+    /// The schemas with this `$dynamicAnchor` or, for the empty name, with `$recursiveAnchor`.
+    pub(crate) fn dynamic_anchors(&self, name: &str) -> &[String] {
+        self.index.dynamic_anchors.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a place is the root of an OpenAPI or OpenRPC document, and so no schema.
+    pub(crate) fn is_api_root(&self, at: &str) -> bool {
+        split(at).1.is_empty() && self.value_at(at).is_some_and(|it| Role::of_root(it) == Role::Api)
+    }
+
     /// The steps that copying all the documents takes.
     pub(crate) fn weight(&self) -> usize {
         self.others.values().chain([&self.first]).map(|document| weight(document.root())).sum()
@@ -129,7 +169,7 @@ impl Bundle {
         name.map_or(Some(&self.first), |name| self.others.get(name))
     }
 
-    fn value_at(&self, at: &str) -> Option<&Value> {
+    pub(crate) fn value_at(&self, at: &str) -> Option<&Value> {
         let (name, inside) = split(at);
         pointer::lookup(self.document_named(name)?.root(), inside)
     }

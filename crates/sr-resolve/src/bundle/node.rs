@@ -20,7 +20,7 @@ pub struct Node<'b> {
 }
 
 impl<'b> Node<'b> {
-    pub(super) fn new(bundle: &'b Bundle, pointer: String, value: &'b Value) -> Self {
+    pub(crate) fn new(bundle: &'b Bundle, pointer: String, value: &'b Value) -> Self {
         Self { bundle, pointer, value }
     }
 
@@ -92,6 +92,16 @@ impl<'b> Node<'b> {
             "the reference `{reference}` is circular, or leads through over {MAX_CHAIN} others"
         );
         Err(Blocker::new(FindingCode::UNRESOLVED_REF, message))
+    }
+
+    /// The schema that this entry of a discriminator's `mapping` names, by name or by reference.
+    pub(crate) fn mapped_schema(&self) -> Option<Self> {
+        let written = self.value.as_str()?;
+        let by_name = format!("#{}/{written}", self.bundle.schema_folder());
+        let mut targets =
+            [written, &by_name].into_iter().map(|it| self.bundle.resolve(&self.pointer, it));
+        let target = targets.find_map(Result::ok)?;
+        Self::new(self.bundle, target.pointer, target.value).follow().ok()
     }
 
     fn child(&self, segment: &str, value: &'b Value) -> Self {

@@ -58,7 +58,7 @@ impl Bundle {
         let resource = if name.is_empty() {
             &scope.resource
         } else {
-            let address = scope.base.join(name).ok_or(Unresolved::NotAUri)?;
+            let address = self.index.address(scope, name).ok_or(Unresolved::NotAUri)?;
             self.index.resource(&address).ok_or(Unresolved::OtherDocument(address))?
         };
         if !fragment.is_empty() && !fragment.starts_with('/') {

@@ -1,5 +1,6 @@
 //! Schemas of any dialect to JSON Schema 2020-12 over one shared table of definitions.
 
+mod lenient;
 mod normalise;
 mod roots;
 mod slips;
@@ -10,11 +11,12 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
-use sr_model::{Blocker, Definitions, Finding, Schema};
+use sr_model::{Blocker, Definitions, Finding, Schema, Slip, Slips};
 
+use self::lenient::Families;
 use self::normalise::Normaliser;
 pub use self::roots::RootCompiler;
-use self::table::Table;
+use self::table::{Table, View};
 use crate::meter::weight;
 use crate::{Bundle, Dialect, Node, codes};
 
@@ -35,6 +37,9 @@ pub struct SchemaCompiler<'b> {
     /// The weight of all definitions so far, and the most that it may be.
     copied: usize,
     allowance: OnceCell<usize>,
+    /// How many schemas the lenient rules have looked at. The same allowance bounds that.
+    looked_at: usize,
+    families: OnceCell<Families>,
 }
 
 /// A normalised schema.
@@ -45,6 +50,27 @@ pub struct CompiledSchema {
     pub schema: Schema,
     /// Why it cannot be used: something unresolvable in it, or in a definition that it reaches.
     pub blocker: Option<Blocker>,
+    /// What a lenient reading would rewrite in it, or in a definition that it reaches.
+    pub slips: Slips,
+    blocks_replies: bool,
+}
+
+impl CompiledSchema {
+    /// The schema as that of a request, where even a lenient reading needs every reference.
+    #[must_use]
+    pub fn for_request(self) -> Self {
+        Self { slips: self.slips.without(Slip::DanglingReference), ..self }
+    }
+
+    /// The schema as that of a reply, where a lenient reading does without dangling references.
+    /// Only the slips that block it are kept, since no other can be why a call is refused.
+    #[must_use]
+    pub fn for_reply(self) -> Self {
+        let mut slips = Slips::default();
+        let blocking = [Slip::DanglingReference, Slip::DynamicReference].into_iter();
+        blocking.filter(|slip| self.slips.contains(*slip)).for_each(|slip| slips |= slip);
+        Self { blocker: self.blocker.filter(|_| self.blocks_replies), slips, ..self }
+    }
 }
 
 impl<'b> SchemaCompiler<'b> {
@@ -64,6 +90,8 @@ impl<'b> SchemaCompiler<'b> {
             compiled: HashMap::new(),
             copied: 0,
             allowance: OnceCell::new(),
+            looked_at: 0,
+            families: OnceCell::new(),
         }
     }
 
@@ -105,40 +133,47 @@ impl<'b> SchemaCompiler<'b> {
     }
 
     fn compile_value(&mut self, at: &str, value: &Value) -> CompiledSchema {
-        let (schema, reach) = self.normalise(at.to_owned(), value);
-        while let Some((at, definition)) = self.table.next_pending() {
+        let (schema, reach) = self.normalise(at.to_owned(), View::Whole, value);
+        while let Some((at, view, definition)) = self.table.next_pending() {
             let (schema, reach) = if self.may_copy(definition) {
-                self.normalise(at, definition)
+                self.normalise(at, view, definition)
             } else {
                 self.refuse_copy(at)
             };
             self.table.define_pending(schema, reach);
         }
-        CompiledSchema { schema: schema.into(), blocker: self.table.blocker_of(reach) }
+        let table::Faults { blocker, blocks_replies, slips } = self.table.faults_of(reach);
+        CompiledSchema { schema: schema.into(), blocker, slips, blocks_replies }
     }
 
     fn may_copy(&mut self, definition: &Value) -> bool {
-        let fits = |copied| {
-            copied <= LEAST_ALLOWANCE
-                || copied <= *self.allowance.get_or_init(|| self.bundle.weight() * MAX_COPIES)
-        };
-        if fits(self.copied) {
+        if self.allows(self.copied) {
             self.copied += weight(definition);
         }
-        fits(self.copied)
+        self.allows(self.copied)
+    }
+
+    fn may_look_at(&mut self, schemas: usize) -> bool {
+        self.looked_at = self.looked_at.saturating_add(schemas);
+        self.allows(self.looked_at)
+    }
+
+    fn allows(&self, amount: usize) -> bool {
+        amount <= LEAST_ALLOWANCE
+            || amount <= *self.allowance.get_or_init(|| self.bundle.weight() * MAX_COPIES)
     }
 
     fn refuse_copy(&mut self, at: String) -> (Value, table::Reach) {
         let message = format!(
             "references into one another's targets repeat the document over {MAX_COPIES} times"
         );
-        let mut normaliser = Normaliser::new(self, at);
+        let mut normaliser = Normaliser::new(self, at, View::Whole);
         (normaliser.block(Blocker::new(codes::SCHEMA_TOO_LARGE, message)), normaliser.into_reach())
     }
 
-    fn normalise(&mut self, at: String, value: &Value) -> (Value, table::Reach) {
+    fn normalise(&mut self, at: String, view: View, value: &Value) -> (Value, table::Reach) {
         let dialect = self.bundle.dialect_at(&at).unwrap_or(self.dialect);
-        let mut normaliser = Normaliser::new(self, at);
+        let mut normaliser = Normaliser::new(self, at, view);
         (normaliser.root(value, dialect), normaliser.into_reach())
     }
 }

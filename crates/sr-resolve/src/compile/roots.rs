@@ -10,6 +10,7 @@ use crate::{Bundle, Dialect, Document};
 #[derive(Debug)]
 pub struct RootCompiler {
     dialect: Dialect,
+    lenient: bool,
     definitions: Definitions,
     findings: Vec<Finding>,
 }
@@ -18,7 +19,13 @@ impl RootCompiler {
     /// A compiler that reads schemas as `dialect`, unless their `$schema` says otherwise.
     #[must_use]
     pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, definitions: Definitions::default(), findings: Vec::new() }
+        Self { dialect, lenient: false, definitions: Definitions::default(), findings: Vec::new() }
+    }
+
+    /// Reads schemas as [`Bundle::lenient`] says.
+    #[must_use]
+    pub fn lenient(self, lenient: bool) -> Self {
+        Self { lenient, ..self }
     }
 
     /// Normalises one schema.
@@ -26,7 +33,7 @@ impl RootCompiler {
     /// `namespace` keeps its definitions apart from all others. It enters their names and so the
     /// fingerprint: use a tool's name, not its position. `pointer` is put before those of findings.
     pub fn compile(&mut self, namespace: &str, pointer: &str, schema: Value) -> CompiledSchema {
-        let bundle = Bundle::local(Document::from_value("", schema));
+        let bundle = Bundle::local(Document::from_value("", schema)).lenient(self.lenient);
         let mut compiler = SchemaCompiler::in_namespace(&bundle, self.dialect, Some(namespace));
         let compiled = compiler.compile(&bundle.root());
         let (definitions, findings) = compiler.finish();

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use serde_json::Value;
-use sr_model::{Blocker, Definitions, Schema};
+use sr_model::{Blocker, Definitions, Schema, Slips};
 
 use crate::pointer;
 
@@ -16,25 +16,58 @@ pub(super) struct Table<'b> {
     folder: &'static str,
     /// Sets apart the names of bundles that share one table in the end.
     namespace: Option<String>,
-    /// By pointer. The first `definitions.len()` are normalised; the rest are pending.
-    entries: IndexMap<String, Entry<'b>>,
+    /// By pointer and view. The first `definitions.len()` are normalised; the rest are pending.
+    entries: IndexMap<(String, View), Entry<'b>>,
     definitions: Definitions,
+}
+
+/// How much of a written schema a definition stands for. A literal reading has only `Whole`.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub(super) enum View {
+    Whole,
+    /// As its subtypes inherit it: without the choice among them.
+    Base,
+    /// The same, and also accepting the properties of the other parts of an `allOf`.
+    Open,
 }
 
 #[derive(Debug)]
 struct Entry<'b> {
     name: String,
     source: &'b Value,
-    blocker: Option<Blocker>,
-    /// The entries that refer to this one, until a blocker has been passed on to them.
+    faults: Faults,
+    /// The entries that refer to this one.
     referrers: Vec<usize>,
 }
 
-/// What one schema holds that bears on whether it can be used.
+/// What is wrong with a schema, or with one that it reaches.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Faults {
+    /// The first unresolvable thing.
+    pub(super) blocker: Option<Blocker>,
+    /// Whether anything is unresolvable apart from the dangling references of a lenient bundle.
+    pub(super) blocks_replies: bool,
+    pub(super) slips: Slips,
+}
+
+impl Faults {
+    /// Takes on the faults of a schema that this one reaches, and says whether any were new.
+    fn absorb(&mut self, other: &Self) -> bool {
+        let summary = |it: &Self| (it.blocker.is_some(), it.blocks_replies, it.slips);
+        let before = summary(self);
+        if self.blocker.is_none() {
+            self.blocker.clone_from(&other.blocker);
+        }
+        self.blocks_replies |= other.blocks_replies;
+        self.slips |= other.slips;
+        summary(self) != before
+    }
+}
+
+/// One schema's own faults, and the entries that it refers to.
 #[derive(Default)]
 pub(super) struct Reach {
-    /// The first unresolvable thing in the schema itself.
-    pub(super) blocker: Option<Blocker>,
+    pub(super) faults: Faults,
     entries: Vec<usize>,
 }
 
@@ -45,19 +78,39 @@ impl<'b> Table<'b> {
     }
 
     /// The `$ref` for a target, which becomes pending if it is new.
-    pub(super) fn refer(&mut self, at: String, source: &'b Value, reach: &mut Reach) -> String {
-        let entry = self.entries.entry(at);
+    pub(super) fn refer(
+        &mut self,
+        at: String,
+        view: View,
+        source: &'b Value,
+        reach: &mut Reach,
+    ) -> String {
+        let entry = self.entries.entry((at, view));
         reach.entries.push(entry.index());
-        let entry = entry.or_insert_with_key(|at| {
-            let name = name(at, self.folder, self.namespace.as_deref());
-            Entry { name, source, blocker: None, referrers: Vec::new() }
+        let entry = entry.or_insert_with_key(|(at, _)| {
+            let mut name = name(at, self.folder, self.namespace.as_deref());
+            name.push_str(match view {
+                View::Whole => "",
+                View::Base => "@base",
+                View::Open => "@open",
+            });
+            Entry { name, source, faults: Faults::default(), referrers: Vec::new() }
         });
         [Schema::REF_PREFIX, &entry.name].concat()
     }
 
-    pub(super) fn next_pending(&self) -> Option<(String, &'b Value)> {
-        let (at, entry) = self.entries.get_index(self.definitions.len())?;
-        Some((at.clone(), entry.source))
+    /// Takes back the latest use of a `$ref` that [`Table::refer`] gave.
+    pub(super) fn forget(&self, reference: &str, reach: &mut Reach) {
+        let name = reference.strip_prefix(Schema::REF_PREFIX);
+        let is_named = |&index: &usize| self.entries.get_index(index).map(|it| &*it.1.name) == name;
+        if let Some(position) = reach.entries.iter().rposition(is_named) {
+            reach.entries.remove(position);
+        }
+    }
+
+    pub(super) fn next_pending(&self) -> Option<(String, View, &'b Value)> {
+        let ((at, view), entry) = self.entries.get_index(self.definitions.len())?;
+        Some((at.clone(), *view, entry.source))
     }
 
     /// Completes the entry that [`Table::next_pending`] gave.
@@ -68,18 +121,18 @@ impl<'b> Table<'b> {
                 target.referrers.push(index);
             }
         }
-        if let Some(blocker) = self.blocker_of(reach) {
-            self.block(index, &blocker);
-        }
+        self.spread(index, &self.faults_of(reach));
         if let Some((_, entry)) = self.entries.get_index(index) {
             self.definitions.insert(&entry.name, schema);
         }
     }
 
     /// Final once nothing is pending.
-    pub(super) fn blocker_of(&self, reach: Reach) -> Option<Blocker> {
-        let blocker = |&index: &usize| self.entries.get_index(index)?.1.blocker.clone();
-        reach.blocker.or_else(|| reach.entries.iter().find_map(blocker))
+    pub(super) fn faults_of(&self, Reach { mut faults, entries }: Reach) -> Faults {
+        for (_, entry) in entries.into_iter().filter_map(|index| self.entries.get_index(index)) {
+            faults.absorb(&entry.faults);
+        }
+        faults
     }
 
     pub(super) fn definitions(&self) -> &Definitions {
@@ -90,14 +143,14 @@ impl<'b> Table<'b> {
         self.definitions
     }
 
-    /// Blocks an entry and all that reach it. Each edge is walked once, so cycles end.
-    fn block(&mut self, index: usize, blocker: &Blocker) {
-        let mut pending = vec![index];
-        while let Some((_, entry)) =
-            pending.pop().and_then(|index| self.entries.get_index_mut(index))
-        {
-            entry.blocker.get_or_insert_with(|| blocker.clone());
-            pending.append(&mut entry.referrers);
+    /// Gives faults to an entry and all that reach it. Only what is new travels on, so cycles end.
+    fn spread(&mut self, index: usize, faults: &Faults) {
+        let (mut next, mut pending) = (Some(index), Vec::new());
+        while let Some((_, entry)) = next.and_then(|index| self.entries.get_index_mut(index)) {
+            if entry.faults.absorb(faults) {
+                pending.extend(&entry.referrers);
+            }
+            next = pending.pop();
         }
     }
 }

@@ -102,20 +102,9 @@ impl Upgrade<'_> {
             dependencies.into_iter().partition(|(_, dependency)| dependency.is_array());
         for (keyword, table) in [("dependentRequired", names), ("dependentSchemas", schemas)] {
             if !table.is_empty() {
-                self.conjoin(keyword, table.into());
+                conjoin(self.schema, keyword, table.into());
             }
         }
-    }
-
-    /// Adds a keyword. If the schema has it already, both apply.
-    fn conjoin(&mut self, keyword: &str, value: Value) {
-        if !self.schema.contains_key(keyword) {
-            self.schema.insert(keyword.to_owned(), value);
-            return;
-        }
-        let mut all = self.schema.shift_remove("allOf").map_or_else(Vec::new, into_list);
-        all.push(Value::from_iter([(keyword, value)]));
-        self.schema.insert("allOf".to_owned(), all.into());
     }
 
     fn branches(&mut self, keyword: &str) {
@@ -169,6 +158,17 @@ impl Upgrade<'_> {
         let distinct: indexmap::IndexSet<Value> = names.collect();
         self.schema.insert("required".to_owned(), distinct.into_iter().collect());
     }
+}
+
+/// Adds a keyword. If the schema has it already, both apply.
+pub(super) fn conjoin(schema: &mut Map<String, Value>, keyword: &str, value: Value) {
+    if !schema.contains_key(keyword) {
+        schema.insert(keyword.to_owned(), value);
+        return;
+    }
+    let mut all = schema.shift_remove("allOf").map_or_else(Vec::new, into_list);
+    all.push(Value::from_iter([(keyword, value)]));
+    schema.insert("allOf".to_owned(), all.into());
 }
 
 fn into_list(value: Value) -> Vec<Value> {

@@ -31,6 +31,8 @@ pub struct Document {
     /// Present when the text is YAML.
     tape: Option<Tape>,
     duplicate_keys: Vec<String>,
+    /// What editing it gave to report.
+    notes: Vec<Finding>,
 }
 
 impl Document {
@@ -52,7 +54,7 @@ impl Document {
         };
         match json::parse(&text) {
             Ok(ParsedJson { value, duplicate_keys, .. }) => {
-                Ok(Self { source, root: value, tape: None, duplicate_keys })
+                Ok(Self { source, root: value, tape: None, duplicate_keys, notes: Vec::new() })
             }
             // YAML would accept much broken JSON and misread it, taking a comment for part of a key.
             Err(error) if opened.trim_start().starts_with(['"', '/', '{', '[']) => {
@@ -66,7 +68,7 @@ impl Document {
     #[must_use]
     pub fn from_value(name: &str, root: Value) -> Self {
         let source = Source::new(name, Vec::new());
-        Self { source, root, tape: None, duplicate_keys: Vec::new() }
+        Self { source, root, tape: None, duplicate_keys: Vec::new(), notes: Vec::new() }
     }
 
     fn from_yaml(mut source: Source, limits: &Limits) -> Result<Self> {
@@ -80,7 +82,7 @@ impl Document {
         let tape = recorded.map_err(|fault| source.yaml_error(fault))?;
         let (root, duplicate_keys) =
             yaml::build(&tape).map_err(|fault| source.yaml_error(fault))?;
-        Ok(Self { source, root, tape: Some(tape), duplicate_keys })
+        Ok(Self { source, root, tape: Some(tape), duplicate_keys, notes: Vec::new() })
     }
 
     /// The name that the document was given.
@@ -107,12 +109,19 @@ impl Document {
         self.root
     }
 
-    /// One `duplicate_key` finding for each of the first hundred repeated keys.
+    /// Changes the value. What `edit` reports joins [`Document::findings`]. The text stays as it
+    /// was, so a place that only the value has gets the line of its nearest ancestor.
+    pub fn edit(&mut self, edit: impl FnOnce(&mut Value) -> Result<Vec<Finding>>) -> Result<()> {
+        self.notes.extend(edit(&mut self.root)?);
+        Ok(())
+    }
+
+    /// One `duplicate_key` finding for each of the first hundred repeated keys, and those of edits.
     #[must_use]
     pub fn findings(&self) -> Vec<Finding> {
         let message = "this key occurs more than once; the last one counts";
         let finding = |at| Finding::new(FindingCode::DUPLICATE_KEY, at, message);
-        self.duplicate_keys.iter().map(finding).collect()
+        self.duplicate_keys.iter().map(finding).chain(self.notes.iter().cloned()).collect()
     }
 
     /// The bytes of the key or item at a JSON Pointer, or of its nearest ancestor in the text.

@@ -56,8 +56,13 @@ pub(crate) async fn execute(run: &Run, number: u64, call: Call) -> Result<Output
 
 impl ActiveCall<'_> {
     async fn perform(&self, call: Call) -> Result<Output> {
-        let cleared = self.clear(call).await?;
-        self.send(&cleared).await
+        let endpoint = &self.target.endpoint;
+        let slips = endpoint.slips.bearing_on(&call);
+        let open_choice = call.content_type.is_none().then(|| endpoint.patch_warning()).flatten();
+        let cleared = self.clear(call).await.map_err(|error| slips.explain(error))?;
+        let mut output = self.send(&cleared).await.map_err(|error| slips.explain(error))?;
+        output.warnings.extend(open_choice);
+        Ok(output)
     }
 
     fn settings(&self) -> &Settings {
