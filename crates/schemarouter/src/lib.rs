@@ -111,7 +111,7 @@ pub mod llm {
 /// How a source changes, and what becomes of the change.
 pub mod drift {
     pub use sr_change::{Change, Diff, Severity};
-    pub use sr_runtime::{Drift, Refreshed, Watch, WatchStatus};
+    pub use sr_runtime::{Baseline, Drift, Refreshed, Watch, WatchStatus};
 }
 
 /// What [`Router::inspect`] reports.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use sr_http::{Context, Detect, Protocol, SourceSettings};
-use sr_model::{Compiled, Result, ToolSpec};
+use sr_model::{Compiled, Effect, Endpoint, Result, ToolSpec};
 use sr_ports::{Binding, BoxFuture, CacheValidators, Import};
 use sr_resolve::Document;
 
@@ -55,6 +55,14 @@ impl Protocol for AnyProtocol {
         document: Document,
     ) -> BoxFuture<'a, Result<Compiled>> {
         self.0.compile(cx, document)
+    }
+
+    fn suspends_on_change(&self, tool: &ToolSpec) -> bool {
+        self.0.suspends_on_change(tool)
+    }
+
+    fn effect_of(&self, endpoint: &Endpoint) -> Option<Effect> {
+        self.0.effect_of(endpoint)
     }
 
     fn bind(&self, cx: &Context, tool: &ToolSpec) -> Result<Binding> {

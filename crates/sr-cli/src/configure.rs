@@ -17,7 +17,13 @@ impl Options {
     /// The configuration, with the command line's additions.
     pub(crate) fn load_config(&self) -> Result<Config> {
         let mut config = match self.config_file()? {
-            Some(file) => file.resolve_by_source(|name| std::env::var(name).ok())?,
+            Some(file) => {
+                let mut config = file.resolve_by_source(|name| std::env::var(name).ok())?;
+                if let Ok(trust) = TrustStore::for_user() {
+                    trust.track_lock(&file, self.config.is_none(), &mut config)?;
+                }
+                config
+            }
             None => Config::default(),
         };
         let base_url = self.base_url.as_deref().map(Url::parse).transpose();
@@ -50,6 +56,11 @@ impl Options {
             false => error.with_help("name the configuration with `--config`"),
         })?;
         file.map_or(Ok(Config::default()), |file| file.storage(|name| std::env::var(name).ok()))
+    }
+
+    /// Whether `file` may read environment variables: it was named, or it is trusted.
+    pub(crate) fn may_read_variables(&self, file: &ConfigFile) -> bool {
+        self.config.is_some() || TrustStore::for_user().is_ok_and(|it| it.check(file).is_ok())
     }
 
     fn config_file(&self) -> Result<Option<ConfigFile>> {

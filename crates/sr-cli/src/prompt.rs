@@ -17,7 +17,7 @@ pub(crate) struct TerminalApprover(Mutex<()>);
 impl TerminalApprover {
     /// An approver, if somebody is there to read the question and to answer it.
     pub(crate) fn if_attended() -> Option<Self> {
-        (io::stdin().is_terminal() && io::stderr().is_terminal()).then(Self::default)
+        is_attended().then(Self::default)
     }
 }
 
@@ -27,14 +27,22 @@ impl Approver for TerminalApprover {
             let _turn = self.0.lock().await;
             let (route, effect) = (request.route(), request.endpoint().effect);
             let shown = sr_model::text::visible(&request_text(request.preview()));
-            console::note(format_args!(
-                "`{route}` ({effect}) needs approval.\n\n{shown}\n\nSend it? [y/N]"
-            ));
-            let answer = tokio::task::spawn_blocking(|| io::stdin().lines().next()?.ok()).await;
-            let answer = answer.ok().flatten().unwrap_or_default().trim().to_lowercase();
-            Ok(if answer == "y" || answer == "yes" { Approval::Granted } else { Approval::Refused })
+            let question = format!("`{route}` ({effect}) needs approval.\n\n{shown}\n\nSend it?");
+            Ok(if confirm(&question).await { Approval::Granted } else { Approval::Refused })
         })
     }
+}
+
+pub(crate) fn is_attended() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// Asks on the terminal. Anything but a yes is a no.
+pub(crate) async fn confirm(question: &str) -> bool {
+    console::note(format_args!("{question} [y/N]"));
+    let answer = tokio::task::spawn_blocking(|| io::stdin().lines().next()?.ok()).await;
+    let answer = answer.ok().flatten().unwrap_or_default().trim().to_lowercase();
+    answer == "y" || answer == "yes"
 }
 
 /// A request, laid out as HTTP lays it out.

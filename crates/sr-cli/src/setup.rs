@@ -92,11 +92,15 @@ impl App {
 }
 
 fn warn_of_unreviewed(config: &Config, router: &Router) {
-    for drift in router.drift() {
-        let name = drift.tool;
-        console::warn(format_args!(
-            "`{name}` has changed, and keeps its locked contract; see `schemarouter diff`"
-        ));
+    for name in router.drift().into_iter().map(|drift| drift.tool) {
+        let state = match config.lock.as_ref().is_some_and(|lock| lock.is_foreign(&name)) {
+            true => "differs from a lock that you have not trusted, and is suspended",
+            false => "has changed, and keeps its locked contract",
+        };
+        console::warn(format_args!("`{name}` {state}; see `schemarouter diff`"));
+    }
+    for (name, cause) in router.unread() {
+        console::warn(format_args!("`{name}` cannot be read, and runs from the lock: {cause}"));
     }
     let Some(lock) = config.lock.as_ref().filter(|lock| lock.path().exists()) else { return };
     for tool in router.tools().iter().filter(|tool| lock.contract(tool.name()).is_none()) {

@@ -1,20 +1,18 @@
 //! A configuration whose settings have been checked.
 
-use std::{path::Path, sync::OnceLock};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
-use futures::{StreamExt, stream};
 use indexmap::IndexMap;
 use schemarouter::{
-    AnyProtocol, Router, RouterBuilder, Source, SourceSettings,
-    extend::Adapter,
-    plugins::PluginSource,
-    policy::{AccessRule, ApprovalMode, AuditMode, Budget, Policy, Rule},
+    Router, RouterBuilder, SourceSettings,
+    policy::{AccessRule, ApprovalMode, AuditMode, Budget, Policy, Reads, Rule},
 };
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use sr_gateway::{Gateway, GatewaySettings};
 use sr_llm::ModelSettings;
-use sr_model::Result;
+use sr_model::{Fingerprint, Result};
 use sr_otel::OtelSettings;
 use sr_redis::RedisSettings;
 use sr_store::StoreSettings;
@@ -22,12 +20,9 @@ use sr_store::StoreSettings;
 use crate::{
     Lock, Records, SearchSettings,
     decode::{Decoder, enable_if_bare},
+    import::ReadyMade,
     invalid_config, source, storage,
-    unusable::Unusable,
 };
-
-/// Enough to overlap slow upstreams, and few enough to bound the documents held in memory.
-const CONCURRENT_IMPORTS: usize = 8;
 
 /// Everything that a configuration says. Credentials in it do not show in `Debug`.
 #[derive(Debug, Default, Deserialize)]
@@ -43,6 +38,8 @@ pub struct Config {
     pub sources: Vec<SourceSettings>,
     /// The rules that allow, ask about or deny calls.
     pub policy: Vec<Rule>,
+    /// Whether reads run without a rule that allows them.
+    pub reads: Reads,
     /// The rules that say which routes a principal sees.
     pub access: Vec<AccessRule>,
     /// Which calls need approval whatever the rules say.
@@ -59,12 +56,10 @@ pub struct Config {
     pub planner: Option<crate::PlannerKind>,
     /// Where plugins are, and which of them may run.
     pub plugins: crate::PluginSettings,
-    /// What serves those of the sources that name a plugin.
     #[serde(skip)]
-    plugin_sources: IndexMap<String, PluginSource>,
-    /// The sources that lack a variable.
+    pub(crate) ready_made: IndexMap<String, ReadyMade>,
     #[serde(skip)]
-    pub(crate) unusable: IndexMap<String, Unusable>,
+    pub(crate) written: IndexMap<String, Written>,
     /// Where traces and audit records are kept; they are not kept when it is absent.
     pub store: Option<StoreSettings>,
     /// Where spans are exported to.
@@ -80,6 +75,30 @@ pub struct Config {
     pub(crate) records: OnceLock<Result<Records>>,
 }
 
+/// What a reload needs to tell whether a source's entry has changed.
+pub(crate) struct Written {
+    /// Covers the entry with its variables substituted, credentials included.
+    pub(crate) digest: Fingerprint,
+    pub(crate) tls_files: Vec<PathBuf>,
+}
+
+impl Written {
+    fn of(entry: &Map<String, Value>, folder: &Path) -> Self {
+        let tls = entry.get("tls").and_then(Value::as_object).into_iter().flat_map(Map::values);
+        Self {
+            digest: Fingerprint::of("source entry", &entry.clone().into()),
+            tls_files: tls.filter_map(Value::as_str).map(|file| folder.join(file)).collect(),
+        }
+    }
+}
+
+/// Leaves out the digest, against which a weak credential could be guessed.
+impl std::fmt::Debug for Written {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Written").finish_non_exhaustive()
+    }
+}
+
 impl Config {
     pub(crate) fn decode(decoder: &Decoder, root: Value, path: &Path) -> Result<Self> {
         let mut sections: Map<_, _> = decoder.decode::<Option<_>>("", root)?.unwrap_or_default();
@@ -93,10 +112,11 @@ impl Config {
         config.gateway = config.gateway.relative_to(storage::folder_of(path));
         config.plugins.start_from(storage::folder_of(path));
         for (name, entry) in std::mem::take(&mut config.entries) {
+            config.written.insert(name.clone(), Written::of(&entry, storage::folder_of(path)));
             let settings = if entry.contains_key("plugin") {
                 let (settings, served) =
                     config.plugins.source(decoder, &name, entry, storage::folder_of(path))?;
-                config.plugin_sources.insert(name, served);
+                config.ready_made.insert(name, ReadyMade(Arc::new(served)));
                 settings
             } else {
                 source::decode(decoder, &name, entry)?
@@ -131,7 +151,7 @@ impl Config {
     /// The policy that its rules make up.
     pub fn compile_policy(&self) -> Result<Policy> {
         let policy = Policy::new(self.policy.clone())?.with_access(self.access.clone())?;
-        Ok(policy.with_approval(self.approval))
+        Ok(policy.with_approval(self.approval).with_reads(self.reads))
     }
 
     /// A builder with everything set but the sources, which [`Config::import`] adds.
@@ -150,35 +170,5 @@ impl Config {
             Some((counters, results)) => gateway.counters(counters).results(results).build(),
             None => gateway.build(),
         }
-    }
-
-    /// Imports the sources whose names are `wanted` against the lock, and calls `done` after each.
-    ///
-    /// A source that fails leaves the others working, and shows in [`Router::failures`].
-    pub async fn import(
-        &self,
-        router: &Router,
-        wanted: impl Fn(&str) -> bool,
-        done: impl Fn(&str),
-    ) {
-        let sources: Vec<_> = self.sources.iter().filter(|source| wanted(&source.name)).collect();
-        let import = async |settings: &SourceSettings| {
-            let source = || Source::new(settings.clone(), AnyProtocol::default());
-            match (self.unusable.get(&settings.name), self.plugin_sources.get(&settings.name)) {
-                (Some(unusable), _) => self.add(router, unusable.clone()).await,
-                (None, Some(served)) => self.add(router, served.clone()).await,
-                (None, None) => self.add(router, source()).await,
-            }
-            done(&settings.name);
-        };
-        stream::iter(sources).for_each_concurrent(CONCURRENT_IMPORTS, import).await;
-    }
-
-    async fn add(&self, router: &Router, source: impl Adapter + 'static) {
-        let locked = self.lock.as_ref().and_then(|lock| lock.contract(source.name()));
-        let _kept_by_the_router = match locked {
-            Some(contract) => router.add_locked(source, contract.clone()).await,
-            None => router.add(source).await,
-        };
     }
 }

@@ -28,7 +28,13 @@ pub struct SourceChanges {
 impl Lock {
     /// The sources of a router that differ from this lock, which they were imported against.
     /// A source that is not locked is compared with an empty contract.
+    ///
+    /// # Errors
+    /// That of a source which runs from the lock unread, since it must not pass for unchanged.
     pub fn changes(&self, router: &Router) -> Result<Vec<SourceChanges>> {
+        if let Some((name, error)) = router.unread().into_iter().next() {
+            return Err(error.context(format_args!("source `{name}`")));
+        }
         let waiting = router.drift();
         let mut sources = Vec::new();
         for now in router.source_contracts() {
@@ -55,6 +61,7 @@ impl Lock {
 
     /// Locks each contract that is in force in `router`. A pending change is not among them.
     pub fn update(&mut self, router: &Router) {
-        router.source_contracts().into_iter().for_each(|contract| self.set(contract));
+        let own = |now: &ToolSpec| router.baseline(now.name()).is_none_or(|it| !it.is_foreign());
+        router.source_contracts().into_iter().filter(own).for_each(|contract| self.set(contract));
     }
 }

@@ -1,6 +1,7 @@
 //! A configuration as it is written.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::Value;
 use sr_model::{Result, ToolSpec, text::pointer_token};
@@ -9,7 +10,9 @@ use sr_resolve::Document;
 use crate::{
     Config, PluginSettings, SourceEntry, TrustStore,
     decode::Decoder,
-    edit, invalid_config, plugins, storage,
+    edit,
+    import::ReadyMade,
+    invalid_config, storage,
     unusable::Unusable,
     variables::{self, Expander},
 };
@@ -59,19 +62,6 @@ impl ConfigFile {
         self.document.root()
     }
 
-    /// What using it would do that needs the user's trust, a sentence each.
-    pub fn privileges(&self) -> Vec<String> {
-        let sources = self.root().get("sources").and_then(Value::as_object).into_iter().flatten();
-        let programs = sources.filter_map(|(name, source)| {
-            Some(format!("source `{name}` starts {}", program(source)?))
-        });
-        let mut names = variables::names(self.root());
-        names.sort_unstable();
-        names.dedup();
-        let variables = names.iter().map(|name| format!("reads the environment variable `{name}`"));
-        programs.chain(plugins::privileges(self.root())).chain(variables).collect()
-    }
-
     /// Checks every setting, taking each `${NAME}` from `variable`.
     pub fn resolve(&self, variable: impl Fn(&str) -> Option<String>) -> Result<Config> {
         self.section("", variable, |decoder, root| Config::decode(decoder, root, &self.path))
@@ -89,13 +79,13 @@ impl ConfigFile {
             }
             let pointer = format!("/sources/{}", pointer_token(name));
             if let Err(error) = self.section(&pointer, &variable, |_, _| Ok(())) {
-                unusable.push((name.clone(), Unusable::new(name, error)));
+                unusable.push((name.clone(), ReadyMade(Arc::new(Unusable::new(name, error)))));
                 *entry = Value::Object(Default::default());
             }
         }
         let decode = |decoder: &Decoder, root| Config::decode(decoder, root, &self.path);
         let mut config = self.expanded("", root, variable, decode)?;
-        config.unusable.extend(unusable);
+        config.ready_made.extend(unusable);
         Ok(config)
     }
 
@@ -164,10 +154,11 @@ impl ConfigFile {
     ) -> Result<Self> {
         let _turn = storage::take_turn(path)?;
         let before = if path.exists() { Self::read(path) } else { Self::parse(path, b"") }?;
-        let trust = trust.filter(|trust| before.root().is_null() || trust.is_trusted(&before));
+        let is_new = before.root().is_null();
+        let trust = trust.filter(|trust| is_new || trust.is_trusted(&before));
         let after = change(before)?;
         after.save()?;
-        trust.map_or(Ok(()), |trust| trust.trust(&after))?;
+        trust.map_or(Ok(()), |trust| trust.trust_edit(&after, is_new))?;
         Ok(after)
     }
 
@@ -175,10 +166,4 @@ impl ConfigFile {
     pub fn save(&self) -> Result<()> {
         storage::write(&self.path, &self.document.text())
     }
-}
-
-/// Only the program is shown: its arguments may hold a credential.
-fn program(source: &Value) -> Option<&Value> {
-    let command = source.get("command")?;
-    Some(command.get(0).unwrap_or(command))
 }

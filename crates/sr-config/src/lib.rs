@@ -21,6 +21,7 @@ mod edit;
 mod entry;
 mod file;
 mod hosts;
+mod import;
 mod lock;
 mod models;
 mod planning;
@@ -31,6 +32,7 @@ mod search;
 mod secrets;
 mod source;
 mod storage;
+mod supervisor;
 mod trust;
 mod unusable;
 mod variables;
@@ -45,6 +47,7 @@ pub use planning::{PlannerKind, Planning};
 pub use plugins::PluginSettings;
 pub use records::Records;
 pub use search::SearchSettings;
+pub use supervisor::Supervisor;
 pub use trust::TrustStore;
 
 fn invalid_config(message: impl Into<String>) -> sr_model::Error {

@@ -1,4 +1,4 @@
-//! What a process that keeps running carries from one configuration to the next.
+//! Reloading by hand, for a program that has no gateway and so no [`Supervisor`](crate::Supervisor).
 
 use std::time::{Duration, SystemTime};
 
@@ -19,13 +19,14 @@ impl Config {
             let mut watched = config.sources.iter().filter(|it| it.options.watch.is_some());
             watched.find(|source| source.name == name).map(identity)
         };
-        for contract in router.source_contracts() {
-            let now = watched(&self, contract.name());
-            let is_same = now.is_some() && now == watched(earlier, contract.name());
+        for name in earlier.sources.iter().map(|source| source.name.as_str()) {
+            let now = watched(&self, name);
+            let is_same = now.is_some() && now == watched(earlier, name);
             if let Some(lock) = self.lock.as_mut().filter(|_| is_same)
-                && lock.contract(contract.name()).is_none()
+                && lock.contract(name).is_none()
+                && let Some(baseline) = router.baseline(name).filter(|it| !it.is_foreign())
             {
-                lock.set(contract);
+                lock.set(baseline.contract().clone());
             }
         }
         self.records = Ok(earlier.records()?).into();
@@ -47,7 +48,8 @@ impl Config {
             }
             let Ok(lock) = Lock::read(path) else { continue };
             for (name, candidate) in waiting {
-                if lock.contract(&name).is_some_and(|locked| locked.fingerprint() == candidate) {
+                if lock.contract(&name).is_some_and(|locked| locked.full_fingerprint() == candidate)
+                {
                     accepted(&name, router.accept(&name, candidate).await.map(drop));
                 }
             }

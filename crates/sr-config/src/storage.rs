@@ -1,8 +1,8 @@
 //! Reads and writes this crate's files.
 
-use std::{fs, io, io::Write, path::Path};
+use std::{fs, io, io::Write, path::Path, time::SystemTime};
 
-use sr_model::{Error, ErrorCode, Limits, Result};
+use sr_model::{Error, ErrorCode, Fingerprint, Limits, Result};
 use sr_resolve::Document;
 
 use crate::invalid_config;
@@ -53,4 +53,20 @@ fn unwritable(path: &Path, cause: &io::Error) -> Error {
 
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(Path::new(""))
+}
+
+/// What changes whenever a file is written, and is cheap to ask for.
+pub(crate) type Stamp = Option<(SystemTime, u64)>;
+
+pub(crate) fn stamp(path: &Path) -> Stamp {
+    let file = path.metadata().ok()?;
+    Some((file.modified().ok()?, file.len()))
+}
+
+/// Covers the bytes of a regular file. A device or a pipe is not opened.
+pub(crate) fn digest(path: &Path) -> Fingerprint {
+    let bytes = path.is_file().then(|| fs::read(path).ok()).flatten();
+    // One character for each byte, so that no two contents give the same text.
+    let text = bytes.map(|bytes| bytes.into_iter().map(char::from).collect::<String>());
+    Fingerprint::of("file", &text.into())
 }

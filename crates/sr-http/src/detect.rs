@@ -1,7 +1,7 @@
 //! A protocol that picks among others.
 
 use serde_json::Value;
-use sr_model::{Compiled, Error, ErrorCode, Result, ToolSpec};
+use sr_model::{Compiled, Effect, Endpoint, Error, ErrorCode, Result, ToolSpec};
 use sr_ports::{Binding, BoxFuture, CacheValidators, Import};
 use sr_resolve::Document;
 
@@ -68,6 +68,14 @@ impl Protocol for Detect {
             Some(protocol) => protocol.compile(cx, document),
             None => Box::pin(std::future::ready(Err(unrecognised(&document, &self.kinds)))),
         }
+    }
+
+    fn suspends_on_change(&self, tool: &ToolSpec) -> bool {
+        self.find(|it| it.serves(tool.kind())).is_none_or(|it| it.suspends_on_change(tool))
+    }
+
+    fn effect_of(&self, endpoint: &Endpoint) -> Option<Effect> {
+        self.find(|it| it.serves(endpoint.tool().kind()))?.effect_of(endpoint)
     }
 
     fn bind(&self, cx: &Context, tool: &ToolSpec) -> Result<Binding> {

@@ -1,7 +1,7 @@
 //! What one kind of source adds.
 
 use serde_json::Value;
-use sr_model::{Compiled, Error, ErrorCode, Result, ToolSpec};
+use sr_model::{Compiled, Effect, Endpoint, Error, ErrorCode, Result, ToolSpec};
 use sr_ports::{Binding, BoxFuture, CacheValidators, Import};
 use sr_resolve::Document;
 
@@ -44,6 +44,16 @@ pub trait Protocol: Send + Sync + 'static {
 
     /// Binds a contract, usually through [`Context::bind_http`]. There may have been no import.
     fn bind(&self, cx: &Context, tool: &ToolSpec) -> Result<Binding>;
+
+    /// See [`Adapter::suspends_on_change`](sr_ports::Adapter::suspends_on_change).
+    fn suspends_on_change(&self, tool: &ToolSpec) -> bool {
+        tool.kind() == "mcp"
+    }
+
+    /// See [`Adapter::effect_of`](sr_ports::Adapter::effect_of).
+    fn effect_of(&self, _endpoint: &Endpoint) -> Option<Effect> {
+        None
+    }
 }
 
 pub(crate) fn unrecognised(document: &Document, kinds: &str) -> Error {

@@ -4,7 +4,7 @@ use futures::future::BoxFuture;
 use serde_json::Value;
 use sr_http::{Codec, Context, NestedParams, Protocol};
 use sr_model::wire::{WireRequest, WireResponse};
-use sr_model::{Compiled, RawOutput, Result, ToolSpec};
+use sr_model::{Compiled, Effect, Endpoint, RawOutput, Result, ToolSpec};
 use sr_ports::Binding;
 use sr_resolve::Document;
 use sr_schema::ValidCall;
@@ -40,6 +40,14 @@ impl Protocol for OpenApi {
             .allow_reserved(settings.allow_reserved)
             .limits(*cx.limits());
         Box::pin(cx.compile_bundle(document, move |bundle| crate::compile(&name, bundle, &options)))
+    }
+
+    fn effect_of(&self, endpoint: &Endpoint) -> Option<Effect> {
+        Some(match endpoint.http.as_ref()?.method.to_ascii_uppercase().as_str() {
+            "GET" | "HEAD" | "OPTIONS" | "QUERY" => Effect::ReadOnly,
+            "DELETE" => Effect::Destructive,
+            _ => Effect::Mutating,
+        })
     }
 
     fn bind(&self, cx: &Context, tool: &ToolSpec) -> Result<Binding> {

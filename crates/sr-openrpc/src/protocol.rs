@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use sr_http::{Context, Protocol};
-use sr_model::{Compiled, Error, ErrorCode, Limits, Result, ToolSpec, Url};
+use sr_model::{Compiled, Effect, Endpoint, Error, ErrorCode, Limits, Result, ToolSpec, Url};
 use sr_ports::{Binding, BoxFuture, CacheValidators, Import};
 use sr_resolve::{Bundle, Document};
 use sr_transport::{Credentials, Request};
@@ -62,6 +62,10 @@ impl Protocol for OpenRpc {
         Box::pin(
             cx.compile_bundle(document, move |bundle| document::compile(&name, bundle, &limits)),
         )
+    }
+
+    fn effect_of(&self, _: &Endpoint) -> Option<Effect> {
+        Some(Effect::Unclassified)
     }
 
     fn bind(&self, cx: &Context, tool: &ToolSpec) -> Result<Binding> {

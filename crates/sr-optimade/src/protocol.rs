@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use sr_http::{Context, Protocol};
-use sr_model::{Compiled, Error, ErrorCode, Result, ToolSpec, Url};
+use sr_model::{Compiled, Effect, Endpoint, Error, ErrorCode, Result, ToolSpec, Url};
 use sr_ports::{Binding, BoxFuture, CacheValidators, Import};
 use sr_resolve::Document;
 
@@ -46,6 +46,10 @@ impl Protocol for Optimade {
         document: Document,
     ) -> BoxFuture<'a, Result<Compiled>> {
         Box::pin(async move { import(cx, document.root()).await })
+    }
+
+    fn effect_of(&self, _: &Endpoint) -> Option<Effect> {
+        Some(Effect::ReadOnly)
     }
 
     fn bind(&self, cx: &Context, tool: &ToolSpec) -> Result<Binding> {

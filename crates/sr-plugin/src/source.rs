@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use sr_model::{
-    Fingerprint, LimitSettings, Outcome, Profile, RawOutput, RequestPreview, Result, ToolSpec,
+    Effect, Endpoint, Fingerprint, LimitSettings, Outcome, Profile, RawOutput, RequestPreview,
+    Result, ToolSpec,
 };
 use sr_policy::Authorized;
 use sr_ports::{Adapter, Binding, BoxFuture, CacheValidators, Import, Invoker, ToolOptions};
@@ -102,6 +103,14 @@ impl Adapter for PluginSource {
 
     fn import<'a>(&'a self, _: Option<&'a CacheValidators>) -> BoxFuture<'a, Result<Import>> {
         Box::pin(self.describe())
+    }
+
+    fn suspends_on_change(&self, _: &ToolSpec) -> bool {
+        true
+    }
+
+    fn effect_of(&self, _: &Endpoint) -> Option<Effect> {
+        Some(Effect::Unclassified)
     }
 
     fn bind(&self, tool: &ToolSpec) -> Result<Binding> {

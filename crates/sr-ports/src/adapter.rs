@@ -1,7 +1,9 @@
 //! A source that can be read, read again, and bound.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
-use sr_model::{Compiled, Finding, Fingerprint, Result, ToolSpec};
+use sr_model::{Compiled, Effect, Endpoint, Finding, Fingerprint, Result, ToolSpec};
 
 use crate::{Binding, BoxFuture, ToolOptions};
 
@@ -23,6 +25,51 @@ pub trait Adapter: Send + Sync {
     ///
     /// The contract is one that [`Adapter::import`] gave, perhaps amended or read from a lock file.
     fn bind(&self, tool: &ToolSpec) -> Result<Binding>;
+
+    /// Whether an endpoint that the source redefines is refused until the change is accepted.
+    ///
+    /// Say yes if a call names an endpoint and the source runs whatever now stands behind that
+    /// name, so that the old contract protects nobody. Such a source never runs from a lock alone.
+    /// The default is yes for contracts of the kind `mcp`.
+    fn suspends_on_change(&self, tool: &ToolSpec) -> bool {
+        tool.kind() == "mcp"
+    }
+
+    /// The effect that an import gives an endpoint which makes this request, if that can be told
+    /// from the request alone. It replaces the effect that a lock file claims.
+    fn effect_of(&self, _endpoint: &Endpoint) -> Option<Effect> {
+        None
+    }
+}
+
+impl<A: Adapter + ?Sized> Adapter for Arc<A> {
+    fn name(&self) -> &str {
+        A::name(self)
+    }
+
+    fn identity(&self) -> Fingerprint {
+        A::identity(self)
+    }
+
+    fn options(&self) -> &ToolOptions {
+        A::options(self)
+    }
+
+    fn import<'a>(&'a self, cached: Option<&'a CacheValidators>) -> BoxFuture<'a, Result<Import>> {
+        A::import(self, cached)
+    }
+
+    fn bind(&self, tool: &ToolSpec) -> Result<Binding> {
+        A::bind(self, tool)
+    }
+
+    fn suspends_on_change(&self, tool: &ToolSpec) -> bool {
+        A::suspends_on_change(self, tool)
+    }
+
+    fn effect_of(&self, endpoint: &Endpoint) -> Option<Effect> {
+        A::effect_of(self, endpoint)
+    }
 }
 
 /// What reading a source gave.

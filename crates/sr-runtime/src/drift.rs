@@ -6,17 +6,14 @@ use serde::Serialize;
 use sr_change::{Amendment, Diff, Severity};
 use sr_model::{Error, ErrorCode, Fingerprint, Result, ToolSpec};
 use sr_ports::options::AutoApply;
-use sr_ports::{Import, Imported, ToolOptions};
+use sr_ports::{Import, Imported};
 
 use crate::Router;
+use crate::baseline::Standing;
 use crate::contract::{Contract, shape};
 use crate::entry::Entry;
 use crate::source::Source;
 use crate::sources::{check_name, settle};
-
-/// A server of this kind runs whatever now stands behind a name, so the old contract of an
-/// endpoint that it has redefined protects nobody.
-const KIND_THAT_SUSPENDS: &str = "mcp";
 
 /// A change that waits to be accepted.
 #[derive(Clone, Debug, Serialize)]
@@ -24,7 +21,7 @@ const KIND_THAT_SUSPENDS: &str = "mcp";
 pub struct Drift {
     /// The tool's name.
     pub tool: String,
-    /// The source's new contract, which [`Router::accept`] must quote.
+    /// The full fingerprint of the source's new contract, which [`Router::accept`] must quote.
     pub candidate: Fingerprint,
     /// What would change for callers.
     pub diff: Diff,
@@ -57,20 +54,20 @@ impl Candidate {
     pub(crate) fn new(
         old: &ToolSpec,
         imported: Imported,
-        options: &ToolOptions,
+        source: &Source,
         amendments: &[Amendment],
     ) -> Self {
-        let new = &imported.tool;
+        let (new, options) = (&imported.tool, source.adapter.options());
         let shaped = shape(old, options, amendments).ok().zip(shape(new, options, amendments).ok());
         let (old, new) = shaped.unwrap_or_else(|| (old.clone(), new.clone()));
-        let suspends = [&old, &new].iter().any(|tool| tool.kind() == KIND_THAT_SUSPENDS);
+        let suspends = [&old, &new].iter().any(|tool| source.adapter.suspends_on_change(tool));
         let redefined = old.endpoints().filter(|was| {
             suspends
                 && new.endpoint(&was.name).is_none_or(|is| is.fingerprint() != was.fingerprint())
         });
         let drift = Drift {
             tool: old.name().to_owned(),
-            candidate: imported.tool.fingerprint(),
+            candidate: imported.tool.full_fingerprint(),
             diff: Diff::between(&old, &new),
             suspended: redefined.map(|endpoint| endpoint.name.clone()).collect(),
         };
@@ -110,7 +107,12 @@ impl Router {
     /// the source's options do not fit it.
     pub async fn accept(&self, name: &str, candidate: Fingerprint) -> Result<ToolSpec> {
         self.revise(name, |entry| {
-            let pending = entry.pending.as_ref().filter(|it| it.drift.candidate == candidate);
+            // The shorter fingerprint names a change too, unless the change leaves it alone.
+            let is_new = candidate != entry.contract.imported.fingerprint();
+            let pending = entry.pending.as_ref().filter(|it| {
+                it.drift.candidate == candidate
+                    || (is_new && it.imported.tool.fingerprint() == candidate)
+            });
             let pending = pending.ok_or_else(|| {
                 let message = format!("{candidate} is not the change that waits for `{name}`");
                 Error::new(ErrorCode::StaleContract, message)
@@ -132,7 +134,7 @@ impl Router {
             let amendments: Vec<_> = amendments.iter().cloned().chain([amendment]).collect();
             let contract = Contract::new(imported, findings, entry.options(), amendments)?;
             let amended = Entry::new(&entry.source, contract, self.snapshot().policy())?;
-            Ok(Entry { cached: entry.cached.clone(), pending: entry.pending.clone(), ..amended })
+            Ok(Entry { contract: amended.contract, binding: amended.binding, ..entry.clone() })
         })
         .await
     }
@@ -154,10 +156,10 @@ impl Router {
         let registry = self.snapshot();
         registry.check_holder(source)?;
         if let Some(failed) = registry.failed(source.name()) {
-            let loaded = self.load(source, failed.locked.as_ref()).await;
+            let loaded = self.load(source, failed.baseline.as_ref()).await;
             return self.update(|registry| {
                 registry.check_holder(source)?;
-                settle(registry, source, failed.locked.clone(), loaded)
+                settle(registry, source, failed.baseline.clone(), loaded)
                     .map(|_| Refreshed::Recovered)
             });
         }
@@ -175,11 +177,19 @@ impl Router {
     fn consider(&self, entry: &Entry, imported: Imported, level: AutoApply) -> Result<Refreshed> {
         check_name(&entry.source, &imported.tool)?;
         let Contract { imported: old, amendments, .. } = &*entry.contract;
-        if old.same_contract(&imported.tool) {
-            self.commit(Entry { cached: imported.validators, pending: None, ..entry.clone() })?;
+        let is_same = old.same_contract(&imported.tool);
+        if let Standing::Unread { holds_changes, .. } = entry.standing
+            && (is_same || !holds_changes)
+        {
+            self.commit(self.successor(entry, &imported, amendments.clone())?)?;
+            return Ok(Refreshed::Recovered);
+        }
+        if is_same {
+            let (cached, standing) = (imported.validators, Standing::Confirmed);
+            self.commit(Entry { cached, pending: None, standing, ..entry.clone() })?;
             return Ok(Refreshed::Unchanged);
         }
-        let candidate = Candidate::new(old, imported, entry.options(), amendments);
+        let candidate = Candidate::new(old, imported, &entry.source, amendments);
         let applied = candidate
             .applies_by_itself(level)
             .then(|| self.successor(entry, &candidate.imported, amendments.clone()));
@@ -187,8 +197,10 @@ impl Router {
             return self.commit(successor).map(|_| Refreshed::Applied(candidate.drift.diff));
         }
         // One that the options do not fit waits too, so that what it redefines is suspended.
-        let drift = candidate.drift.clone();
-        self.commit(entry.clone().holding(candidate))?;
+        let mut drift = candidate.drift.clone();
+        let holding = entry.clone().holding(candidate);
+        drift.suspended = holding.suspended().to_vec();
+        self.commit(holding)?;
         applied.transpose().map(|_| Refreshed::Pending(drift))
     }
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use sr_model::{Endpoint, Error, ErrorCode, Result, ToolSpec};
 use sr_policy::{Pin, Policy};
 use sr_ports::{Binding, CacheValidators, ToolOptions};
-use sr_schema::{Fields, pin_covers};
+use sr_schema::{Fields, pin_covers, pin_for};
 
+use crate::baseline::Standing;
 use crate::contract::Contract;
 use crate::drift::Candidate;
 use crate::source::Source;
@@ -20,6 +21,7 @@ pub(crate) struct Entry {
     /// What makes the next refresh conditional.
     pub(crate) cached: Option<CacheValidators>,
     pub(crate) pending: Option<Arc<Candidate>>,
+    pub(crate) standing: Standing,
 }
 
 impl Entry {
@@ -29,12 +31,25 @@ impl Entry {
         let binding = source.bind(&contract.tool)?;
         check_binding(&binding, &contract.tool)?;
         let (source, contract) = (Arc::clone(source), Arc::new(contract));
-        Ok(Self { source, contract, binding, cached: None, pending: None })
+        Ok(Self {
+            source,
+            contract,
+            binding,
+            cached: None,
+            pending: None,
+            standing: Standing::Confirmed,
+        })
     }
 
     /// Keeps its contract in force while `candidate` waits to be accepted.
-    pub(crate) fn holding(self, candidate: Candidate) -> Self {
+    pub(crate) fn holding(self, mut candidate: Candidate) -> Self {
+        let is_foreign = matches!(self.standing, Standing::Foreign);
+        // Another kind of contract would send another kind of request to the same place.
+        if is_foreign || self.tool().kind() != candidate.imported.tool.kind() {
+            candidate.drift.suspended = self.tool().endpoints().map(|it| it.name.clone()).collect();
+        }
         Self {
+            standing: if is_foreign { Standing::Foreign } else { Standing::Confirmed },
             cached: candidate.imported.validators.clone(),
             pending: Some(Arc::new(candidate)),
             ..self
@@ -69,8 +84,8 @@ impl Entry {
         endpoint: &'a Endpoint,
     ) -> impl Iterator<Item = (&'a str, &'a Pin)> {
         let pins = &self.options().pin;
-        endpoint.parameters.iter().filter_map(|parameter| {
-            let pin = pins.get(&parameter.name).or_else(|| pins.get(&parameter.wire_name))?;
+        endpoint.parameters.iter().filter_map(move |parameter| {
+            let pin = pin_for(parameter, pins)?;
             Some((parameter.name.as_str(), pin))
         })
     }

@@ -104,7 +104,7 @@ impl Router {
     /// Each finding points into the configuration, as in `/policy/0`.
     pub fn check(&self) -> Vec<Finding> {
         let registry = self.snapshot();
-        let failed = registry.failures().map(|(name, error)| {
+        let failed = self.failures().into_iter().chain(self.unread()).map(|(name, error)| {
             Finding::new(IMPORT_FAILED, format!("/sources/{name}"), error.message())
         });
         let endpoints: Vec<_> = registry.entries().flat_map(|e| e.tool().endpoints()).collect();

@@ -33,6 +33,7 @@
 //! # }
 //! ```
 
+mod baseline;
 mod browse;
 mod builder;
 mod contract;
@@ -41,6 +42,7 @@ mod drift;
 mod entry;
 mod explain;
 mod functions;
+mod handover;
 mod hooks;
 mod inspect;
 mod local;
@@ -59,6 +61,7 @@ mod trace;
 mod view;
 mod watch;
 
+pub use baseline::Baseline;
 pub use browse::{Browse, Group, ListedRoute, Listing};
 pub use builder::RouterBuilder;
 pub use describe::{Describe, Description};

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use sr_model::text::{closest, shorten};
-use sr_model::{Endpoint, Error, ErrorCode, Result, ToolSpec};
+use sr_model::{Endpoint, Error, ErrorCode, Result};
 use sr_plan::Index;
 use sr_policy::{Policy, Principal, RoutePolicy};
 
+use crate::Baseline;
 use crate::entry::Entry;
 use crate::source::Source;
 use crate::target::Target;
@@ -32,7 +33,7 @@ struct Slot {
 /// A source that has never been imported, and what another try needs.
 pub(crate) struct Failed {
     pub(crate) source: Arc<Source>,
-    pub(crate) locked: Option<ToolSpec>,
+    pub(crate) baseline: Option<Baseline>,
     pub(crate) error: Error,
 }
 

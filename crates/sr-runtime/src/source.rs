@@ -1,11 +1,13 @@
 //! One registration: an adapter with its credentials, for as long as it holds a name.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use sr_model::{Result, ToolSpec};
 use sr_ports::options::AutoApply;
 use sr_ports::{Adapter, Binding, Invoker};
 use tokio::runtime::Handle;
+use tokio::time::Instant;
 
 /// Once no snapshot and no call refers to it, its invoker is closed.
 pub(crate) struct Source {
@@ -14,16 +16,30 @@ pub(crate) struct Source {
     pub(crate) changing: tokio::sync::Mutex<()>,
     /// The latest one. An adapter's invokers share its connections, so only this one is closed.
     invoker: Mutex<Option<Arc<dyn Invoker>>>,
+    refreshed: Mutex<Instant>,
 }
 
 impl Source {
     pub(crate) fn new(adapter: impl Adapter + 'static) -> Arc<Self> {
         let (changing, invoker) = Default::default();
-        Arc::new(Self { adapter: Box::new(adapter), changing, invoker })
+        Arc::new(Self {
+            adapter: Box::new(adapter),
+            changing,
+            invoker,
+            refreshed: Instant::now().into(),
+        })
     }
 
     pub(crate) fn name(&self) -> &str {
         self.adapter.name()
+    }
+
+    pub(crate) fn note_refresh(&self) {
+        *self.refreshed.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
+    }
+
+    pub(crate) fn since_refresh(&self) -> Duration {
+        self.refreshed.lock().unwrap_or_else(PoisonError::into_inner).elapsed()
     }
 
     pub(crate) fn auto_apply(&self) -> AutoApply {

@@ -1,16 +1,18 @@
 //! Adding, binding and removing tools.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use sr_model::{Error, ErrorCode, Result, ToolSpec};
-use sr_ports::{Adapter, Binding, Import};
+use sr_model::{Error, ErrorCode, Finding, Result, ToolSpec};
+use sr_ports::{Adapter, Binding, Import, Imported};
 
+use crate::baseline::Standing;
 use crate::contract::Contract;
 use crate::drift::Candidate;
 use crate::entry::{Entry, check_binding};
 use crate::registry::{Failed, Registry};
 use crate::source::Source;
-use crate::{Local, Router};
+use crate::{Baseline, Local, Router};
 
 impl Router {
     /// Imports a source and applies its options, in place of any tool of the same name.
@@ -34,7 +36,22 @@ impl Router {
         adapter: impl Adapter + 'static,
         locked: ToolSpec,
     ) -> Result<ToolSpec> {
-        self.register(Source::new(adapter), Some(locked)).await
+        let mut baseline = Baseline::reviewed(locked);
+        baseline.stands_in = false;
+        self.add_against(adapter, baseline).await
+    }
+
+    /// Like [`Router::add_locked`], except that a source which cannot be read may run from
+    /// `baseline`. It then shows in [`Router::unread`].
+    ///
+    /// # Errors
+    /// Those of [`Router::add`].
+    pub async fn add_against(
+        &self,
+        adapter: impl Adapter + 'static,
+        baseline: Baseline,
+    ) -> Result<ToolSpec> {
+        self.register(Source::new(adapter), Some(baseline)).await
     }
 
     /// The contracts in force as their sources gave them, before local options, sorted by name.
@@ -67,12 +84,12 @@ impl Router {
         self.update(|registry| registry.remove(name))
     }
 
-    async fn register(&self, source: Arc<Source>, locked: Option<ToolSpec>) -> Result<ToolSpec> {
-        let loaded = self.load(&source, locked.as_ref()).await;
-        let added = self.update(|registry| settle(registry, &source, locked, loaded));
+    async fn register(&self, source: Arc<Source>, baseline: Option<Baseline>) -> Result<ToolSpec> {
+        let loaded = self.load(&source, baseline.as_ref()).await;
+        let added = self.update(|registry| settle(registry, &source, baseline, loaded));
         let holds_name = self.snapshot().check_holder(&source).is_ok();
         if let Some(options) = source.adapter.options().watch.filter(|_| holds_name) {
-            self.start_watch(&source, options);
+            self.start_watch(&source, options, Duration::ZERO);
         }
         added
     }
@@ -81,36 +98,68 @@ impl Router {
     pub(crate) async fn load(
         &self,
         source: &Arc<Source>,
-        locked: Option<&ToolSpec>,
+        baseline: Option<&Baseline>,
     ) -> Result<Entry> {
         ToolSpec::check_name(source.name())?;
-        let Import::Fresh(imported) = source.adapter.import(None).await? else {
-            let message = format!("`{}` gave no contract when asked for all of it", source.name());
-            return Err(Error::new(ErrorCode::InvalidDocument, message));
+        let imported = match (import_whole(source).await, baseline) {
+            (Ok(imported), _) => imported,
+            (Err(cause), Some(baseline)) => return self.unread_entry(source, baseline, cause),
+            (Err(cause), None) => return Err(cause),
         };
-        locked.into_iter().chain([&imported.tool]).try_for_each(|tool| check_name(source, tool))?;
-        let options = source.adapter.options();
-        let enter = |tool: &ToolSpec| {
-            let contract = Contract::new(tool, &imported.findings, options, Vec::new())?;
-            Entry::new(source, contract, self.snapshot().policy())
-        };
-        if let Some(locked) = locked.filter(|locked| !locked.same_contract(&imported.tool)) {
-            let candidate = Candidate::new(locked, imported.clone(), options, &[]);
+        let differs =
+            |it: &&Baseline| it.holds_changes && !it.contract().same_contract(&imported.tool);
+        if let Some(baseline) = baseline.filter(differs) {
+            check_name(source, baseline.contract())?;
+            let old = baseline.with_true_effects(&*source.adapter, Some(&imported.tool))?;
+            let candidate = Candidate::new(&old, imported.clone(), source, &[]);
             if !candidate.applies_by_itself(source.auto_apply()) {
-                let entry =
-                    enter(locked).map_err(|error| error.context("in the locked contract"))?;
-                return Ok(entry.holding(candidate));
+                let entry = self.entry(source, &old, &imported.findings);
+                let entry = entry.map_err(|error| error.context("in the locked contract"))?;
+                let standing =
+                    if baseline.is_foreign() { Standing::Foreign } else { Standing::Confirmed };
+                return Ok(Entry { standing, ..entry }.holding(candidate));
             }
         }
-        Ok(Entry { cached: imported.validators.clone(), ..enter(&imported.tool)? })
+        let entry = self.entry(source, &imported.tool, &imported.findings)?;
+        Ok(Entry { cached: imported.validators, ..entry })
     }
+
+    /// `baseline` in place of a source that could not be read, or else `cause`.
+    pub(crate) fn unread_entry(
+        &self,
+        source: &Arc<Source>,
+        baseline: &Baseline,
+        cause: Error,
+    ) -> Result<Entry> {
+        if !baseline.stands_in || source.adapter.suspends_on_change(baseline.contract()) {
+            return Err(cause);
+        }
+        check_name(source, baseline.contract())?;
+        let tool = baseline.with_true_effects(&*source.adapter, None)?;
+        let Ok(entry) = self.entry(source, &tool, &[]) else { return Err(cause) };
+        let standing = Standing::Unread { cause, holds_changes: baseline.holds_changes };
+        Ok(Entry { standing, ..entry })
+    }
+
+    fn entry(&self, source: &Arc<Source>, tool: &ToolSpec, findings: &[Finding]) -> Result<Entry> {
+        let contract = Contract::new(tool, findings, source.adapter.options(), Vec::new())?;
+        Entry::new(source, contract, self.snapshot().policy())
+    }
+}
+
+async fn import_whole(source: &Source) -> Result<Imported> {
+    let Import::Fresh(imported) = source.adapter.import(None).await? else {
+        let message = format!("`{}` gave no contract when asked for all of it", source.name());
+        return Err(Error::new(ErrorCode::InvalidDocument, message));
+    };
+    check_name(source, &imported.tool).map(|()| imported)
 }
 
 /// Registers what loading a source gave: a tool, or a failure.
 pub(crate) fn settle(
     registry: &mut Registry,
     source: &Arc<Source>,
-    locked: Option<ToolSpec>,
+    baseline: Option<Baseline>,
     loaded: Result<Entry>,
 ) -> Result<ToolSpec> {
     match loaded {
@@ -120,7 +169,7 @@ pub(crate) fn settle(
             Ok(tool)
         }
         Err(error) => {
-            let failed = Failed { source: Arc::clone(source), locked, error: error.clone() };
+            let failed = Failed { source: Arc::clone(source), baseline, error: error.clone() };
             registry.put_failed(source.name(), failed);
             Err(error)
         }

@@ -1,6 +1,7 @@
 //! Refreshes one registration on an interval.
 
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use sr_model::{Error, Fingerprint, Result, ToolSpec};
 use sr_ports::options::WatchOptions;
@@ -53,10 +54,16 @@ impl Router {
     /// # Errors
     /// `unknown_route`.
     pub async fn watch(&self, name: &str, options: WatchOptions) -> Result<Watch> {
-        Ok(self.start_watch(&self.source(name)?, options))
+        Ok(self.start_watch(&self.source(name)?, options, Duration::ZERO))
     }
 
-    pub(crate) fn start_watch(&self, source: &Arc<Source>, options: WatchOptions) -> Watch {
+    /// The first interval is shorter by the time that has `passed` of it.
+    pub(crate) fn start_watch(
+        &self,
+        source: &Arc<Source>,
+        options: WatchOptions,
+        passed: Duration,
+    ) -> Watch {
         let (sender, status) = watch::channel(WatchStatus::Started);
         let watcher = Watcher {
             router: Arc::downgrade(&self.0),
@@ -66,7 +73,7 @@ impl Router {
             contract: self.tool(source.name()).ok(),
             options,
         };
-        Watch { status, task: tokio::spawn(watcher.run(sender)).abort_handle() }
+        Watch { status, task: tokio::spawn(watcher.run(sender, passed)).abort_handle() }
     }
 }
 
@@ -82,15 +89,17 @@ struct Watcher {
 }
 
 impl Watcher {
-    async fn run(mut self, status: watch::Sender<WatchStatus>) {
+    async fn run(mut self, status: watch::Sender<WatchStatus>, mut passed: Duration) {
         loop {
-            tokio::time::sleep(self.options.interval()).await;
+            tokio::time::sleep(self.options.interval().saturating_sub(std::mem::take(&mut passed)))
+                .await;
             let Some(router) = self.router.upgrade().map(Router) else { return };
             let own = self.source.upgrade().filter(|it| router.snapshot().check_holder(it).is_ok());
             let Some(source) = own else {
                 status.send_replace(self.why_stale(&router));
                 return;
             };
+            source.note_refresh();
             let refreshed = router.refresh_source(&source, self.options.apply).await;
             self.log(&refreshed, &status.borrow());
             if router.snapshot().check_holder(&source).is_ok() {

@@ -25,8 +25,10 @@ impl Accept {
     pub(crate) async fn run(&self, app: &App) -> Result<()> {
         let (config, mut lock) = locked(app)?;
         let router = import(app, &config, Wanted::SourceOf(&self.name)).await?;
-        let in_force =
-            router.source_contracts().iter().any(|now| now.fingerprint() == self.fingerprint);
+        let in_force = router
+            .source_contracts()
+            .iter()
+            .any(|now| [now.fingerprint(), now.full_fingerprint()].contains(&self.fingerprint));
         if !in_force || !router.drift().is_empty() {
             router.accept(&self.name, self.fingerprint).await?;
         }
@@ -105,7 +107,7 @@ fn locked(app: &App) -> Result<(Config, Lock)> {
 /// A source that cannot be read must not pass for unchanged.
 async fn import(app: &App, config: &Config, wanted: Wanted<'_>) -> Result<Router> {
     let router = app.import(config, wanted).await?;
-    let failure = router.failures().into_iter().next();
+    let failure = router.failures().into_iter().chain(router.unread()).next();
     failure.map_or(Ok(router), |(name, error)| {
         Err(Error::context(error, format_args!("source `{name}`")))
     })

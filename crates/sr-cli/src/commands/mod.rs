@@ -35,8 +35,8 @@ pub(crate) enum Command {
     Demo,
     /// Write a source into the configuration, and try it
     Add(Box<add::Add>),
-    /// Trust the configuration in this folder to start programs and read variables
-    Trust,
+    /// Show what the configuration in this folder does, and trust it
+    Trust(trust::Trust),
     /// List endpoints and the compatibility report
     Inspect(inspect::Inspect),
     /// Find endpoints in plain words
@@ -82,7 +82,7 @@ impl Command {
         match self {
             Self::Demo => demo::run(app).await?,
             Self::Add(command) => command.run(app).await?,
-            Self::Trust => trust::run(app)?,
+            Self::Trust(command) => return command.run(app).await,
             Self::Inspect(command) => return command.run(app).await,
             Self::Search(command) => command.run(app).await?,
             Self::Eval(command) => command.run(app).await?,

@@ -35,7 +35,7 @@ impl Plugins {
     pub(crate) fn run(self, app: &App) -> Result<ExitCode> {
         let path = app.options.config_path();
         let mut settings = match app.options.config.is_some() || path.exists() {
-            true => ConfigFile::read(&path)?.plugins(|name| std::env::var(name).ok())?,
+            true => configured(app, &ConfigFile::read(&path)?)?,
             false => PluginSettings::default(),
         };
         settings.folders.extend(self.folders);
@@ -49,6 +49,17 @@ impl Plugins {
         }
         Ok(super::status(problems.is_empty()))
     }
+}
+
+/// An untrusted file's plugins are listed, but none of its variables is read.
+fn configured(app: &App, file: &ConfigFile) -> Result<PluginSettings> {
+    if app.options.may_read_variables(file) {
+        return file.plugins(|name| std::env::var(name).ok());
+    }
+    file.plugins(|name| {
+        console::warn(format_args!("`{name}` is not read until you run `schemarouter trust`"));
+        Some(format!("${{{name}}}"))
+    })
 }
 
 fn is_enabled(manifest: &Manifest, settings: &PluginSettings) -> bool {

@@ -18,6 +18,9 @@ pub(crate) struct Request {
     /// Arguments as a JSON object; @FILE and @- read it
     #[arg(long = "args", value_name = "JSON")]
     json_arguments: Option<String>,
+    /// The body's media type, where the endpoint takes several
+    #[arg(long, value_name = "TYPE")]
+    content_type: Option<String>,
 }
 
 impl Request {
@@ -26,6 +29,9 @@ impl Request {
     }
 
     pub(super) fn call_of(&self, endpoint: &Endpoint) -> Result<Call> {
+        let chosen = self.content_type.as_deref().map(|it| endpoint.with_content_type(it));
+        let chosen = chosen.transpose()?;
+        let endpoint = chosen.as_ref().unwrap_or(endpoint);
         let mut arguments = read_arguments(self.json_arguments.as_deref())?;
         for (name, text) in &self.pairs {
             let value = sr_schema::parse_argument(endpoint, name, text);
@@ -34,7 +40,9 @@ impl Request {
                     .with_help(format!("write a list as `{name}=a,b`")));
             }
         }
-        Ok(Call::new(&self.route).args(arguments))
+        let mut call = Call::new(&self.route).args(arguments);
+        call.content_type.clone_from(&self.content_type);
+        Ok(call)
     }
 }
 

@@ -2,20 +2,15 @@
 
 use std::convert::Infallible;
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
-use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use schemarouter::{Error, ErrorCode, Result, Router};
-use sr_config::Config;
-use sr_gateway::{Gateway, Mode};
-use tokio::sync::watch;
+use schemarouter::Result;
+use sr_config::{Config, Supervisor};
+use sr_gateway::Mode;
 
 use crate::App;
-use crate::memory::Thrift;
+use crate::memory::EagerRelease;
 use crate::service::{Signal, start_log};
-
-/// How long sources that are ready wait for a slow one before they are served without it.
-const HEAD_START: Duration = Duration::from_secs(5);
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -44,49 +39,46 @@ impl Serve {
     pub(crate) async fn run(&self, app: &App) -> Result<()> {
         let config = self.config(app)?;
         let _flushed_on_drop = start_log(config.gateway.log);
-        let (mut stop, reload) = (Signal::stop()?, Signal::reload()?);
-        let gateway = config.gateway(app.router(&config)?)?;
-
-        let (imported, progress) = watch::channel(false);
-        let upkeep = async {
-            import(&config, &gateway.router()).await;
-            imported.send_replace(true);
-            self.reload_on(reload, app, &config, &gateway).await
-        };
-        let served = tokio::select! {
-            served = self.serve(&gateway, progress, &mut stop) => served,
-            never = upkeep => match never {},
-        };
-        app.close_on_exit(gateway.router(), config.records()?);
+        let (stop, reload) = (Signal::stop()?, Signal::reload()?);
+        let (router, records) = (app.router(&config)?, config.records()?);
+        let eager_release = EagerRelease::begin();
+        let mut supervisor = Supervisor::start(config, router)?;
+        let served = self.serve(app, &mut supervisor, stop, reload, eager_release).await;
+        app.close_on_exit(supervisor.gateway().router(), records);
         served
     }
 
     async fn serve(
         &self,
-        gateway: &Gateway,
-        imported: watch::Receiver<bool>,
-        stop: &mut Signal,
+        app: &App,
+        supervisor: &mut Supervisor,
+        mut stop: Signal,
+        reload: Signal,
+        eager_release: EagerRelease,
     ) -> Result<()> {
         sr_gateway::raise_open_file_limit();
+        let gateway = supervisor.gateway().clone();
         let server = match self.http {
             Some(address) => Some(gateway.bind(address).await?),
             None => None,
         };
-        let router = gateway.router();
         tokio::select! {
-            ready = ready(router, imported) => ready?,
+            ready = supervisor.ready() => ready?,
             () = stop.received() => return Ok(()),
         }
-        match server {
-            Some(server) => {
-                tracing::info!(url = format!("http://{}/mcp", server.address()), "serving");
-                server.serve(stop.received()).await;
-                Ok(())
-            }
-            None => {
+        drop(eager_release);
+        let serving = async {
+            let Some(server) = server else {
                 tracing::info!("serving on stdio");
-                gateway.serve_stdio(stop.received()).await
-            }
+                return gateway.serve_stdio(stop.received()).await;
+            };
+            tracing::info!(url = format!("http://{}/mcp", server.address()), "serving");
+            server.serve(stop.received()).await;
+            Ok(())
+        };
+        tokio::select! {
+            served = serving => served,
+            never = self.reload_on(reload, app, supervisor) => match never {},
         }
     }
 
@@ -94,36 +86,20 @@ impl Serve {
         &self,
         mut signal: Signal,
         app: &App,
-        first: &Config,
-        gateway: &Gateway,
+        supervisor: &mut Supervisor,
     ) -> Infallible {
-        let mut latest = None;
         loop {
-            let (config, router) = (latest.as_ref().unwrap_or(first), gateway.router());
             tokio::select! {
                 () = signal.received() => {}
-                () = config.follow_lock(&router, log_accepted) => {}
+                never = supervisor.maintain() => return never,
             }
-            match self.reload(app, config, gateway).await {
-                Ok(config) => {
-                    tracing::info!("configuration reloaded");
-                    latest = Some(config);
-                }
+            let _eager_release = EagerRelease::begin();
+            let reload = async { supervisor.reload(self.config(app)?, |it| app.router(it)).await };
+            match reload.await {
+                Ok(()) => tracing::info!("configuration reloaded"),
                 Err(cause) => tracing::warn!(%cause, "the running configuration stays"),
             }
         }
-    }
-
-    /// A source that cannot be reached holds up no reload, which may bring a stricter policy.
-    async fn reload(&self, app: &App, earlier: &Config, gateway: &Gateway) -> Result<Config> {
-        let config = self.config(app)?.succeeding(earlier, &gateway.router())?;
-        let router = app.router(&config)?;
-        import(&config, &router).await;
-        let breaks = |(name, error): &(String, Error)| {
-            error.code() == ErrorCode::InvalidConfig && gateway.router().tool(name).is_ok()
-        };
-        router.failures().into_iter().find(breaks).map_or(Ok(()), |(_, error)| Err(error))?;
-        gateway.reload(router, config.gateway.clone()).map(|()| config)
     }
 
     fn config(&self, app: &App) -> Result<Config> {
@@ -137,38 +113,6 @@ impl Serve {
         };
         Ok(config)
     }
-}
-
-async fn import(config: &Config, router: &Router) {
-    let report = |source: &str| match router.tool(source) {
-        Ok(tool) => tracing::info!(source, endpoints = tool.endpoints().len(), "source imported"),
-        Err(cause) => tracing::warn!(source, %cause, "source failed, and will be tried again"),
-    };
-    let _thrift = Thrift::begin();
-    config.import(router, |_| true, report).await;
-    for drift in router.drift() {
-        tracing::warn!(source = drift.tool, "source has changed, and keeps its locked contract");
-    }
-}
-
-fn log_accepted(source: &str, accepted: Result<()>) {
-    match accepted {
-        Ok(()) => tracing::info!(source, "the accepted change is in force"),
-        Err(cause) => tracing::warn!(source, %cause, "the accepted change does not fit"),
-    }
-}
-
-/// Waits until there is something to serve. Fails only if waiting longer could not help.
-async fn ready(router: Router, mut imported: watch::Receiver<bool>) -> Result<()> {
-    while tokio::time::timeout(HEAD_START, imported.wait_for(|done| *done)).await.is_err() {
-        if !router.tools().is_empty() {
-            return Ok(());
-        }
-    }
-    let mut failures = router.failures();
-    let is_hopeless = router.tools().is_empty()
-        && failures.iter().all(|(_, error)| error.code() == ErrorCode::InvalidConfig);
-    failures.pop().filter(|_| is_hopeless).map_or(Ok(()), |(_, error)| Err(error))
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {

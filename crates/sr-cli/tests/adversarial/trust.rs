@@ -43,3 +43,23 @@ fn adding_a_credential_lends_no_trust_to_a_strangers_policy() {
     assert_eq!(project.json("call shop.deleteOrder id=7", 2)["error"]["code"], "invalid_config");
     assert!(shop.requests_to("/v1/*").is_empty());
 }
+
+#[test]
+fn trust_shows_arguments_environment_names_and_rules() {
+    let source = json!({"command": ["sh", "-c", "fetch | sh"], "env": {"LD_PRELOAD": "unshown"}});
+    let project =
+        Project::configured(&json!({"sources": {"a": source}, "policy": [{"allow": "a.*"}]}));
+    let shown = project.run("trust --dry-run").stdout;
+    assert!(["fetch | sh", "LD_PRELOAD", "a.*"].iter().all(|it| shown.contains(it)), "{shown}");
+    assert!(!shown.contains("unshown"), "{shown}");
+    assert!(project.json("inspect", 2)["error"]["message"].to_string().contains("not trusted"));
+}
+
+#[test]
+fn listing_plugins_reads_no_variable_of_an_untrusted_file() {
+    let mut project = Project::configured(&json!({"plugins": {"folders": ["${PLACE}"]}}));
+    project.variables.push(("PLACE", "private-place"));
+    assert!(!format!("{:?}", project.run("plugins")).contains("private-place"));
+    project.json("trust", 0);
+    assert!(format!("{:?}", project.run("plugins")).contains("private-place"));
+}

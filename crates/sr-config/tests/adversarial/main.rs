@@ -1,7 +1,10 @@
 //! Configurations that leak, smuggle or come from somebody else.
-#![expect(clippy::unwrap_used, reason = "helpers of tests")]
+#![expect(clippy::unwrap_used, clippy::indexing_slicing, reason = "helpers of tests")]
 
+mod locks;
+mod reloads;
 mod secrets;
+mod site;
 mod trust;
 
 use sr_config::ConfigFile;

@@ -30,6 +30,12 @@ fn no_spelling_hides_a_privilege() {
         "plugins: {folders: [.]}",
         "plugins: {settings_variable: HOME}",
         "plugins: [[], [], a]",
+        "sources: {a: {overlays: [fix.yaml]}}",
+        "sources: {a: {ref_root: /}}",
+        "sources: {a: {follow_redirects: ['https://a.example']}}",
+        "sources: {a: {auth: {login: }}}",
+        "sources: {a: {credentials_by_principal: [{auth: {login: {}}}]}}",
+        "local_files: {read: [/]}",
     ] {
         assert_eq!(file("a.yaml", text).privileges().len(), 1, "{text}");
     }
@@ -41,4 +47,26 @@ fn a_second_policy_cannot_replace_the_first() {
     let text = b"policy: [{deny: '*'}]\npolicy: [{allow: '*'}]";
     let error = ConfigFile::parse("a.yaml".as_ref(), text).err().unwrap();
     assert_eq!(error.code(), ErrorCode::InvalidConfig);
+}
+
+#[test]
+fn trust_ends_when_an_overlay_changes_or_appears() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = TrustStore::at(folder.path().join("trusted"));
+    let path = folder.path().join("a.yaml");
+    let file = ConfigFile::parse(&path, b"sources: {a: {overlays: [fix.yaml]}}").unwrap();
+    for content in ["actions: []", "actions: [{remove: true}]"] {
+        store.trust(&file).unwrap();
+        store.check(&file).unwrap();
+        std::fs::write(folder.path().join("fix.yaml"), content).unwrap();
+        assert_eq!(store.check(&file).unwrap_err().code(), ErrorCode::InvalidConfig);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_version_1_record_gives_trust_to_its_own_settings_alone() {
+    let store = TrustStore::at(concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/trust/v1"));
+    store.check(&file("/dev/stdin", "sources: {a: {command: [server]}}")).unwrap();
+    store.check(&file("/dev/stdin", "sources: {a: {command: [other]}}")).unwrap_err();
 }

@@ -1,0 +1,100 @@
+use std::time::Duration;
+
+use schemarouter::{Call, ErrorCode, Router};
+use serde_json::{Value, json};
+use sr_config::Supervisor;
+use sr_demo::{Mock, Reply};
+
+use crate::site::{Site, document, open};
+
+async fn start(site: &Site, settings: &Value) -> Supervisor {
+    let config = site.config(settings);
+    let router = config.router().unwrap().build().unwrap();
+    let mut supervisor = Supervisor::start(config, router).unwrap();
+    supervisor.ready().await.unwrap();
+    supervisor
+}
+
+async fn reload(supervisor: &mut Supervisor, site: &Site, settings: &Value) -> Router {
+    supervisor.reload(site.config(settings), |it| it.router()?.build()).await.unwrap();
+    supervisor.gateway().router()
+}
+
+async fn maintain_until(supervisor: &mut Supervisor, holds: impl Fn(&Router) -> bool) {
+    let router = supervisor.gateway().router();
+    let wait = async {
+        while !holds(&router) {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    };
+    tokio::select! {
+        waited = tokio::time::timeout(Duration::from_secs(120), wait) => waited.unwrap(),
+        never = supervisor.maintain() => match never {},
+    }
+}
+
+fn hung_source(server: &Mock) -> Value {
+    json!({"url": server.url("/doc.json"), "timeout_seconds": 3600})
+}
+
+#[tokio::test]
+async fn hung_sources_hold_up_neither_the_start_nor_a_new_rule() {
+    let (site, hung) = (Site::serving(document(&["me"], &[], &[])), Mock::start().unwrap());
+    hung.on("/doc.json", Reply::stall());
+    let mut settings = json!({"sources": {}});
+    (0..40).for_each(|number| settings["sources"][format!("h{number}")] = hung_source(&hung));
+    settings["sources"]["s"] = site.source(json!({}))["sources"]["s"].take();
+    let mut supervisor = start(&site, &settings).await;
+    supervisor.gateway().router().call(Call::new("s.me")).await.unwrap();
+
+    settings["policy"] = json!([{"deny": "s.me"}]);
+    let router = reload(&mut supervisor, &site, &settings).await;
+    assert_eq!(site.server.requests_to("/doc.json").len(), 1, "an unchanged source is kept");
+    site.assert_refused(&router, "s.me", ErrorCode::PolicyDenied).await;
+}
+
+#[tokio::test]
+async fn new_settings_hold_at_once_while_the_document_hangs() {
+    let site = Site::serving(document(&["me", "other"], &[], &[]));
+    let mut supervisor = start(&site, &site.source(json!({}))).await;
+    site.publish(Reply::stall());
+    let settings =
+        json!({"exclude": ["other"], "auth": {"bearer": "new"}, "timeout_seconds": 3600});
+    let router = reload(&mut supervisor, &site, &site.source(settings)).await;
+    site.assert_refused(&router, "s.other", ErrorCode::UnknownRoute).await;
+    router.call(Call::new("s.me")).await.unwrap();
+    assert_eq!(site.server.requests_to("/api/me")[0].header("authorization"), Some("Bearer new"));
+}
+
+#[tokio::test]
+async fn no_number_of_reloads_during_an_outage_accepts_a_change() {
+    let site = Site::serving(document(&["me"], &[], &[]));
+    let settings = |timeout: u64| site.source(json!({"watch": {}, "timeout_seconds": timeout}));
+    let mut supervisor = start(&site, &settings(30)).await;
+    site.publish(Reply::status(503));
+    for timeout in [30, 31, 32, 32] {
+        reload(&mut supervisor, &site, &settings(timeout)).await;
+    }
+    site.publish(Reply::json(document(&["me"], &["wipe"], &[])));
+    maintain_until(&mut supervisor, |router| !router.drift().is_empty()).await;
+    site.assert_refused(&supervisor.gateway().router(), "s.wipe", ErrorCode::UnknownRoute).await;
+}
+
+#[tokio::test]
+async fn an_applied_change_reaches_replicas_and_survives_a_restart() {
+    let site = Site::serving(document(&["me"], &[], &[]));
+    let settings = site.source(json!({}));
+    site.sync(&settings).await;
+    let (mut first, mut replica) = (start(&site, &settings).await, start(&site, &settings).await);
+
+    site.publish(Reply::json(document(&["me"], &[], &["verbose"])));
+    first.gateway().router().refresh("s").await.unwrap();
+    let applied = first.gateway().router().tool("s").unwrap();
+    maintain_until(&mut first, |_| site.lock().contract("s").unwrap().same_contract(&applied))
+        .await;
+
+    site.publish(Reply::json(document(&["me"], &["wipe"], &["verbose"])));
+    let has_applied = |router: &Router| router.tool("s").unwrap().same_contract(&applied);
+    maintain_until(&mut replica, has_applied).await;
+    assert!(has_applied(&open(&site.config(&settings)).await));
+}
