@@ -1,8 +1,8 @@
 //! What identifies a source and a binding, without their credentials.
 
 use serde_json::json;
-use sr_model::Fingerprint;
-use sr_transport::{Masker, Secret};
+use sr_model::{Fingerprint, Url};
+use sr_transport::{Masker, Secret, TrustedHeaders};
 
 use crate::{NestedParams, SourceSettings};
 
@@ -29,4 +29,16 @@ pub(crate) fn masker(settings: &SourceSettings) -> Masker {
     let urls = settings.url.iter().chain(&settings.base_url).chain(settings.auth.token_url());
     let values: Vec<_> = urls.flat_map(Secret::in_query).collect();
     Masker::default().with(values.iter().chain(&settings.secrets))
+}
+
+/// The named values that go with each call, and that an identity may leave out as secret.
+pub(crate) fn unidentified_values(settings: &SourceSettings) -> impl Iterator<Item = (&str, &str)> {
+    let holders = settings.credentials_by_principal.iter().map(|holder| &holder.trusted_headers);
+    let headers = holders.chain([&settings.trusted_headers]).flat_map(TrustedHeaders::iter);
+    let variables = settings.env.iter().map(|(name, value)| (name.as_str(), value));
+    let queries = settings.url.iter().chain(&settings.base_url).filter_map(Url::query);
+    let pairs = queries.flat_map(|query| query.split('&')).filter_map(|pair| pair.split_once('='));
+    // An identity does not list a program's variables, so even having none is a setting.
+    let program = settings.command.as_ref().map(|_| ("command", ""));
+    headers.chain(variables).map(|(name, value)| (name, value.expose())).chain(pairs).chain(program)
 }

@@ -21,7 +21,7 @@ pub struct PrincipalCredentials {
     subject: Option<String>,
     role: Option<String>,
     pub(crate) auth: Auth,
-    trusted_headers: TrustedHeaders,
+    pub(crate) trusted_headers: TrustedHeaders,
 }
 
 impl PrincipalCredentials {

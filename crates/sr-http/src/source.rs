@@ -135,7 +135,8 @@ impl<P: Protocol> Adapter for Source<P> {
     }
 
     fn bind(&self, tool: &ToolSpec) -> Result<Binding> {
-        self.protocol.bind(self.context()?, tool)
+        let binding = self.protocol.bind(self.context()?, tool)?;
+        Ok(binding.with_settings(identity::unidentified_values(&self.settings)))
     }
 }
 

@@ -13,6 +13,9 @@ const UNMATCHED_ARGUMENT: FindingCode = FindingCode::new("unmatched_argument");
 const UNDECLARED_ARGUMENT: FindingCode = FindingCode::new("undeclared_argument");
 const CONFINES_NOTHING: FindingCode = FindingCode::new("confines_nothing");
 
+const METHODS: [&str; 9] =
+    ["GET", "HEAD", "OPTIONS", "QUERY", "TRACE", "POST", "PUT", "PATCH", "DELETE"];
+
 impl Policy {
     /// Advice about rules that work as written, but may not do what was meant: one that confines
     /// nothing, or that tests a member which no schema declares.
@@ -98,7 +101,8 @@ fn unmatched_values(criteria: &Criteria, matched: &[&Endpoint]) -> Vec<Fault> {
     };
     let methods = || http().map(|it| it.method.as_str());
     for method in criteria.methods.iter().flatten() {
-        if !methods().any(|it| it.eq_ignore_ascii_case(method)) {
+        // A rule may well list every method that writes, used or not.
+        if !methods().chain(METHODS).any(|it| it.eq_ignore_ascii_case(method)) {
             report("method", method, methods().collect());
         }
     }

@@ -25,6 +25,12 @@ impl<'a> Given<'a> {
         Self { endpoint, arguments, effort: Effort::new(), paths: OnceCell::new() }
     }
 
+    /// The body, if it is given whole.
+    fn body(&self) -> Option<(&'a ParameterSpec, &'a Value)> {
+        let body = self.endpoint.parameters.iter().find(|it| it.location == Location::Body)?;
+        Some((body, self.arguments.get(&body.name)?))
+    }
+
     pub(crate) fn paths(&self) -> &Readings {
         self.paths.get_or_init(|| path::readings(self.endpoint, self.arguments))
     }
@@ -63,7 +69,13 @@ impl ArgumentTest {
         match purpose {
             // The argument must be there under the very name, and no other spelling may differ.
             Purpose::Grant => purpose.fold(self.named(endpoint).filter_map(|(parameter, rest)| {
-                Some(reading(parameter).exactly(with_value(parameter)?, rest))
+                let answer = reading(parameter).exactly(with_value(parameter)?, rest);
+                // Some servers merge the query with the body, and let the body win.
+                let is_query = parameter.location == Location::Query;
+                let body = given.body().filter(|(_, it)| is_query && it.is_object());
+                let repeated = body
+                    .and_then(|(body, it)| reading(body).in_any_spelling(it, &self.steps, false));
+                Some(answer.min(repeated.unwrap_or(Truth::Yes)))
             })),
             Purpose::Restrict if self.is_hidden(given) => Truth::Unknown,
             Purpose::Restrict => {
@@ -135,12 +147,7 @@ impl ArgumentTest {
             Some(_) => return false,
             None => &self.steps,
         };
-        // Only a body that is there is looked at, and looking costs as much as it has items.
-        let body = given.endpoint.parameters.iter().find(|it| it.location == Location::Body);
-        let Some((body, value)) = body.and_then(|it| Some((it, given.arguments.get(&it.name)?)))
-        else {
-            return false;
-        };
+        let Some((body, value)) = given.body() else { return false };
         let is_about_whole = self.placed.is_none() && names::enter(steps, &body.name).is_some();
         !is_about_whole
             && (!given.effort.spend(value.as_array().map_or(1, |items| 8 * items.len()))

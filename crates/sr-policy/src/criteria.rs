@@ -135,5 +135,5 @@ impl Criteria {
 }
 
 pub(crate) fn template(endpoint: &Endpoint) -> Option<Pattern> {
-    Some(Pattern::of_template(&endpoint.http.as_ref()?.path).0)
+    Some(Pattern::of_template(endpoint)?.0)
 }

@@ -62,7 +62,7 @@ pub use condition::Condition;
 pub use decision::{Basis, Decision};
 pub use globs::Globs;
 pub use ledger::{Ledger, Usage};
-pub use path::PathIndex;
+pub use path::{PathIndex, Reached};
 pub use pin::{Pin, caller_arguments};
 pub use policy::{Policy, Reads};
 pub use principal::Principal;

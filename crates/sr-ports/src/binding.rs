@@ -2,6 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
+use serde_json::json;
 use sr_model::{Endpoint, Fingerprint, RawOutput, RequestPreview, Result, ToolSpec};
 use sr_policy::{Authorized, Principal};
 use sr_schema::{Deadline, Hidden, Reply, Selection, ValidCall};
@@ -13,13 +14,46 @@ use crate::{BoxFuture, CallContext};
 pub struct Binding {
     tool: ToolSpec,
     identity: Fingerprint,
+    settings: Option<Fingerprint>,
     invoker: Arc<dyn Invoker>,
 }
 
 impl Binding {
     /// Binds `tool` to `invoker`. `identity` tells destinations apart and holds no secret.
     pub fn new(tool: &ToolSpec, identity: Fingerprint, invoker: Arc<dyn Invoker>) -> Self {
-        Self { tool: tool.clone(), identity, invoker }
+        Self { tool: tool.clone(), identity, settings: None, invoker }
+    }
+
+    /// Names the values that steer its calls and that its identity leaves out, such as the header
+    /// `X-Env: staging`. An approval is void once one of them changes. Those whose names suggest
+    /// a credential are skipped, so that an approval outlives a rotation.
+    #[must_use]
+    pub fn with_settings<'a>(self, settings: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        const CREDENTIALS: [&str; 11] = [
+            "auth",
+            "bearer",
+            "cookie",
+            "credential",
+            "jwt",
+            "key",
+            "pass",
+            "secret",
+            "session",
+            "signature",
+            "token",
+        ];
+        let named = settings.into_iter().map(|(name, value)| (name.to_ascii_lowercase(), value));
+        let steering =
+            named.filter(|(name, _)| !CREDENTIALS.iter().any(|word| name.contains(word)));
+        let steering: Vec<_> = steering.collect();
+        let settings =
+            (!steering.is_empty()).then(|| Fingerprint::of("settings", &json!(steering)));
+        Self { settings, ..self }
+    }
+
+    /// The digest of its [settings](Self::with_settings), if it has any.
+    pub fn settings(&self) -> Option<Fingerprint> {
+        self.settings
     }
 
     /// The contract that it was issued for. It is stale for any other.

@@ -4,8 +4,9 @@
 //! operation is guarded no more strictly than the first.
 
 use serde_json::{Map, Value};
-use sr_model::Effect;
-use sr_policy::Principal;
+use sr_model::{Effect, Location, ParameterSpec};
+use sr_policy::{Principal, Reached};
+use sr_schema::pin_for;
 
 use crate::target::Target;
 
@@ -19,23 +20,33 @@ impl Target<'_> {
             return false;
         }
         let siblings = self.entry.contract.paths().also_reached(&self.endpoint, arguments);
-        siblings.iter().any(|sibling| {
+        siblings.iter().any(|reached| {
             // One that the registry lacks has been excluded.
-            let sibling = self.registry.find(sibling.route());
-            sibling.is_none_or(|sibling| sibling.is_stricter_than(self, principal))
+            self.registry.find(reached.endpoint.route()).is_none_or(|sibling| {
+                sibling.is_stricter_than(self, principal) || sibling.loses_pin(self, reached)
+            })
         })
     }
 
     /// A rule that depends on the arguments counts against the call: those that the server would
     /// see are not the ones that were validated.
     fn is_stricter_than(&self, called: &Self, principal: Option<&Principal>) -> bool {
-        let is_applied = |name| called.entry.pins_of(&called.endpoint).any(|(own, _)| own == name);
         let [hidden, own] = [self, called].map(|it| it.rules.view(principal).unwrap_or_default());
         gravity(self.endpoint.effect) > gravity(called.endpoint.effect)
             || !self.rules.always_allows(principal)
-            || !self.entry.pins_of(&self.endpoint).all(|(name, _)| is_applied(name))
-            || self.check_pin_reach().is_err()
             || !hidden.iter().all(|field| own.contains(field))
+    }
+
+    /// Whether the request of `called` lacks a pinned value where this operation would look for it.
+    fn loses_pin(&self, called: &Self, reached: &Reached) -> bool {
+        let pins = &self.entry.options().pin;
+        let mut pinned = self.endpoint.parameters.iter().filter(|it| pin_for(it, pins).is_some());
+        let is_sent = |wanted: &ParameterSpec| match wanted.location {
+            Location::Path => reached.kept_variables.contains(&wanted.wire_name),
+            location => (called.endpoint.parameters.iter())
+                .any(|it| it.location == location && it.wire_name == wanted.wire_name),
+        };
+        !pinned.all(is_sent) || self.check_pin_reach().is_err()
     }
 }
 

@@ -22,6 +22,11 @@ pub enum Presence {
 
 /// How far `parameter` knows what [`steps`](names::steps) lead to. A list's items are no step.
 pub fn presence(endpoint: &Endpoint, parameter: &ParameterSpec, steps: &[String]) -> Presence {
+    // Most parameters are plainly scalars, and calls ask this about each of them.
+    let kind = parameter.schema.get("type").and_then(Value::as_str);
+    if !steps.is_empty() && kind.is_some_and(|kind| kind != "object" && kind != "array") {
+        return Presence::Absent;
+    }
     presence_at(&Place::new(endpoint.definitions(), [&*parameter.schema]), steps)
 }
 

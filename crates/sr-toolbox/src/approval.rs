@@ -103,7 +103,11 @@ impl StoredApprovals {
                 Ok(spent.map(|first| if first.answer == Answer::Refused { first } else { signed }))
             }
             Consent::Unavailable | Consent::Askable | Consent::Answered { .. } => {
-                store.spend_signed(&request.digest().to_string()).await
+                let answer = store.spend_signed(&request.digest().to_string()).await?;
+                match request.earlier_digest().filter(|_| answer.is_none()) {
+                    Some(earlier) => store.spend_signed(&earlier.to_string()).await,
+                    None => Ok(answer),
+                }
             }
         }
     }

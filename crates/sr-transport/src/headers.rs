@@ -43,6 +43,11 @@ impl TrustedHeaders {
         self.0.insert(name.into(), value.into());
     }
 
+    /// The names and values, sorted by name.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Secret)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value))
+    }
+
     /// These headers, with those of `other` added or taking their place.
     #[must_use]
     pub fn overlaid(&self, other: &Self) -> Self {

@@ -129,6 +129,42 @@ async fn text_cannot_stand_in_for_a_guarded_document() {
 }
 
 #[tokio::test]
+async fn a_chosen_media_type_gets_past_no_guard() {
+    let record =
+        json!({"schema": {"type": "object", "properties": {"role": {}, "org": {}, "name": {}}}});
+    let mut paths = with_body("text/plain", json!({"type": "string"}));
+    let content = &mut paths["/x"]["patch"]["requestBody"]["content"];
+    content["application/json"] = record;
+    content["application/x-www-form-urlencoded"] = json!({"schema": {"type": "object"}});
+    let text = || call(json!({"body": "role=admin"})).content_type("text/plain");
+    let form = |body| call(json!({"body": body})).content_type("application/x-www-form-urlencoded");
+
+    let api = Api::new(paths.clone(), deny("role", "admin"), |it| it).await;
+    for hostile in [text(), form(json!({"Role[]": "admin"})), form(json!({"role": ["a,admin"]}))] {
+        assert_eq!(api.refusal(hostile).await, Some(PolicyDenied));
+    }
+    assert_eq!(api.refusal(form(json!({"role": "guest"}))).await, None);
+
+    let api =
+        Api::new(paths, json!([{"allow": "*"}]), |it| it.pin("org", Pin::constant("a"))).await;
+    assert_eq!(api.refusal(text()).await, Some(InvalidArguments));
+    assert_eq!(api.refusal(form(json!({"name": "b"}))).await, Some(Unsupported));
+    assert_eq!(api.refusal(call(json!({"name": "b"}))).await, None);
+}
+
+#[tokio::test]
+async fn a_body_cannot_contradict_the_query_that_was_allowed() {
+    let rules = json!([{"allow": "*", "arguments": {"tenant": {"equals": "a"}}}]);
+    let api =
+        Api::new(with_body("application/json", json!({"type": "object"})), rules, |it| it).await;
+    let with = |tenant| call(json!({"tenant": "a", "body": {"Tenant": tenant}}));
+    assert_eq!(
+        [api.refusal(with("b")).await, api.refusal(with("a")).await],
+        [Some(PolicyDenied), None]
+    );
+}
+
+#[tokio::test]
 async fn no_argument_overrides_the_method() {
     let mut paths = with_body("application/json", json!({"type": "object"}));
     paths["/x"]["patch"]["parameters"] = json!([{"name": "_METHOD", "in": "query"}]);

@@ -93,6 +93,43 @@ async fn every_stricter_guard_counts_and_the_refusal_names_no_route() {
 }
 
 #[tokio::test]
+async fn no_value_shifts_a_pinned_or_tested_variable_out_of_its_place() {
+    let paths = reads(&[("user", "/orgs/{org}/users/{id}"), ("me", "/orgs/{org}/users/me")]);
+    let pinned =
+        Api::new(paths.clone(), json!([]), |it| it.pin("org", Pin::constant("acme"))).await;
+    let rule = json!([{"deny": "s.user", "unless": {"arguments": {"org": {"equals": "acme"}}}}]);
+    let confined = Api::new(paths, rule, |it| it).await;
+    for (id, expected) in [
+        ("../../other/users/7", Some(PolicyDenied)),
+        ("..%2F..;/other/users/me", Some(PolicyDenied)),
+        ("me", None),
+        ("a/b", None),
+        ("a/", None),
+        ("who?", None),
+        ("https://a.example/b", None),
+    ] {
+        assert_eq!(pinned.refusal(user(id)).await, expected, "{id}");
+        assert_eq!(confined.refusal(user(id).arg("org", "acme")).await, expected, "{id}");
+    }
+}
+
+#[tokio::test]
+async fn a_template_with_a_spanning_variable_or_a_pattern_is_guarded_too() {
+    for (template, denied, id) in [
+        ("/v1/{+id}", "/v1/{+id}:access", "projects/p/secrets/s:access"),
+        ("/v1/{id:[a-z]{1,9}}", "/v1/export", "export"),
+    ] {
+        let mut paths = reads(&[("user", template), ("denied", denied)]);
+        paths[template]["get"]["parameters"] =
+            json!([{"name": "id", "in": "path", "required": true}]);
+        let rules = json!([{"deny": "s.denied"}]);
+        let api = Api::new(paths, rules, |it| it.allow_reserved(true).lenient(true)).await;
+        assert_eq!(api.refusal(user(id)).await, Some(PolicyDenied), "{id}");
+        assert_eq!(api.refusal(user("other")).await, None);
+    }
+}
+
+#[tokio::test]
 async fn a_query_reaches_no_operation_that_is_told_apart_by_it() {
     let mut paths = reads(&[("list", "/bucket"), ("acl", "/bucket?acl")]);
     paths["/bucket"]["get"]["parameters"] = json!([{"name": "filter", "in": "query"}]);

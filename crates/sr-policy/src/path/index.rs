@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use sr_model::{Endpoint, Location, ToolSpec, names, wire};
 
 use super::pattern::count_slashes;
-use super::{Pattern, readings};
+use super::{Pattern, readings, shifts_segments};
 use crate::spelling::caseless;
 use crate::truth::{Effort, Truth};
 
@@ -26,6 +26,25 @@ struct Operation {
     query: Vec<(String, String)>,
 }
 
+/// An operation that a call's URL fits.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Reached {
+    /// Its contract, as the index has it.
+    pub endpoint: Endpoint,
+    /// The variables of its path that hold what the call gave for them.
+    pub kept_variables: Vec<String>,
+}
+
+impl Reached {
+    fn new(endpoint: &Endpoint, called_path: &str) -> Self {
+        let segments = endpoint.http.iter().flat_map(|http| http.path.split('/'));
+        let shared = segments.zip(called_path.split('/')).take_while(|(own, called)| own == called);
+        let variables = shared.filter_map(|(own, _)| own.strip_prefix('{')?.strip_suffix('}'));
+        Self { endpoint: endpoint.clone(), kept_variables: variables.map(String::from).collect() }
+    }
+}
+
 impl PathIndex {
     /// Indexes every endpoint that has a method and a path.
     pub fn new(tool: &ToolSpec) -> Self {
@@ -40,14 +59,15 @@ impl PathIndex {
 
     /// The operations with the same method that these arguments make the URL fit, as `id: export`
     /// makes `/users/{id}` fit `/users/export`. One that every call of `endpoint` fits is less
-    /// specific, and is left out.
+    /// specific, and is left out; so is `endpoint` itself, unless a value such as `../7` shifts
+    /// the segments of its path.
     pub fn also_reached(
         &self,
         endpoint: &Endpoint,
         arguments: &Map<String, Value>,
-    ) -> Vec<Endpoint> {
+    ) -> Vec<Reached> {
         let Some(http) = &endpoint.http else { return Vec::new() };
-        let others = self.by_method.get(&http.method).filter(|all| all.len() > 1);
+        let others = self.by_method.get(&http.method);
         let Some(others) = others.filter(|_| self.has_queries || http.path.contains('{')) else {
             return Vec::new();
         };
@@ -55,20 +75,24 @@ impl PathIndex {
         if paths.is_empty() {
             paths.push(caseless(super::fill(&http.path, str::to_owned).0.trim_end_matches('/')));
         }
+        // The path as it is sent always fits its own template, and says nothing new then.
+        let is_shifted = paths.len() > 1 && shifts_segments(endpoint, arguments);
         let paths: Vec<_> = paths.iter().map(|path| (path, count_slashes(path))).collect();
         let effort = Effort::new();
-        let fitting = others.iter().filter(|other| {
-            let fit = |&(path, slashes): &(&String, _)| {
-                other.path.matches_counted(path, slashes, &effort)
+        let reached = others.iter().filter_map(|other| {
+            if other.endpoint.name == endpoint.name && !is_shifted {
+                return None;
+            }
+            let fits = |&(path, slashes): &(&String, _)| {
+                other.path.matches_counted(path, slashes, &effort) != Truth::No
             };
-            other.endpoint.name != endpoint.name && paths.iter().any(|path| fit(path) != Truth::No)
-        });
-        let reached = fitting.filter_map(|other| {
+            let last_fitting = paths.iter().rposition(fits)?;
             let own = Operation::new(endpoint.clone())?;
             let mut added = other.query.iter().filter(|pair| !own.query.contains(pair)).peekable();
             let is_general = added.peek().is_none() && other.path.includes(&own.path);
-            let is_reached = !is_general && added.all(|pair| sends(endpoint, arguments, pair));
-            is_reached.then(|| other.endpoint.clone())
+            let is_new = !is_general || (is_shifted && last_fitting > 0);
+            (is_new && added.all(|pair| sends(endpoint, arguments, pair)))
+                .then(|| Reached::new(&other.endpoint, if is_shifted { "" } else { &http.path }))
         });
         reached.collect()
     }
@@ -76,7 +100,7 @@ impl PathIndex {
 
 impl Operation {
     fn new(endpoint: Endpoint) -> Option<Self> {
-        let (path, query) = Pattern::of_template(&endpoint.http.as_ref()?.path);
+        let (path, query) = Pattern::of_template(&endpoint)?;
         let fixed = query.split('&').filter(|pair| !pair.ends_with('}')).filter_map(|pair| {
             let name = wire::pair_names(pair.as_bytes()).next()?.into_owned();
             Some((name, caseless(pair.split_once('=').unwrap_or_default().1)))

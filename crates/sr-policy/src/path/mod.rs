@@ -10,7 +10,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 use sr_model::{Endpoint, Location, ParameterSpec, Style};
 
-pub use self::index::PathIndex;
+pub use self::index::{PathIndex, Reached};
 pub(crate) use self::pattern::Pattern;
 use crate::spelling::caseless;
 
@@ -23,7 +23,8 @@ const FORMATS: [&str; 16] = [
     "rss", "pdf", "xlsx",
 ];
 
-/// Each reading of one call's path, in lower case. An endpoint without variables has none.
+/// Each reading of one call's path, in lower case; first as it is sent. An endpoint without
+/// variables has none.
 pub(crate) type Readings = Vec<String>;
 
 pub(crate) fn readings(endpoint: &Endpoint, arguments: &Map<String, Value>) -> Readings {
@@ -31,7 +32,7 @@ pub(crate) fn readings(endpoint: &Endpoint, arguments: &Map<String, Value>) -> R
         return Vec::new();
     };
     let value = |variable: &str| {
-        let bare = variable.split('=').next().unwrap_or_default().trim_matches(['+', '*', ' ']);
+        let bare = bare_name(variable);
         let in_path = endpoint.parameters.iter().filter(|it| it.location == Location::Path);
         let mut named = in_path.filter(|it| it.wire_name == variable || it.wire_name == bare);
         named.find_map(|it| Some(written(it, arguments.get(&it.name)?))).unwrap_or_default()
@@ -55,10 +56,25 @@ pub(crate) fn readings(endpoint: &Endpoint, arguments: &Map<String, Value>) -> R
             all.extend(bare);
         }
     }
-    all.iter_mut().for_each(|path| *path = caseless(path));
-    all.sort_unstable();
-    all.dedup();
-    all
+    let mut distinct = Vec::with_capacity(all.len());
+    for path in all.iter().map(|path| caseless(path)) {
+        if !distinct.contains(&path) {
+            distinct.push(path);
+        }
+    }
+    distinct
+}
+
+/// Whether a value of the path, once decoded, can remove segments or end the path. Any variable may
+/// then hold other text than it was given.
+fn shifts_segments(endpoint: &Endpoint, arguments: &Map<String, Value>) -> bool {
+    let in_path = endpoint.parameters.iter().filter(|it| it.location == Location::Path);
+    in_path.filter_map(|it| Some(written(it, arguments.get(&it.name)?))).any(|text| {
+        let text = percent_decode_str(&text).decode_utf8_lossy();
+        let mut segments = text.split(['/', '\\']).map(trim);
+        let is_cut = text.contains(['?', '#', '\0']) && text.contains(['/', '\\']);
+        is_cut || segments.clone().all(str::is_empty) || segments.any(|name| name == "..")
+    })
 }
 
 /// What else the value of one variable may be read as.
@@ -76,8 +92,7 @@ fn fill(template: &str, mut replace: impl FnMut(&str) -> String) -> (String, &st
     loop {
         let (literal, marked) = rest.split_at(rest.find(['{', '?', '#']).unwrap_or(rest.len()));
         path.push_str(&percent_decode_str(literal).decode_utf8_lossy());
-        let Some((variable, after)) = marked.strip_prefix('{').and_then(|it| it.split_once('}'))
-        else {
+        let Some((variable, after)) = variable_at(marked) else {
             let query = marked.strip_prefix('?').and_then(|query| query.split('#').next());
             return (path, query.unwrap_or_default());
         };
@@ -86,6 +101,21 @@ fn fill(template: &str, mut replace: impl FnMut(&str) -> String) -> (String, &st
         }
         rest = after;
     }
+}
+
+/// What is inside the braces that `text` starts with, and what follows them. A pattern inside may
+/// have braces of its own: `{id:[0-9]{4}}`.
+fn variable_at(text: &str) -> Option<(&str, &str)> {
+    let (text, mut depth) = (text.strip_prefix('{')?, 1);
+    text.split_once(|c| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        depth == 0
+    })
+}
+
+/// A variable's name without what documents add to it: `+name`, `name=users/*`, `name:[0-9]+`.
+fn bare_name(variable: &str) -> &str {
+    variable.split(['=', ':']).next().unwrap_or_default().trim_matches(['+', '*', ' '])
 }
 
 /// A value in its style (RFC 6570), before it is percent-encoded.

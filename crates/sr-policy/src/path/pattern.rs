@@ -1,8 +1,8 @@
 //! A path with wildcards: an operation's template, or an entry of a rule's `paths`.
 
-use sr_model::{Error, ErrorCode, Result};
+use sr_model::{EndpointSpec, Error, ErrorCode, Result};
 
-use super::fill;
+use super::{bare_name, fill};
 use crate::spelling::caseless;
 use crate::truth::{Effort, Truth};
 
@@ -23,13 +23,16 @@ pub(crate) struct Pattern {
 
 impl Pattern {
     /// An operation's template, and the query that it has of its own.
-    pub(crate) fn of_template(template: &str) -> (Self, &str) {
-        let (text, query) = fill(template, |variable| {
-            let spans =
-                variable.starts_with('+') || variable.ends_with('+') || variable.contains('*');
-            if spans { SPAN } else { VARIABLE }.into()
+    pub(crate) fn of_template(endpoint: &EndpointSpec) -> Option<(Self, &str)> {
+        let (text, query) = fill(&endpoint.http.as_ref()?.path, |variable| {
+            let spans = match variable.split_once(':') {
+                Some((_, pattern)) => matches!(pattern.trim(), ".*" | ".+" | "path"),
+                None => variable.contains(['+', '*']),
+            };
+            let is_marked = endpoint.spanning_variables.iter().any(|it| it == bare_name(variable));
+            if spans || is_marked { SPAN } else { VARIABLE }.into()
         });
-        (Self::new(&text), query)
+        Some((Self::new(&text), query))
     }
 
     /// An entry of `paths`, in which `*` is any text and `{name}` is a variable of any name.

@@ -101,7 +101,7 @@ fn a_condition_that_matches_nothing_is_reported() {
         [testing("user.rol"), testing("usr")],
         ["unmatched_argument", "undeclared_argument"]
     );
-    for (key, value) in [("paths", "/admn/*"), ("methods", "POST"), ("tags", "Peple")] {
+    for (key, value) in [("paths", "/admn/*"), ("methods", "DELET"), ("tags", "Peple")] {
         assert_eq!(codes(key, json!([value])), "unmatched_rule");
         assert_eq!(codes("unless", json!({key: [value]})), "unmatched_rule");
     }

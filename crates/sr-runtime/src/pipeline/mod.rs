@@ -98,7 +98,7 @@ impl ActiveCall<'_> {
         if !now.continues(self.target, principal) {
             return Err(now.stale("was changed while this call waited"));
         }
-        let decision = now.rules.decide(call.arguments(), principal);
+        let decision = now.decide(call.endpoint(), call.arguments(), principal);
         match decision.verdict() {
             Verdict::Allow => Ok(()),
             Verdict::Ask if approved => Ok(()),

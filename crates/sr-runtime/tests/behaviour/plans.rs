@@ -69,3 +69,23 @@ async fn a_fallback_answers_an_outage_and_no_refusal() {
     );
     assert_eq!(standby.state().received, [json!({"id": 7})]);
 }
+
+#[tokio::test]
+async fn a_field_with_other_qualifiers_is_no_fallback() {
+    let router = Router::builder().build().unwrap();
+    for (name, form) in [("shop", "legal"), ("same", "legal"), ("other", "nickname")] {
+        let mut contract = shop();
+        contract["name"] = name.into();
+        let field = json!({"semantic_id": "person.name", "qualifiers": {"form": form}});
+        let options = json!({"amend": {"getOrder": {"fields": {"customer.name": field}}}});
+        router.add(Upstream::serving(contract).source(options)).await.unwrap();
+    }
+    let route = router.view(None).route("other.getOrder").unwrap();
+    let field = route.fields().list(9).into_iter().find(|field| field.id == "customer.name");
+    assert_eq!(json!(field.unwrap().qualifiers), json!({"form": "nickname"}));
+
+    let plan = router.view(None).plan("name of the customer of the shop order with id 7").await;
+    let call = plan.unwrap().calls.remove(0);
+    let routes: Vec<_> = call.fallbacks.iter().map(|fallback| fallback.route.as_str()).collect();
+    assert_eq!((call.route.as_str(), routes), ("shop.getOrder", vec!["same.getOrder"]));
+}
