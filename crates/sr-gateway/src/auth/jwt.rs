@@ -17,6 +17,7 @@ pub(super) struct Verifier {
 
 impl Verifier {
     pub(super) fn new(settings: &JwtSettings) -> Result<Self> {
+        super::signatures::install();
         Ok(Self { keys: KeySet::new(settings)?, settings: settings.clone() })
     }
 

@@ -1,8 +1,12 @@
 //! From a request's credential to a principal. The credential itself goes no further.
 
+#[cfg(feature = "jwt")]
 mod jwks;
+#[cfg_attr(not(feature = "jwt"), path = "no_jwt.rs")]
 mod jwt;
 mod settings;
+#[cfg(feature = "jwt")]
+mod signatures;
 
 use std::collections::HashMap;
 

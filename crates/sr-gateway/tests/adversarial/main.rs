@@ -7,11 +7,13 @@
 
 mod browsers;
 mod cursors;
+mod hosts;
 mod keys;
 mod limits;
 mod parked;
 mod prompts;
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg(feature = "jwt")]
 mod tokens;
 mod upstreams;

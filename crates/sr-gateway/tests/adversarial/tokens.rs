@@ -1,7 +1,10 @@
 //! JSON Web Tokens.
 
-use jsonwebtoken::jwk::Jwk;
-use jsonwebtoken::{Algorithm, EncodingKey, Header, get_current_timestamp};
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use jsonwebtoken::get_current_timestamp;
+use ring::rand::SystemRandom;
+use ring::signature::{ECDSA_P256_SHA256_FIXED_SIGNING as P256, EcdsaKeyPair, KeyPair};
 use serde_json::{Value, json};
 use sr_demo::{Mock, Reply};
 
@@ -12,20 +15,33 @@ const AUDIENCE: &str = "https://gateway.example/mcp";
 
 struct Signer {
     id: &'static str,
-    algorithm: Algorithm,
-    key: EncodingKey,
+    key: Key,
+}
+
+enum Key {
+    Pair(Box<EcdsaKeyPair>),
+    Shared(Vec<u8>),
+}
+
+fn encoded(bytes: impl AsRef<[u8]>) -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(bytes)
 }
 
 impl Signer {
     fn new(id: &'static str) -> Self {
-        let pair = rcgen::KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).unwrap();
-        let key = EncodingKey::from_ec_der(pair.serialized_der());
-        Self { id, algorithm: Algorithm::ES256, key }
+        let document = EcdsaKeyPair::generate_pkcs8(&P256, &SystemRandom::new()).unwrap();
+        let pair = EcdsaKeyPair::from_pkcs8(&P256, document.as_ref(), &SystemRandom::new());
+        Self { id, key: Key::Pair(Box::new(pair.unwrap())) }
     }
 
     fn published(&self) -> Value {
-        let key = Jwk::from_encoding_key(&self.key, self.algorithm).unwrap();
-        with(json!(key), &json!({"kid": self.id}))
+        match &self.key {
+            Key::Pair(pair) => {
+                let (x, y) = pair.public_key().as_ref()[1..].split_at(32);
+                json!({"kid": self.id, "kty": "EC", "crv": "P-256", "x": encoded(x), "y": encoded(y)})
+            }
+            Key::Shared(secret) => json!({"kid": self.id, "kty": "oct", "k": encoded(secret)}),
+        }
     }
 
     /// A valid token for `ann` with these changes; null takes a claim away.
@@ -34,9 +50,19 @@ impl Signer {
         let mut claims =
             with(json!({"iss": ISSUER, "aud": AUDIENCE, "sub": "ann", "exp": expiry}), &changes);
         claims.as_object_mut().unwrap().retain(|_, claim| !claim.is_null());
-        let mut header = Header::new(self.algorithm);
-        header.kid = Some(self.id.to_owned());
-        jsonwebtoken::encode(&header, &claims, &self.key).unwrap()
+        let algorithm = if matches!(self.key, Key::Pair(_)) { "ES256" } else { "HS256" };
+        let parts = [json!({"alg": algorithm, "kid": self.id}), claims];
+        let message = parts.map(|part| encoded(part.to_string())).join(".");
+        let signature = match &self.key {
+            Key::Pair(pair) => {
+                encoded(pair.sign(&SystemRandom::new(), message.as_bytes()).unwrap())
+            }
+            Key::Shared(secret) => {
+                let key = ring::hmac::Key::new(ring::hmac::HMAC_SHA256, secret);
+                encoded(ring::hmac::sign(&key, message.as_bytes()))
+            }
+        };
+        format!("{message}.{signature}")
     }
 }
 
@@ -85,11 +111,7 @@ async fn a_token_must_be_current_complete_and_from_the_issuer_for_this_audience(
 #[tokio::test]
 async fn a_forged_token_is_refused() {
     let signer = Signer::new("one");
-    let shared = |id, secret: &[u8]| Signer {
-        id,
-        algorithm: Algorithm::HS256,
-        key: EncodingKey::from_secret(secret).unwrap(),
-    };
+    let shared = |id, secret: &[u8]| Signer { id, key: Key::Shared(secret.to_vec()) };
     let published_secret = shared("shared", &[7; 32]);
     let issuer = issuer(json!([signer.published(), published_secret.published()]));
     let rig = start(&issuer).await;
@@ -174,4 +196,35 @@ async fn a_refusal_leads_to_the_issuer() {
         (&metadata["resource"], &metadata["authorization_servers"]),
         (&json!(AUDIENCE), &json!([ISSUER]))
     );
+}
+
+/// The keys and tokens in the file were made with OpenSSL.
+#[tokio::test]
+async fn every_public_key_algorithm_accepts_its_own_signature_and_no_other() {
+    let sample: Value = serde_json::from_str(include_str!("tokens.json")).unwrap();
+    let issuer = issuer(sample["keys"].clone());
+    let rig = start(&issuer).await;
+    let tokens = sample["tokens"].as_object().unwrap();
+    let other_claims = Signer::new("one").sign(json!({"sub": "root"}));
+    for (algorithm, token) in tokens {
+        let mut parts: Vec<_> = token.as_str().unwrap().split('.').collect();
+        assert_eq!(status(&rig, &parts.join(".")).await, 200, "{algorithm}");
+        parts[1] = other_claims.split('.').nth(1).unwrap();
+        assert_eq!(status(&rig, &parts.join(".")).await, 401, "{algorithm}");
+    }
+    assert_eq!((tokens.len(), rig.sent().len()), (9, 9));
+}
+
+#[tokio::test]
+async fn a_reload_keeps_the_keys_of_an_issuer_that_is_down_but_not_for_another_url() {
+    let signer = Signer::new("one");
+    let issuer = issuer(json!([signer.published()]));
+    let (rig, token) = (start(&issuer).await, signer.sign(json!({})));
+    assert_eq!(status(&rig, &token).await, 200);
+    issuer.on("/keys", Reply::status(503));
+    for (path, expected) in [("/keys", 200), ("/other-keys", 401)] {
+        let gateway = trusting(json!({"jwks_url": issuer.url(path)}));
+        rig.reload(json!({"gateway": gateway})).await.unwrap();
+        assert_eq!(status(&rig, &token).await, expected);
+    }
 }

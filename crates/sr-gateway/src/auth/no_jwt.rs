@@ -1,0 +1,22 @@
+//! Stands for `jwt.rs` in a build without the feature `jwt`.
+
+use sr_model::Result;
+use sr_runtime::Principal;
+
+use crate::{JwtSettings, invalid_config};
+
+pub(super) enum Verifier {}
+
+impl Verifier {
+    pub(super) fn new(_: &JwtSettings) -> Result<Self> {
+        Err(invalid_config("`jwt` needs a build with the feature `jwt`"))
+    }
+
+    pub(super) fn keep_keys_of(&self, _: &Self) {
+        match *self {}
+    }
+
+    pub(super) async fn principal(&self, _: &str) -> Option<Principal> {
+        match *self {}
+    }
+}
