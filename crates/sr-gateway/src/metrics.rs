@@ -20,9 +20,8 @@ pub(crate) struct Metrics {
     refusals: Family<Labels<1>, Counter>,
     sources: Family<Labels<1>, Gauge>,
     under_way: Gauge,
-    audit_failures: Counter,
-    /// What turns the count of the present router into the count of all routers so far.
-    audit_offset: AtomicU64,
+    audit_failures: RouterCounter,
+    lost_events: RouterCounter,
 }
 
 impl Metrics {
@@ -36,11 +35,20 @@ impl Metrics {
             refusals: Family::default(),
             sources: Family::default(),
             under_way: Gauge::default(),
-            audit_failures: Counter::default(),
-            audit_offset: AtomicU64::new(0),
+            audit_failures: RouterCounter::new(|router| {
+                router.audit_status().map_or(0, |status| status.failed)
+            }),
+            lost_events: RouterCounter::new(Router::lost_events),
         };
         let Self {
-            registry, calls, durations, refusals, sources, under_way, audit_failures, ..
+            registry,
+            calls,
+            durations,
+            refusals,
+            sources,
+            under_way,
+            audit_failures,
+            lost_events,
         } = &mut metrics;
         registry.register("calls", "Calls by source and by `ok` or error code", calls.clone());
         registry.register("call_duration_seconds", "The time that calls took", durations.clone());
@@ -51,7 +59,16 @@ impl Metrics {
         );
         registry.register("source_up", "Whether a source has been imported", sources.clone());
         registry.register("requests_in_flight", "Requests under way", under_way.clone());
-        registry.register("audit_failures", "Audit records that were lost", audit_failures.clone());
+        registry.register(
+            "audit_failures",
+            "Audit records that were lost",
+            audit_failures.shown.clone(),
+        );
+        registry.register(
+            "lost_events",
+            "Events and spans that were lost",
+            lost_events.shown.clone(),
+        );
         metrics
     }
 
@@ -65,8 +82,10 @@ impl Metrics {
 
     /// Keeps counters from starting again at a reload.
     pub(crate) fn change_router(&self, earlier: &Router, next: &Router) {
-        let difference = audit_failures(earlier).wrapping_sub(audit_failures(next));
-        self.audit_offset.fetch_add(difference, Relaxed);
+        for counter in [&self.audit_failures, &self.lost_events] {
+            let difference = (counter.read)(earlier).wrapping_sub((counter.read)(next));
+            counter.offset.fetch_add(difference, Relaxed);
+        }
     }
 
     pub(crate) fn refused(&self, status: u16, reason: &str) {
@@ -77,8 +96,9 @@ impl Metrics {
     /// In the OpenMetrics text format.
     pub(crate) fn render(&self, router: &Router, under_way: usize) -> String {
         self.under_way.set(under_way.try_into().unwrap_or(i64::MAX));
-        let failures = self.audit_offset.load(Relaxed).wrapping_add(audit_failures(router));
-        self.audit_failures.inner().store(failures, Relaxed);
+        for RouterCounter { shown, read, offset } in [&self.audit_failures, &self.lost_events] {
+            shown.inner().store(offset.load(Relaxed).wrapping_add(read(router)), Relaxed);
+        }
         self.sources.clear();
         let up = router.tools().into_iter().map(|tool| (tool.name().to_owned(), 1));
         for (source, state) in up.chain(router.failures().into_iter().map(|(name, _)| (name, 0))) {
@@ -89,6 +109,16 @@ impl Metrics {
     }
 }
 
-fn audit_failures(router: &Router) -> u64 {
-    router.audit_status().map_or(0, |status| status.failed)
+/// A count that a router keeps.
+struct RouterCounter {
+    shown: Counter,
+    read: fn(&Router) -> u64,
+    /// What turns the count of the present router into the count of all routers so far.
+    offset: AtomicU64,
+}
+
+impl RouterCounter {
+    fn new(read: fn(&Router) -> u64) -> Self {
+        Self { shown: Counter::default(), read, offset: AtomicU64::new(0) }
+    }
 }

@@ -1,5 +1,7 @@
 //! Batches spans and posts them to a collector.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{mem, time::Duration};
 
 use opentelemetry_proto::tonic::{
@@ -31,7 +33,10 @@ const EXPORT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// An event sink that exports in the background. It is cheap to clone.
 #[derive(Clone, Debug)]
-pub struct Exporter(mpsc::Sender<Job>);
+pub struct Exporter {
+    jobs: mpsc::Sender<Job>,
+    lost: Arc<AtomicU64>,
+}
 
 /// The `otel` section of a configuration.
 #[derive(Clone, Debug, Deserialize)]
@@ -83,14 +88,15 @@ impl Exporter {
             service: settings.service_name.clone().unwrap_or_else(|| "schemarouter".to_owned()),
         };
         let (jobs, queue) = mpsc::channel(MOST_QUEUED);
-        runtime.spawn(collector.serve(queue));
-        Ok(Self(jobs))
+        let lost = Arc::default();
+        runtime.spawn(collector.serve(queue, Arc::clone(&lost)));
+        Ok(Self { jobs, lost })
     }
 
     /// Exports what is waiting. It fails if any export has failed since the last flush.
     pub async fn flush(&self) -> Result<()> {
         let (reply, answer) = oneshot::channel();
-        self.0.send(Job::Flush(reply)).await.map_err(|_| stopped())?;
+        self.jobs.send(Job::Flush(reply)).await.map_err(|_| stopped())?;
         answer.await.map_err(|_| stopped())?
     }
 }
@@ -101,9 +107,15 @@ fn stopped() -> Error {
 
 impl EventSink for Exporter {
     fn emit(&self, event: &Event) {
-        if let Some(span) = span::of(event) {
-            let _dropped_when_full = self.0.try_send(Job::Span(Box::new(span)));
+        if span::of(event)
+            .is_some_and(|span| self.jobs.try_send(Job::Span(Box::new(span))).is_err())
+        {
+            self.lost.fetch_add(1, Relaxed);
         }
+    }
+
+    fn lost(&self) -> u64 {
+        self.lost.load(Relaxed)
     }
 }
 
@@ -115,8 +127,8 @@ struct Collector {
 }
 
 impl Collector {
-    async fn serve(self, mut queue: mpsc::Receiver<Job>) {
-        let mut health = Ok(());
+    async fn serve(self, mut queue: mpsc::Receiver<Job>, lost: Arc<AtomicU64>) {
+        let (mut health, mut logged) = (Ok(()), 0);
         while let Some(first) = queue.recv().await {
             let deadline = Instant::now() + LONGEST_DELAY;
             let (mut spans, mut next) = (Vec::new(), Some(first));
@@ -130,7 +142,16 @@ impl Collector {
                 };
             }
             if !spans.is_empty() {
-                health = health.and(self.export(spans).await);
+                let count = spans.len() as u64;
+                let exported = self.export(spans).await;
+                let failed = if exported.is_ok() { 0 } else { count };
+                let total = lost.fetch_add(failed, Relaxed) + failed;
+                if total > logged {
+                    let cause = exported.as_ref().err().map_or("too many waited", Error::message);
+                    tracing::warn!(spans = total - logged, cause, "spans were not exported");
+                    logged = total;
+                }
+                health = health.and(exported);
             }
             if let Some(Job::Flush(reply)) = next {
                 let _nobody_waits = reply.send(mem::replace(&mut health, Ok(())));

@@ -17,6 +17,11 @@ use sr_policy::Decision;
 pub trait EventSink: Send + Sync {
     /// Takes one event. A sink cannot fail a call.
     fn emit(&self, event: &Event);
+
+    /// How many of the events so far it could not keep or pass on.
+    fn lost(&self) -> u64 {
+        0
+    }
 }
 
 impl<F: Fn(&Event) + Send + Sync> EventSink for F {

@@ -1,6 +1,6 @@
 //! Counters, parked approvals and cut results in Redis or Valkey. It knows no router.
 //!
-//! Each operation is one atomic script that is sent at most once. While the server is away
+//! Each operation is one atomic script that runs at most once. While the server is away
 //! operations fail, so that callers refuse what they cannot account for; the next one reconnects.
 //! The server's clock alone decides what has expired.
 //!

@@ -121,6 +121,11 @@ impl Router {
         self.0.settings.audit.as_ref().map(Audit::status)
     }
 
+    /// How many events its sinks could not keep or pass on.
+    pub fn lost_events(&self) -> u64 {
+        self.0.settings.sinks.list.iter().map(|sink| sink.lost()).sum()
+    }
+
     /// Removes every tool, ends the watches, and closes connections and child processes.
     /// It does not wait for calls that are under way.
     pub async fn shutdown(&self) {

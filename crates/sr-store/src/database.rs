@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use crate::StoreSettings;
 
 /// Each entry takes a file from the version that is its index to the next.
-const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("schema.sql"), include_str!("schema-2.sql")];
 /// "SRtr", which tells this program's files from other SQLite files.
 const APPLICATION_ID: i32 = 0x5352_7472;
 const LONGEST_LOCK_WAIT: Duration = Duration::from_secs(10);
@@ -28,11 +28,13 @@ pub(crate) struct Database {
     settings: StoreSettings,
     connection: Option<Connection>,
     pruned: Option<Instant>,
+    /// Whether the write-ahead log may still hold the arguments of a deleted call.
+    pub(crate) has_remains: bool,
 }
 
 impl Database {
     pub(crate) fn new(settings: StoreSettings) -> Self {
-        Self { settings, connection: None, pruned: None }
+        Self { settings, connection: None, pruned: None, has_remains: false }
     }
 
     /// Runs `work` in one transaction that excludes every other writer.
@@ -46,18 +48,30 @@ impl Database {
             self.connection()?.transaction_with_behavior(TransactionBehavior::Immediate)?;
         if prune {
             let cutoff = format!("{NOW_MS} - {days} * 86400000");
-            transaction.execute_batch(&format!(
-                "DELETE FROM events WHERE at_ms < {cutoff}; DELETE FROM audit WHERE at_ms < {cutoff};"
-            ))?;
+            for table in ["events", "audit", "answers"] {
+                transaction.execute(&format!("DELETE FROM {table} WHERE at_ms < {cutoff}"), [])?;
+            }
         }
-        transaction
-            .execute(&format!("DELETE FROM approvals WHERE expires_at_ms <= {NOW_MS}"), [])?;
+        let expire = format!("DELETE FROM approvals WHERE expires_at_ms <= {NOW_MS}");
+        let expired = transaction.prepare_cached(&expire)?.execute([])?;
         let done = work(&transaction)?;
         transaction.commit()?;
         if prune {
             self.pruned = Some(Instant::now());
         }
+        self.has_remains |= expired > 0;
         Ok(done)
+    }
+
+    /// Empties the write-ahead log, which keeps old copies of deleted rows. It waits for nobody:
+    /// while another process uses the log, `has_remains` stays set.
+    pub(crate) fn erase_deleted(&mut self) {
+        let Some(connection) = &self.connection else { return };
+        let is_blocked = connection.busy_timeout(Duration::ZERO).and_then(|()| {
+            connection.query_one("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))
+        });
+        let _ = connection.busy_timeout(LONGEST_LOCK_WAIT);
+        self.has_remains = is_blocked.unwrap_or(true);
     }
 
     /// The JSON bodies that a query selects. Reading a store that does not exist creates none.
@@ -100,9 +114,20 @@ impl Database {
     }
 }
 
+/// A file that is up to date is only read, so that opening it waits for no writer.
 fn migrate(connection: &mut Connection) -> Fallible<()> {
+    if missing_migrations(&*connection.transaction()?)?.is_empty() {
+        return Ok(());
+    }
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let number = |sql| transaction.query_one(sql, [], |row| row.get::<_, i32>(0));
+    transaction.execute_batch(&missing_migrations(&transaction)?.concat())?;
+    transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+    transaction.pragma_update(None, "user_version", i32::try_from(MIGRATIONS.len())?)?;
+    Ok(transaction.commit()?)
+}
+
+fn missing_migrations(connection: &Connection) -> Fallible<&'static [&'static str]> {
+    let number = |sql| connection.query_one(sql, [], |row| row.get::<_, i32>(0));
     let is_empty = number("SELECT count(*) FROM sqlite_schema")? == 0;
     if !is_empty && number("PRAGMA application_id")? != APPLICATION_ID {
         return Err("it is another program's database".into());
@@ -114,12 +139,7 @@ fn migrate(connection: &mut Connection) -> Fallible<()> {
             MIGRATIONS.len()
         )
     })?;
-    if !missing.is_empty() {
-        transaction.execute_batch(&missing.concat())?;
-        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-        transaction.pragma_update(None, "user_version", i32::try_from(MIGRATIONS.len())?)?;
-    }
-    Ok(transaction.commit()?)
+    Ok(missing)
 }
 
 /// SQLite does not wait for its lock here, as it does elsewhere, when two processes meet.

@@ -4,11 +4,14 @@ use clap::{Args, Subcommand};
 use schemarouter::{Error, ErrorCode, Result};
 use serde_json::json;
 use sr_model::text::visible;
-use sr_ports::stores::{Answer, ParkedCall};
+use sr_ports::stores::{Answer, ApprovalRecord, ParkedCall, SignedAnswer};
 
-use crate::App;
+use crate::{App, console, prompt::request_text};
 
 #[derive(Args)]
+#[command(
+    after_help = "An answer is recorded under the name of --principal, or else your login name."
+)]
 pub(crate) struct Approvals {
     #[command(subcommand)]
     action: Option<Action>,
@@ -22,6 +25,12 @@ enum Action {
     Grant { id: String },
     /// Refuse a parked call
     Refuse { id: String },
+    /// List the latest answers, with who gave them and when
+    History {
+        /// The most entries
+        #[arg(long, value_name = "N", default_value_t = 20)]
+        limit: u32,
+    },
 }
 
 impl Approvals {
@@ -30,13 +39,18 @@ impl Approvals {
         let (id, answer) = match &self.action {
             Some(Action::Grant { id }) => (id, Answer::Granted),
             Some(Action::Refuse { id }) => (id, Answer::Refused),
+            Some(Action::History { limit }) => {
+                let records = store.history(*limit).await?;
+                app.console.result(&json!({"answers": records}), || history_text(&records));
+                return Ok(());
+            }
             Some(Action::List) | None => {
                 let calls = store.list().await?;
                 app.console.result(&json!({"approvals": calls}), || calls_text(&calls));
                 return Ok(());
             }
         };
-        if !store.answer(id, answer).await? {
+        if !store.sign(id, SignedAnswer::new(answer, approver(app))).await? {
             let message = format!("no call waits as `{id}`: it is unknown, expired or answered");
             return Err(Error::new(ErrorCode::InvalidArguments, message));
         }
@@ -46,23 +60,46 @@ impl Approvals {
     }
 }
 
+fn approver(app: &App) -> Option<String> {
+    let login = || ["USER", "LOGNAME", "USERNAME"].iter().find_map(|name| std::env::var(name).ok());
+    app.options.principal().map(|principal| principal.subject().to_owned()).or_else(login)
+}
+
 fn calls_text(calls: &[ParkedCall]) -> String {
     if calls.is_empty() {
         return "No call is parked.".to_owned();
     }
-    let entry = |call: &ParkedCall| {
-        let subject = call.subject.as_ref().map(|subject| format!(" for {}", json!(subject)));
-        format!(
-            "{}  {} until {}\n  {}{}\n  {}",
-            call.id,
-            state(call.answer),
-            sr_report::time(call.expires_at_ms),
-            call.route,
-            subject.unwrap_or_default(),
-            visible(&call.arguments.to_string()),
-        )
+    calls.iter().map(call_text).collect::<Vec<_>>().join("\n\n")
+}
+
+/// Every line but the first is indented, so that no argument can pose as another call.
+fn call_text(call: &ParkedCall) -> String {
+    let quoted = |word, name: &Option<String>| {
+        name.as_ref().map(|name| format!(" {word} {}", json!(name))).unwrap_or_default()
     };
-    calls.iter().map(entry).collect::<Vec<_>>().join("\n\n")
+    let (state, by) = (state(call.answer), quoted("by", &call.answered_by));
+    let mut lines = vec![
+        format!("{}  {state}{by} until {}", call.id, sr_report::time(call.expires_at_ms)),
+        format!("{}{}", call.route, quoted("for", &call.subject)),
+        call.arguments.to_string(),
+    ];
+    lines.extend(call.reason.iter().map(|reason| format!("Reason: {reason}")));
+    lines.extend(call.request.iter().map(request_text));
+    visible(&lines.join("\n")).replace('\n', "\n  ")
+}
+
+fn history_text(records: &[ApprovalRecord]) -> String {
+    let rows = records.iter().map(|ApprovalRecord { id, route, subject, signed, .. }| {
+        [
+            signed.answered_at_ms.map(sr_report::time).unwrap_or_default(),
+            id.clone(),
+            route.clone(),
+            subject.clone().unwrap_or_default(),
+            state(Some(signed.answer)).to_owned(),
+            signed.answered_by.clone().unwrap_or_default(),
+        ]
+    });
+    console::table(["time", "id", "route", "for", "answer", "by"], rows)
 }
 
 fn state(answer: Option<Answer>) -> &'static str {

@@ -48,8 +48,9 @@ fn a_parked_call_is_granted_from_another_process_and_the_log_holds_no_argument()
     let mut host = Host::start(&project);
     let id = host.add_note()["error"]["approval_id"].take();
     assert_eq!(project.json("approvals", 0)["approvals"][0]["id"], id);
-    project.json(&format!("approvals grant {}", id.as_str().unwrap()), 0);
+    project.json(&format!("approvals grant {} --principal boss", id.as_str().unwrap()), 0);
     assert_eq!(host.add_note()["ok"], true);
+    assert_eq!(project.json("approvals history", 0)["answers"][0]["answered_by"], "boss");
     assert_eq!(host.add_note()["error"]["code"], "approval_required");
     assert_eq!(shop.requests_to("/v1/*").len(), 1);
 

@@ -36,6 +36,27 @@ async fn a_restart_in_a_quiet_time_costs_no_operation() {
 }
 
 #[tokio::test]
+async fn after_a_failover_the_new_primary_is_charged_once() {
+    const READ_ONLY: &str = "-READONLY a replica\r\n";
+    // The configured address leads to the new primary.
+    let (_server, redis) = Server::start(&[READ_ONLY, "*3\r\n+master\r\n:0\r\n*0\r\n", NIL]);
+    assert_eq!(charge(&redis).await, Ok(Charged::Accepted));
+
+    // It still leads to the old one, which names its primary.
+    let (primary, _) = Server::start(&[NIL, NIL]);
+    let role = format!("*5\r\n+slave\r\n+127.0.0.1\r\n:{}\r\n+connected\r\n:0\r\n", primary.port);
+    let (demoted, redis) = Server::start(&[READ_ONLY, role.leak()]);
+    assert_eq!([charge(&redis).await, charge(&redis).await], [Ok(Charged::Accepted); 2]);
+    assert_eq!((demoted.operations().len(), primary.operations().len()), (2, 2));
+}
+
+#[tokio::test]
+async fn a_grant_without_a_signature_is_honoured() {
+    let (_server, redis) = Server::start(&["*2\r\n+\"granted\"\r\n$-1\r\n"]);
+    assert_eq!(redis.spend_signed("digest").await.unwrap(), Some(Answer::Granted.into()));
+}
+
+#[tokio::test]
 async fn an_error_or_a_strange_reply_grants_nothing() {
     for reply in [
         "-OOM no memory\r\n",

@@ -16,6 +16,7 @@ pub(crate) const NIL: &str = "$-1\r\n";
 
 #[derive(Default)]
 pub(crate) struct Server {
+    pub(crate) port: u16,
     /// For operations, the next one last.
     replies: Mutex<Vec<&'static str>>,
     operations: Mutex<Vec<Vec<String>>>,
@@ -26,9 +27,10 @@ impl Server {
     /// A server that answers operations with each reply in turn, and a client with a password.
     pub(crate) fn start(replies: &[&'static str]) -> (Arc<Self>, Redis) {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!("redis://:hunter2@{}", listener.local_addr().unwrap());
+        let port = listener.local_addr().unwrap().port();
+        let url = format!("redis://:hunter2@127.0.0.1:{port}");
         let replies = Mutex::new(replies.iter().rev().copied().collect());
-        let server = Arc::new(Self { replies, ..Self::default() });
+        let server = Arc::new(Self { port, replies, ..Self::default() });
         let shared = Arc::clone(&server);
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {

@@ -15,7 +15,7 @@ use futures::executor::block_on;
 use serde_json::json;
 use sr_ports::{
     events::{Event, EventKind, EventSink},
-    stores::{Answer, ApprovalStore, ParkedCall},
+    stores::{Answer, ApprovalStore, ParkedCall, ParkingLimit, SignedAnswer},
 };
 use sr_store::{Store, StoreSettings};
 
@@ -72,8 +72,72 @@ fn a_full_store_parks_no_new_call_and_still_knows_its_own() {
     rusqlite::Connection::open(&path).unwrap().execute(fill, []).unwrap();
 
     let another = ParkedCall::new("another", "another", "shop.pay", json!({}), MINUTE);
-    assert!(block_on(store.park(another)).unwrap_err().to_string().contains("too many calls"));
+    let another = another.with_subject("ann");
+    assert!(block_on(store.park(another)).unwrap_err().to_string().contains("too many"));
     assert_eq!(park(&store, "again", MINUTE), parked);
+}
+
+#[test]
+fn one_subject_cannot_fill_the_store_by_number_or_by_size() {
+    let large = "x".repeat(6 << 20);
+    for (text, most) in [("", ParkingLimit::PER_SUBJECT.calls), (&large, 2)] {
+        let folder = tempfile::tempdir().unwrap();
+        let store = open(&folder.path().join("store.db"));
+        let park = |subject: &str, n| {
+            let id = format!("{subject}{n}");
+            let call = ParkedCall::new(&id, &id, "shop.pay", json!(text), 60 * MINUTE);
+            block_on(store.park(call.with_subject(subject))).is_ok()
+        };
+        assert!((0..most).all(|n| park("eve", n)));
+        assert!(!park("eve", most) && park("ann", 0));
+    }
+}
+
+#[test]
+fn a_spent_or_expired_call_leaves_its_arguments_in_no_file_and_its_approver_on_record() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = open(&folder.path().join("store.db"));
+    let is_readable = || {
+        let mut files = folder.path().read_dir().unwrap().map(|file| file.unwrap().path());
+        files.any(|path| String::from_utf8_lossy(&std::fs::read(path).unwrap()).contains("hunter2"))
+    };
+    let park = |lifetime| {
+        let arguments = json!("hunter2 ".repeat(2000));
+        block_on(store.park(ParkedCall::new("id", "digest", "shop.pay", arguments, lifetime)))
+    };
+    let signed = SignedAnswer::new(Answer::Granted, Some("boss".to_owned()));
+    park(MINUTE).unwrap();
+    assert!(block_on(store.sign("id", signed.clone())).unwrap() && is_readable());
+    assert_eq!(block_on(store.spend_signed("digest")).unwrap(), Some(signed.clone()));
+    assert!(!is_readable());
+    assert_eq!(block_on(store.history(5)).unwrap()[0].signed, signed);
+
+    park(Duration::ZERO).unwrap();
+    let pause = || thread::sleep(Duration::from_millis(50));
+    assert!((0..1000).any(|_| {
+        pause();
+        block_on(store.spend("another")).is_ok() && !is_readable()
+    }));
+}
+
+#[test]
+fn reading_waits_for_no_writer() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("store.db");
+    let parked = park(&open(&path), "id", 60 * MINUTE);
+    let writer = rusqlite::Connection::open(&path).unwrap();
+    writer.execute_batch("BEGIN IMMEDIATE").unwrap();
+    assert_eq!(block_on(open(&path).list()).unwrap(), [parked]);
+}
+
+#[test]
+fn lost_events_are_counted() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "this is no database ".repeat(100)).unwrap();
+    let store = open(file.path());
+    store.emit(&Event::new("run", 1, EventKind::RunStarted { principal: None }));
+    assert!(block_on(store.flush()).is_err());
+    assert_eq!(store.lost(), 1);
 }
 
 #[test]

@@ -76,6 +76,22 @@ fn the_version_1_sample_opens_whole() {
 }
 
 #[test]
+fn the_version_2_sample_opens_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut settings = StoreSettings::at(folder.path().join("v2.db"));
+    settings.retention_days = NonZeroU32::MAX;
+    let dump = include_str!("../../../../fixtures/store/v2.sql");
+    rusqlite::Connection::open(&settings.path).unwrap().execute_batch(dump).unwrap();
+
+    let store = Store::new(&settings).unwrap();
+    let listed = block_on(store.list()).unwrap();
+    assert!(listed.iter().map(|call| &call.request.as_ref().unwrap().method).eq(["DELETE"]));
+    let spent = block_on(store.spend_signed("d2")).unwrap().unwrap();
+    assert_eq!(spent.answered_by.as_deref(), Some("boss"));
+    assert_eq!(block_on(store.history(5)).unwrap()[0].signed, spent);
+}
+
+#[test]
 fn a_later_version_and_a_foreign_database_are_refused_untouched() {
     let later =
         concat!(include_str!("../../../../fixtures/store/v1.sql"), "PRAGMA user_version = 99;");

@@ -1,0 +1,12 @@
+//! Models and callers that try to get more than they may have.
+#![expect(
+    clippy::unwrap_used,
+    clippy::indexing_slicing,
+    reason = "a helper that fails should fail its test"
+)]
+
+mod inputs;
+mod kept;
+#[path = "../support/mod.rs"]
+mod support;
+mod waiting;
