@@ -8,21 +8,22 @@ use opentelemetry_proto::tonic::{
     trace::v1::{Span, Status, span::SpanKind, status::StatusCode},
 };
 use sr_model::ErrorCode;
+use sr_ports::call_span_id;
 use sr_ports::events::{Event, EventKind};
 
 const RUN: u64 = 1;
-const CALLS: u64 = 1 << 62;
 const STEPS: u64 = 1 << 61;
 
 /// A run is the parent of its calls, and a call of its decision, approval and attempts.
 pub(crate) fn of(event: &Event) -> Option<Span> {
     let trace = u128::from_str_radix(&event.run, 16).ok()?;
-    let call = event.call.map_or(RUN, |call| CALLS | call);
-    let step = STEPS | event.number;
+    let run = RUN ^ trace as u64;
+    let call = event.call.map_or(run, |call| call_span_id(trace, call));
+    let step = (STEPS | event.number) ^ trace as u64;
     let (name, id, parent, duration_ms) = match &event.kind {
-        EventKind::RunFinished { duration_ms } => ("run", RUN, None, *duration_ms),
+        EventKind::RunFinished { duration_ms } => ("run", run, None, *duration_ms),
         EventKind::Result { duration_ms } | EventKind::Error { duration_ms, .. } => {
-            (event.route.as_deref().unwrap_or("call"), call, Some(RUN), *duration_ms)
+            (event.route.as_deref().unwrap_or("call"), call, Some(run), *duration_ms)
         }
         EventKind::Attempt { duration_ms, .. } => ("attempt", step, Some(call), *duration_ms),
         EventKind::Plan { .. } | EventKind::Decision { .. } | EventKind::Approval { .. } => {
@@ -30,7 +31,7 @@ pub(crate) fn of(event: &Event) -> Option<Span> {
         }
         _ => return None,
     };
-    let span_id = |id: u64| (id ^ trace as u64).to_be_bytes().to_vec();
+    let span_id = |id: u64| id.to_be_bytes().to_vec();
     let end = event.at_ms.saturating_mul(1_000_000);
     let is_attempt = matches!(event.kind, EventKind::Attempt { .. });
     Some(Span {

@@ -87,3 +87,8 @@ impl fmt::Debug for CallContext<'_> {
         f.debug_struct("CallContext").field("deadline", self.deadline).finish_non_exhaustive()
     }
 }
+
+/// The id of the span of call number `call`, in the trace whose id is its run's.
+pub fn call_span_id(trace: u128, call: u64) -> u64 {
+    (1 << 62 | call) ^ trace as u64
+}

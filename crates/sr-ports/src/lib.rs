@@ -28,7 +28,7 @@ pub mod stores;
 
 pub use adapter::{Adapter, CacheValidators, Import, Imported};
 pub use binding::{Binding, Invoker, invoke_without_context};
-pub use context::{CallContext, Progress, ProgressSink};
+pub use context::{CallContext, Progress, ProgressSink, call_span_id};
 pub use futures::future::BoxFuture;
 pub use options::ToolOptions;
 pub use sr_schema::{Blob, Body, Deadline, NextPage, Reply, Selection};

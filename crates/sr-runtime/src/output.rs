@@ -3,8 +3,9 @@
 use indexmap::IndexMap;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 use serde_json::Value;
-use sr_model::{Error, RequestPreview};
+use sr_model::{Error, Outcome, RequestPreview};
 use sr_policy::Decision;
+use sr_schema::{Answer, Data};
 
 /// A validated, projected result. It serialises as `{"ok": true, "data", "warnings", "headers"}`.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,11 +15,28 @@ pub struct Output {
     pub data: Value,
     /// What the caller should know about the data.
     pub warnings: Vec<String>,
-    /// Paging headers, by lower-case name.
+    /// Headers of the reply, by lower-case name.
     pub headers: IndexMap<String, String>,
     /// Whether `data` is something that no schema describes: nothing, text, bytes or MCP content
     /// blocks. It is not serialised.
     pub opaque: bool,
+    /// MCP content blocks that came beside the data. They are serialised only if there are any.
+    pub content: Vec<Value>,
+}
+
+impl TryFrom<&Answer> for Output {
+    type Error = Error;
+
+    /// Builds the tree of what was selected.
+    fn try_from(answer: &Answer) -> Result<Self, Error> {
+        Ok(Self {
+            data: answer.data.to_value().map_err(|error| error.with_outcome(Outcome::Applied))?,
+            warnings: answer.warnings.clone(),
+            headers: answer.headers.clone(),
+            opaque: !matches!(answer.data, Data::Json(_)),
+            content: answer.content.clone(),
+        })
+    }
 }
 
 /// What a call would send. It serialises as `{"ok": true, "request", "policy"}`.
@@ -37,10 +55,13 @@ pub struct Failure<'a>(pub &'a Error);
 
 impl Serialize for Output {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut object = envelope(serializer, true, 3)?;
+        let mut object = envelope(serializer, true, 3 + usize::from(!self.content.is_empty()))?;
         object.serialize_field("data", &self.data)?;
         object.serialize_field("warnings", &self.warnings)?;
         object.serialize_field("headers", &self.headers)?;
+        if !self.content.is_empty() {
+            object.serialize_field("content", &self.content)?;
+        }
         object.end()
     }
 }

@@ -9,6 +9,8 @@ use serde::Serialize;
 use sr_model::{Call, Result};
 use sr_policy::{Approver, Budget, Ledger, Principal, Usage};
 use sr_ports::events::EventKind;
+use sr_ports::{Progress, ProgressSink};
+use sr_schema::Answer;
 
 use crate::trace::{About, Trace};
 use crate::{Admission, Output, Router, View, pipeline};
@@ -30,6 +32,7 @@ pub(crate) struct Terms {
     pub(crate) approver: Option<Box<dyn Approver>>,
     pub(crate) admissions: Vec<Box<dyn Admission>>,
     pub(crate) read_only: bool,
+    pub(crate) progress: Option<Box<ProgressSink>>,
 }
 
 /// Makes a [`Run`].
@@ -47,6 +50,14 @@ impl Run {
     /// # Errors
     /// Any refusal or failure. Its [`outcome`](sr_model::Error::outcome) says what became of the call.
     pub async fn call(&self, call: Call) -> Result<Output> {
+        pipeline::into_output(self.answer(call).await?).await
+    }
+
+    /// Makes one call, and gives its result as JSON text or as bytes, without building a tree.
+    ///
+    /// # Errors
+    /// Those of [`Run::call`].
+    pub async fn answer(&self, call: Call) -> Result<Answer> {
         pipeline::execute(self, self.calls.fetch_add(1, Ordering::Relaxed) + 1, call).await
     }
 
@@ -104,6 +115,12 @@ impl RunBuilder {
     /// Adds a check that every attempt must pass, after those of the router.
     pub fn admission(mut self, admission: impl Admission + 'static) -> Self {
         self.terms.admissions.push(Box::new(admission));
+        self
+    }
+
+    /// Is told how far long calls have come, where their source says so. It must not block.
+    pub fn on_progress(mut self, sink: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
+        self.terms.progress = Some(Box::new(sink));
         self
     }
 

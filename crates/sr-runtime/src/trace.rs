@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use serde_json::Value;
 use sr_policy::Principal;
+use sr_ports::call_span_id;
 use sr_ports::events::{Event, EventKind, EventSink};
 
 /// Where events go, and whether they carry data.
@@ -46,6 +47,12 @@ impl Trace {
 
     pub(crate) fn id(&self) -> &str {
         self.id.get_or_init(|| format!("{:032x}", fastrand::u128(1..)))
+    }
+
+    /// The span of a call as a W3C `traceparent`, if anybody gets this run's events.
+    pub(crate) fn parent(&self, call: u64) -> Option<String> {
+        let trace = self.sinks.as_ref().and_then(|_| u128::from_str_radix(self.id(), 16).ok())?;
+        Some(format!("00-{trace:032x}-{:016x}-01", call_span_id(trace, call)))
     }
 
     /// Builds a payload for a later event, if anybody will get it.

@@ -80,8 +80,8 @@ impl View {
         let ruling = target.judge(call, self.principal())?;
         let policy = ruling.decision().clone();
         let permit = ruling.permit()?;
-        target.select(permit.call(), &target.hidden(self.principal()))?;
-        Ok(DryRun { request: target.invoker().preview(permit.call())?, policy })
+        let selection = target.select(permit.call(), &target.hidden(self.principal()))?;
+        Ok(DryRun { request: target.invoker().preview_with(permit.call(), &selection)?, policy })
     }
 
     pub(crate) fn present(&self, target: Target<'_>) -> Route {

@@ -57,7 +57,7 @@ pub use hidden::Hidden;
 pub use json_text::{JsonPart, JsonText};
 pub use pins::{check_pin_reach, pin_covers, pin_for};
 pub use presence::{Presence, body_hides, presence};
-pub use reply::{Blob, Body, NextPage, Reply};
+pub use reply::{Blob, Body, NextPage, Reply, is_within};
 pub use selection::Selection;
 pub use settings::{ResponseMode, ValidationSettings};
 pub use valid_call::ValidCall;

@@ -75,6 +75,16 @@ impl Reply {
         }
     }
 
+    /// Whether its body takes about `bytes` at most. Finding out costs no more than that.
+    pub fn is_within(&self, bytes: usize) -> bool {
+        match &self.body {
+            Body::Json(json) => json.len() <= bytes,
+            Body::Text(text) => text.len() <= bytes,
+            Body::Blob(blob) => blob.bytes.len() <= bytes,
+            Body::Value(value) | Body::Opaque(value) => is_within([value], bytes),
+        }
+    }
+
     /// The same reply as a tree, without its further content and its next page.
     ///
     /// # Errors
@@ -134,4 +144,25 @@ impl Blob {
         let bytes = BASE64_STANDARD.decode(members.get("base64")?.as_str()?).ok()?;
         Some(Self::new(members.get("media_type")?.as_str()?, bytes))
     }
+}
+
+/// Whether `values` take about `bytes` at most as JSON. Finding out costs no more than that.
+pub fn is_within<'a>(values: impl IntoIterator<Item = &'a Value>, mut bytes: usize) -> bool {
+    const PER_VALUE: usize = 8;
+    let mut pending: Vec<_> = values.into_iter().collect();
+    while let Some(value) = pending.pop() {
+        let size = match value {
+            Value::String(text) => text.len(),
+            Value::Array(items) => items.len() * PER_VALUE,
+            Value::Object(members) => {
+                members.keys().take(bytes).map(|key| key.len() + PER_VALUE).sum()
+            }
+            _ => 0,
+        };
+        let Some(left) = bytes.checked_sub(size) else { return false };
+        bytes = left;
+        pending.extend(value.as_array().into_iter().flatten());
+        pending.extend(value.as_object().into_iter().flat_map(Map::values));
+    }
+    true
 }

@@ -48,7 +48,7 @@ impl Context {
         let run = run.approver(approvals).admission(admission).start();
 
         let reporter = Reporter::start(self, &run, &origin.route);
-        let result = run.call(call).await;
+        let result = run.answer(call).await;
         reporter.finish(result.as_ref().err());
         drop(run);
         match (result, question.get()) {

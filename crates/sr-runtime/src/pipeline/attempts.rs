@@ -2,19 +2,20 @@
 
 use std::time::Duration;
 
-use sr_model::{Error, Outcome, RawOutput, Result};
+use sr_model::{Error, Outcome, Result};
+use sr_schema::Reply;
 
 use super::gate::Cleared;
 use super::{ActiveCall, retry};
 
 impl ActiveCall<'_> {
-    pub(super) async fn attempts(&self, cleared: &Cleared) -> Result<RawOutput> {
+    pub(super) async fn attempts(&self, cleared: &Cleared) -> Result<Reply> {
         let (retry, effect) = (&self.target.entry.options().retry, self.target.endpoint.effect);
         self.admit(cleared, 1).await?;
         let mut attempt = 1;
         loop {
             let error = match self.attempt(cleared, attempt).await {
-                Ok(raw) => return Ok(raw),
+                Ok(reply) => return Ok(reply),
                 Err(error) => self.scrub(error),
             };
             let so_far = self.journal.outcome();
@@ -55,11 +56,11 @@ impl ActiveCall<'_> {
         Ok(())
     }
 
-    async fn attempt(&self, cleared: &Cleared, attempt: u32) -> Result<RawOutput> {
+    async fn attempt(&self, cleared: &Cleared, attempt: u32) -> Result<Reply> {
         self.journal.attempt_started(attempt);
         let reply = self.until_deadline(self.invoke(cleared)).await;
         let reply = reply.unwrap_or_else(|late| Err(late.with_outcome(Outcome::Unknown)));
-        self.journal.attempt_ended(reply.as_ref().map(|raw| raw.status));
+        self.journal.attempt_ended(reply.as_ref().map(|reply| reply.status));
         reply
     }
 }

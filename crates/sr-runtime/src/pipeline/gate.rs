@@ -26,7 +26,7 @@ impl ActiveCall<'_> {
         let selection = self.target.select(permit.call(), &self.hidden)?;
         let asks = permit.needs_approval();
         let approved = if asks {
-            let answer = self.ask(permit).await;
+            let answer = self.ask(permit, &selection).await;
             self.journal.asked(answer.as_ref().err().map(Error::code));
             let approved = answer?;
             self.check_again(approved.call(), true)?;
@@ -62,9 +62,9 @@ impl ActiveCall<'_> {
         })
     }
 
-    async fn ask(&self, permit: Permit) -> Result<Approved> {
+    async fn ask(&self, permit: Permit, selection: &Selection) -> Result<Approved> {
         // First, so that a call that cannot be encoded troubles nobody.
-        let preview = self.target.invoker().preview(permit.call())?;
+        let preview = self.target.invoker().preview_with(permit.call(), selection)?;
         let own = self.run.terms.approver.as_deref();
         let Some(approver) = own.or(self.settings().approver.as_deref()) else {
             return permit.unasked();

@@ -67,6 +67,11 @@ impl<'a> Journal<'a> {
         delivered.map(drop)
     }
 
+    /// The call's span as a W3C `traceparent`, if the run is traced.
+    pub(super) fn trace_parent(&self) -> Option<String> {
+        self.run.trace.parent(self.about.call?)
+    }
+
     pub(super) fn attempt_started(&self, number: u32) {
         self.state().attempt = Some((number, Instant::now()));
     }

@@ -12,12 +12,13 @@ mod gate;
 mod journal;
 mod retry;
 mod send;
+mod work;
 
 use std::sync::Arc;
 
 use sr_model::{Call, Result};
 use sr_policy::{Principal, Verdict};
-use sr_schema::{Hidden, ValidCall};
+use sr_schema::{Answer, Data, Hidden, ValidCall};
 
 use self::journal::Journal;
 use crate::builder::Settings;
@@ -35,7 +36,7 @@ struct ActiveCall<'a> {
 }
 
 /// Makes call number `number` of a run, and records how it ends.
-pub(crate) async fn execute(run: &Run, number: u64, call: Call) -> Result<Output> {
+pub(crate) async fn execute(run: &Run, number: u64, call: Call) -> Result<Answer> {
     let (registry, principal) = (run.router.snapshot(), run.terms.principal.as_ref());
     let target = registry.find(&call.route);
     let journal = Journal::new(run, number, target.as_ref().map(|target| &target.endpoint));
@@ -48,21 +49,32 @@ pub(crate) async fn execute(run: &Run, number: u64, call: Call) -> Result<Output
         None => Err(registry.missing(&call.route, principal)),
     };
     match &result {
-        Ok(output) => journal.succeeded(|| output.data.clone()),
+        Ok(answer) => journal.succeeded(|| answer.data.to_value().unwrap_or_default()),
         Err(error) => journal.failed(error).await,
     }
     result
 }
 
+/// Builds the tree of an answer.
+pub(crate) async fn into_output(answer: Answer) -> Result<Output> {
+    let size = match &answer.data {
+        Data::Json(text) => text.as_str().len(),
+        Data::Blob(blob) => blob.bytes.len(),
+        _ => 0,
+    };
+    let build = move || Output::try_from(&answer);
+    if size <= work::SMALL_BYTES { build() } else { work::on_thread(build).await }
+}
+
 impl ActiveCall<'_> {
-    async fn perform(&self, call: Call) -> Result<Output> {
+    async fn perform(&self, call: Call) -> Result<Answer> {
         let endpoint = &self.target.endpoint;
         let slips = endpoint.slips.bearing_on(&call);
         let open_choice = call.content_type.is_none().then(|| endpoint.patch_warning()).flatten();
         let cleared = self.clear(call).await.map_err(|error| slips.explain(error))?;
-        let mut output = self.send(&cleared).await.map_err(|error| slips.explain(error))?;
-        output.warnings.extend(open_choice);
-        Ok(output)
+        let mut answer = self.send(&cleared).await.map_err(|error| slips.explain(error))?;
+        answer.warnings.extend(open_choice);
+        Ok(answer)
     }
 
     fn settings(&self) -> &Settings {

@@ -1,32 +1,52 @@
 //! From an authorised call to its projected result.
 
-use serde_json::Value;
-use sr_model::{Error, ErrorCode, Outcome, RawOutput, Result};
-use sr_ports::BoxFuture;
+use std::sync::Arc;
+use std::time::Instant;
 
-use super::ActiveCall;
+use serde_json::Value;
+use sr_model::{Error, ErrorCode, Outcome, Result};
+use sr_ports::{BoxFuture, CallContext};
+use sr_schema::{Answer, Deadline, NextPage, Reply, Selection};
+
 use super::gate::Cleared;
-use crate::Output;
+use super::work::{CancelOnDrop, SMALL_BYTES, inline};
+use super::{ActiveCall, into_output};
 
 impl ActiveCall<'_> {
-    pub(super) async fn send(&self, cleared: &Cleared) -> Result<Output> {
+    pub(super) async fn send(&self, cleared: &Cleared) -> Result<Answer> {
         for hook in &self.settings().hooks {
             self.hook(hook.before(&cleared.call)).await?;
         }
-        let raw = self.attempts(cleared).await?;
-        self.finish(cleared, raw).await.map_err(|error| error.with_outcome(Outcome::Applied))
+        let reply = self.attempts(cleared).await?;
+        self.finish(cleared, reply).await.map_err(|error| error.with_outcome(Outcome::Applied))
     }
 
-    async fn finish(&self, cleared: &Cleared, raw: RawOutput) -> Result<Output> {
-        let entry = self.target.entry;
-        let mode = entry.options().responses;
-        let RawOutput { data, warnings, headers, opaque, .. } =
-            entry.contract.validators.validate_output(&cleared.selection, raw, mode)?;
-        let output = Output { data, warnings, headers, opaque };
-        for hook in &self.settings().hooks {
-            self.hook(hook.after(&cleared.call, &output)).await?;
+    async fn finish(&self, cleared: &Cleared, reply: Reply) -> Result<Answer> {
+        let mut answer = self.validate(&cleared.selection, reply).await?;
+        if let Some(NextPage::Url(url)) = &answer.next {
+            let link = || format!(r#"<{url}>; rel="next""#);
+            answer.headers.entry("link".to_owned()).or_insert_with(link);
         }
-        Ok(output)
+        let hooks = &self.settings().hooks;
+        if !hooks.is_empty() {
+            let output = into_output(answer.clone()).await?;
+            for hook in hooks {
+                self.hook(hook.after(&cleared.call, &output)).await?;
+            }
+        }
+        Ok(answer)
+    }
+
+    async fn validate(&self, selection: &Selection, reply: Reply) -> Result<Answer> {
+        let (contract, mode) = (&self.target.entry.contract, self.target.entry.options().responses);
+        let attempt =
+            |by: &Deadline| contract.validators.validate_reply(selection, reply.clone(), mode, by);
+        if let Some(done) = reply.is_within(SMALL_BYTES).then(|| inline(attempt)).flatten() {
+            return done;
+        }
+        let (contract, selection) = (Arc::clone(contract), selection.clone());
+        self.offload(move |by| contract.validators.validate_reply(&selection, reply, mode, by))
+            .await
     }
 
     async fn hook(&self, hook: BoxFuture<'_, Result<()>>) -> Result<()> {
@@ -38,8 +58,13 @@ impl ActiveCall<'_> {
     }
 
     /// Sends the call once.
-    pub(super) async fn invoke(&self, cleared: &Cleared) -> Result<RawOutput> {
-        self.target.invoker().invoke(&cleared.call).await
+    pub(super) async fn invoke(&self, cleared: &Cleared) -> Result<Reply> {
+        let end = self.run.ledger.time_left().and_then(|left| Instant::now().checked_add(left));
+        let (guard, trace_parent) = (CancelOnDrop(Deadline::new(end)), self.journal.trace_parent());
+        let context = CallContext::new(&cleared.selection, &guard.0)
+            .with_progress(self.run.terms.progress.as_deref())
+            .with_trace_parent(trace_parent.as_deref());
+        self.target.invoker().invoke_with(&cleared.call, context).await
     }
 
     /// Takes hidden fields out of what the upstream said, which the message may repeat.

@@ -10,7 +10,7 @@ use std::fmt;
 use serde::Serialize;
 use sr_model::Error;
 use sr_runtime::Failure;
-use sr_schema::{Body, Data, JsonText};
+use sr_schema::{Answer, JsonText};
 
 pub(crate) use self::cut::{Origin, resume};
 pub use self::media::Attachment;
@@ -77,22 +77,8 @@ struct Parts {
 }
 
 /// The reply to a call that succeeded: all of its result, or the first page.
-pub(crate) async fn present(
-    context: &Context,
-    origin: &Origin,
-    answer: sr_runtime::Output,
-) -> Reply {
-    let sr_runtime::Output { data, mut warnings, headers, opaque, .. } = answer;
-    let mut raw = sr_model::RawOutput::new(data);
-    raw.opaque = opaque;
-    let data = match sr_schema::Reply::from(raw).body {
-        Body::Value(value) => Data::Json((&value).into()),
-        Body::Text(text) => Data::Text(text),
-        Body::Blob(blob) => Data::Blob(blob),
-        Body::Opaque(value) => Data::Opaque(value),
-        _ => Data::Opaque(serde_json::Value::Null),
-    };
-    let mut content = Vec::new();
+pub(crate) async fn present(context: &Context, origin: &Origin, answer: Answer) -> Reply {
+    let Answer { data, mut warnings, headers, mut content, .. } = answer;
     let max_bytes = context.toolbox.0.settings.max_result_bytes;
     let (data, attachments) = media::detach(data, &mut content, max_bytes);
     let mut content = match content.is_empty() {
