@@ -31,10 +31,13 @@ pub(crate) fn decode(
     let known = [keys_of::<SourceSettings>(), option_keys, &["plugin"]].concat();
     decoder.check_keys(&pointer, &entry, &known)?;
 
-    let (options, reach): (Map<_, _>, Map<_, _>) =
+    let (mut options, reach): (Map<_, _>, Map<_, _>) =
         entry.into_iter().partition(|(key, _)| option_keys.contains(&key.as_str()));
     let mut settings: SourceSettings = decoder.decode(&pointer, reach.into())?;
     settings.name = name.to_owned();
+    if settings.lenient {
+        options.entry("responses").or_insert_with(|| "warn".into());
+    }
     settings.options = decoder.decode(&pointer, options.into())?;
     settings.secrets = substituted(decoder, &pointer, CREDENTIAL_KEYS);
     settings.url_variables = substituted(decoder, &pointer, &["url", "base_url"]);

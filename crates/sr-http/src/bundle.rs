@@ -8,6 +8,7 @@ use sr_resolve::{Bundle, Bundler, Document, Location};
 use sr_transport::HeaderMap;
 
 use crate::read::{Bound, get, off_thread, read_file, unreadable};
+use crate::refusal::successful;
 use crate::settings::invalid_config;
 use crate::{Context, Progress};
 
@@ -58,7 +59,7 @@ async fn read(
 ) -> Result<(Location, Bytes)> {
     match (folder, next.clone()) {
         (None, Location::Url(url)) => {
-            let reply = get(cx, &url, bound, HeaderMap::new()).await?.success()?;
+            let reply = successful(get(cx, &url, bound, HeaderMap::new()).await?)?;
             Ok((Location::Url(reply.redirected_to().cloned().unwrap_or(url)), reply.body().clone()))
         }
         (Some(folder), Location::File(path)) => {

@@ -42,6 +42,7 @@ mod preview;
 mod progress;
 mod protocol;
 mod read;
+mod refusal;
 mod secrets;
 mod settings;
 mod source;

@@ -11,6 +11,7 @@ use sr_transport::{HeaderMap, HeaderValue, Response, StatusCode};
 
 use crate::protocol::unrecognised;
 use crate::read::{Bound, get, off_thread, off_thread_with, read_file, unreadable};
+use crate::refusal::{check_not_a_page, successful};
 use crate::settings::invalid_config;
 use crate::{Context, Progress, Protocol, bundle, identity};
 
@@ -62,7 +63,7 @@ impl Context {
             None => Bundle::local(document),
         };
         self.report(Progress::Compiling);
-        off_thread_with(bundle, compile).await
+        off_thread_with(bundle.lenient(self.settings().lenient), compile).await
     }
 
     /// Reads one more document from the source's own origin, with its schema headers and limits.
@@ -132,6 +133,7 @@ impl Context {
 
     async fn parse(&self, name: String, bytes: Bytes) -> Result<Document> {
         self.report(Progress::Parsing);
+        check_not_a_page(&bytes).map_err(|error| error.context(&name))?;
         let limits = *self.limits();
         off_thread(move || Document::parse(&name, bytes, &limits)).await
     }
@@ -139,12 +141,4 @@ impl Context {
     fn name_of(&self, url: &Url) -> String {
         self.masker().text(&url.to_string()).into_owned()
     }
-}
-
-fn successful(reply: Response) -> Result<Response> {
-    let is_locked = matches!(reply.status(), StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN);
-    reply.success().map_err(|error| match is_locked {
-        true => error.with_help("documents are read with `schema_headers`, not with `auth`"),
-        false => error,
-    })
 }

@@ -114,6 +114,9 @@ impl SourceSettings {
         if self.follow_redirects.iter().any(|url| url.path() != "/" || url.query().is_some()) {
             return Err(invalid_config("`follow_redirects` lists origins, which have no path"));
         }
+        if self.ref_root.is_some() && !(self.file.is_some() && self.external_refs) {
+            return Err(invalid_config("`ref_root` needs a `file` and `external_refs: true`"));
+        }
         match &self.command {
             Some(command) if command.is_empty() => {
                 Err(invalid_config("`command` names no program"))

@@ -34,7 +34,8 @@ pub fn encode(call: &ValidCall) -> Result<WireRequest> {
 
     let template = layout.target.as_deref().unwrap_or(&route.path);
     let (path, query) = template.split_once('?').unwrap_or((template, ""));
-    let mut request = WireRequest::new(&route.method, target::path(path, &arguments)?);
+    let path = target::path(path, &endpoint.spanning_variables, &arguments)?;
+    let mut request = WireRequest::new(&route.method, path);
     request.query = target::query(query, &arguments, &mut guard)?;
     request.headers.extend(layout.accept.clone().map(|accept| ("Accept".to_owned(), accept)));
     for argument in located(&arguments, Location::Header) {

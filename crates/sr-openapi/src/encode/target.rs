@@ -8,8 +8,13 @@ use super::{Argument, located, pairs, style};
 use crate::layout::Format;
 use crate::template::{Piece, is_dot_segment, pieces};
 
-/// Fills in the path. A value never adds, removes or empties a segment.
-pub(super) fn path(template: &str, arguments: &[Argument<'_>]) -> Result<String> {
+/// Fills in the path. A value never removes or empties a segment, and only that of a `spanning`
+/// variable can add one.
+pub(super) fn path(
+    template: &str,
+    spanning: &[String],
+    arguments: &[Argument<'_>],
+) -> Result<String> {
     let mut path = String::with_capacity(template.len());
     let mut placed = Vec::new();
     for piece in pieces(template) {
@@ -17,8 +22,14 @@ pub(super) fn path(template: &str, arguments: &[Argument<'_>]) -> Result<String>
             Piece::Literal(text) => path.push_str(&escape::literal(text)),
             Piece::Variable(name) => {
                 let argument = variable(name, arguments)?;
-                placed.push((path.len(), argument));
-                path.push_str(&style::in_path(argument, argument.layout.allow_reserved)?);
+                let value = style::in_path(argument, argument.layout.allow_reserved)?;
+                let spans = spanning.iter().any(|it| it == name);
+                let segments = value.splitn(if spans { usize::MAX } else { 1 }, "%2F");
+                for (index, segment) in segments.enumerate() {
+                    path.extend((index > 0).then_some('/'));
+                    placed.push((path.len(), argument));
+                    path.push_str(segment);
+                }
             }
         }
     }

@@ -8,4 +8,4 @@ mod siblings;
 #[path = "../support/mod.rs"]
 mod support;
 
-support::case_files!(destinations, headers, smuggling);
+support::case_files!(as_published, destinations, headers, smuggling);

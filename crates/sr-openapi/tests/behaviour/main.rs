@@ -2,6 +2,7 @@
 #![expect(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic, reason = "test helpers")]
 
 mod contracts;
+mod extras;
 mod fixtures;
 #[path = "../support/mod.rs"]
 mod support;
@@ -14,6 +15,8 @@ support::case_files!(
     directions,
     forms,
     other_bodies,
+    media_types,
+    lenient,
     swagger,
     responses
 );

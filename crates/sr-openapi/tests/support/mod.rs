@@ -40,6 +40,7 @@ struct Case {
 #[serde(default, deny_unknown_fields)]
 struct Exchange {
     args: Map<String, Value>,
+    content_type: Option<String>,
     reply: Option<Answer>,
     method: Option<String>,
     target: Option<String>,
@@ -52,6 +53,8 @@ struct Exchange {
     warnings: usize,
     /// Without a `reply`, nothing may have been sent.
     error: Option<String>,
+    /// Whether the error's help names the `lenient` setting.
+    names_lenient: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]
@@ -156,7 +159,9 @@ impl Case {
 impl Exchange {
     async fn faults(&self, router: &Router, mock: &Mock) -> Vec<String> {
         mock.on("*", self.reply.as_ref().map_or(Reply::status(204), Answer::to_reply));
-        let result = router.call(Call::new("api.op").args(self.args.clone())).await;
+        let mut call = Call::new("api.op").args(self.args.clone());
+        call.content_type.clone_from(&self.content_type);
+        let result = router.call(call).await;
         let requests = mock.take_requests();
         let mut faults = Vec::new();
         let is_sent = self.error.is_none() || self.reply.is_some();
@@ -167,7 +172,10 @@ impl Exchange {
                 compare(&mut faults, &output.data, self.data.as_ref());
                 compare(&mut faults, output.warnings.len(), Some(self.warnings));
             }
-            Err(error) if self.error == Some(error.code().to_string()) => {}
+            Err(error) if self.error == Some(error.code().to_string()) => {
+                let names_lenient = error.help().is_some_and(|help| help.contains("`lenient"));
+                compare(&mut faults, names_lenient, self.names_lenient);
+            }
             Err(error) => faults.push(format!("failed with {}: {error}", error.code())),
         }
         requests.iter().for_each(|request| self.compare_request(request, &mut faults));
