@@ -38,6 +38,7 @@ mod identity;
 mod invoker;
 mod keyring;
 mod load;
+mod overlay;
 mod preview;
 mod progress;
 mod protocol;
@@ -62,6 +63,8 @@ pub mod codes {
 
     /// The document asks for a credential, and the source has none.
     pub const CREDENTIALS_MISSING: FindingCode = FindingCode::new("credentials_missing");
+    /// An action of an overlay found nothing to act on.
+    pub const OVERLAY_UNMATCHED: FindingCode = FindingCode::new("overlay_unmatched");
     /// Credentials travel unencrypted beyond this machine.
     pub const PLAIN_HTTP: FindingCode = FindingCode::new("plain_http");
     /// A parameter that only configuration may set was taken out of the contract.

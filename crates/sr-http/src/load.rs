@@ -38,6 +38,7 @@ impl Context {
                 return Err(invalid_config("this kind of source needs `url` or `file`"));
             }
         };
+        let document = self.apply_overlays(document).await?;
         // With an explicit `kind`, the protocol's own complaint is the more precise one.
         if self.settings().kind.is_none() && !protocol.recognises(document.root()) {
             return Err(unrecognised(&document, protocol.kind()));
@@ -94,10 +95,13 @@ impl Context {
         Ok(reply)
     }
 
-    /// Validators speak for one document only, and the source's identity leaves query values out.
+    /// Validators speak for one document only, not for its overlays or what it refers to, and the
+    /// source's identity leaves query values out.
     fn can_revalidate(&self) -> bool {
         let settings = self.settings();
-        !settings.external_refs && settings.url.as_ref().is_some_and(|url| url.query().is_none())
+        !settings.external_refs
+            && settings.overlays.is_empty()
+            && settings.url.as_ref().is_some_and(|url| url.query().is_none())
     }
 
     fn conditions(&self, cached: &CacheValidators) -> HeaderMap {

@@ -46,6 +46,7 @@ impl Protocol for OpenRpc {
             let document = discover(cx, url).await.map_err(|error| {
                 error.context(format_args!("{refusal}; and `{DISCOVER}` failed"))
             })?;
+            let document = cx.apply_overlays(document).await?;
             let (name, limits) = (cx.settings().name.clone(), *cx.limits());
             let compiled = cx
                 .compile_bundle(document, move |bundle| compile_discovered(&name, bundle, &limits));

@@ -105,3 +105,29 @@ async fn validators_count_only_for_the_one_document_that_sent_them() {
         ErrorCode::UpstreamError
     );
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn ref_root_widens_the_tree_to_that_folder_and_no_further() {
+    let top = tempfile::tempdir().unwrap();
+    let at = |path: &str| top.path().join(path);
+    for folder in ["specs/v1", "specs", "specs-private"] {
+        std::fs::create_dir_all(at(folder)).unwrap();
+        std::fs::write(at(folder).join("a.json"), "{}").unwrap();
+    }
+    std::os::unix::fs::symlink(at("specs-private/a.json"), at("specs/link.json")).unwrap();
+
+    let refused = Some(ErrorCode::ReferenceRefused);
+    for (root, reference, expected) in [
+        ("specs", "../a.json", None),
+        ("specs/v1/..", "../a.json", None),
+        ("specs", "../../specs-private/a.json", refused),
+        ("specs", "../link.json", refused),
+        ("specs-private", "a.json", Some(ErrorCode::InvalidConfig)),
+    ] {
+        std::fs::write(at("specs/v1/api.json"), referring_to(reference).to_string()).unwrap();
+        let source = Source::file("api", at("specs/v1/api.json")).external_refs(true);
+        let imported = import(&source.ref_root(at(root))).await;
+        assert_eq!(imported.err().map(|error| error.code()), expected, "{root}: {reference}");
+    }
+}

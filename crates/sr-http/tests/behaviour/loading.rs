@@ -147,3 +147,39 @@ async fn credentials_over_plain_http_beyond_loopback_draw_a_warning() {
         assert_eq!(findings(json!({}), safe).await, [""; 0]);
     }
 }
+
+#[tokio::test]
+async fn a_refusal_or_a_login_page_in_place_of_a_document_says_so() {
+    let mock = serve(json!({}));
+    let page = "\u{feff}\n<!DOCTYPE html>\n<style>a: {b: c}</style>\n<input type=password>: [";
+    for (reply, said) in [
+        (Reply::status(401), "needs a login"),
+        (Reply::status(403), "forbidden"),
+        (Reply::text(page), "a login page"),
+    ] {
+        mock.on("/spec/api", reply);
+        let error = import(&source(&mock, json!({}))).await.unwrap_err();
+        assert!(error.message().contains(said), "{error}");
+        assert!(error.help().unwrap().contains("schema_headers"));
+    }
+}
+
+#[tokio::test]
+async fn optional_security_asks_for_no_credentials() {
+    let optional = json!({"auth": [[], [{"name": "key", "scheme": {"header_key": "X-Key"}}]]});
+    assert_eq!(findings(optional, json!({})).await, [""; 0]);
+}
+
+#[test]
+fn lenient_makes_warn_the_default_and_no_more() {
+    use sr_schema::ResponseMode::{Selected, Strict, Warn};
+    let new = || Source::url("api", "http://localhost/api");
+    for (source, mode) in [
+        (new().lenient(true), Warn),
+        (new().lenient(true).lenient(false), Strict),
+        (new().responses(Strict).lenient(true), Strict),
+        (new().lenient(true).responses(Selected), Selected),
+    ] {
+        assert_eq!(source.options().responses, mode);
+    }
+}

@@ -3,5 +3,6 @@
 
 mod calls;
 mod loading;
+mod overlays;
 #[path = "../support/mod.rs"]
 mod support;

@@ -145,3 +145,17 @@ fn schemas_that_are_their_own_roots_share_one_table() {
     );
     assert_eq!(findings[1].pointer, "/1/$defs/A/title");
 }
+
+#[test]
+fn a_document_is_known_by_its_self_and_nothing_is_read_from_another_origin() {
+    for (own, sibling) in
+        [("v2/openapi", "v2/a.json"), ("https://other.example/v2/openapi", "a.json")]
+    {
+        let schema = json!({"allOf": [{"$ref": "openapi#/x"}, {"$ref": "a.json"}]});
+        let mut root = api("3.2.0", &schema);
+        (root["$self"], root["x"]) = (own.into(), json!({"minimum": 1}));
+        let (bundle, asked) = gather(bundler(&root, &Limits::STRICT), &json!({sibling: {}}));
+        assert_eq!(asked, [sibling]);
+        assert_eq!(compile(&bundle.unwrap()).target("/allOf/0"), &json!({"minimum": 1}));
+    }
+}

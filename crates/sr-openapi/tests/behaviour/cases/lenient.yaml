@@ -111,7 +111,7 @@ branches that only require still exclude each other:
 closed parts close the whole, at every level:
   source: {lenient: true}
   operation: {requestBody: {content: {application/json: {schema: {properties: {
-    kid: {$ref: "#/components/schemas/Grandchild"}, base: {$ref: "#/components/schemas/Base"}}}}}}
+    kid: {$ref: "#/components/schemas/Grandchild"}, base: {$ref: "#/components/schemas/Base"}}}}}}}
   root:
     components:
       schemas:

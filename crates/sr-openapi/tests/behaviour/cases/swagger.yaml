@@ -37,7 +37,7 @@ the operation's consumes overrides the document's:
   operation:
     consumes: [application/json-patch+json, application/merge-patch+json]
     parameters: [{name: payload, in: body, schema: {type: object}}]
-  calls: [{args: {body: {}}, headers: {content-type: application/merge-patch+json}}]
+  calls: [{args: {body: {}}, headers: {content-type: application/merge-patch+json}, warnings: 1}]
 form data is URL-encoded:
   version: "2.0"
   method: post
