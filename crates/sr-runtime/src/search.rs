@@ -129,7 +129,7 @@ impl View {
 
     pub(crate) fn visibility(&self, endpoint: &Endpoint, permitted_only: bool) -> Visibility {
         let Some(target) = self.registry.rules(endpoint) else { return Visibility::Hidden };
-        let refused = || target.is_suspended() || target.foresee(self.principal()).is_denial();
+        let refused = || target.is_suspended() || target.best_case(self.principal()).is_denial();
         match target.rules.view(self.principal()) {
             None => Visibility::Hidden,
             Some(_) if permitted_only && refused() => Visibility::Hidden,

@@ -47,7 +47,7 @@ impl Target<'_> {
     }
 
     /// The most that any arguments could earn.
-    pub(crate) fn foresee(&self, principal: Option<&Principal>) -> Decision {
+    pub(crate) fn best_case(&self, principal: Option<&Principal>) -> Decision {
         match self.pins(principal) {
             _ if self.invoker().serves(principal).is_err() => Decision::denial(Basis::Credentials),
             Ok(_) if self.check_pin_reach().is_err() => Decision::denial(Basis::PinOutOfReach),

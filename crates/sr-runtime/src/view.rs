@@ -86,7 +86,7 @@ impl View {
 
     pub(crate) fn present(&self, target: Target<'_>) -> Route {
         Route {
-            decision: target.foresee(self.principal()),
+            decision: target.best_case(self.principal()),
             suspended: target.is_suspended(),
             pinned: target.entry.pins_of(&target.endpoint).map(|(name, _)| name.clone()).collect(),
             hidden: target.hidden(self.principal()),

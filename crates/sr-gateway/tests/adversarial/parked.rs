@@ -1,8 +1,12 @@
 //! Calls that wait for an operator.
 
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
 use futures::future::join_all;
 use serde_json::{Value, json};
-use sr_ports::stores::{Answer, ApprovalStore};
+use sr_ports::stores::{Answer, ApprovalStore, ParkedCall};
+use sr_runtime::{Approval, ApprovalRequest, Call};
 
 use crate::support::*;
 
@@ -113,5 +117,46 @@ async fn read_runs_no_write_even_one_that_is_allowed_or_granted() {
     answered(&rig, &rig.host(), Answer::Granted).await;
     for input in [add_note("hello"), json!({"route": "shop.deleteOrder", "arguments": {"id": 7}})] {
         rig.assert_refused(&rig.host().call("read", input).await, "policy_denied");
+    }
+}
+
+fn in_environment(name: &str, token: &str) -> Value {
+    let source = json!({"trusted_headers": {"X-Env": name, "X-Api-Token": token}});
+    with(asking(json!({})), &json!({"source": source}))
+}
+
+#[tokio::test]
+async fn a_grant_outlives_a_new_credential_but_not_another_environment() {
+    let rig = Rig::start(in_environment("staging", "old")).await;
+    answered(&rig, &rig.host(), Answer::Granted).await;
+    let production = rig.replica(in_environment("production", "old")).await;
+    rig.assert_refused(
+        &production.host().call("write", add_note("hello")).await,
+        "approval_required",
+    );
+    let rotated = rig.replica(in_environment("staging", "new")).await;
+    assert_eq!(code(&rotated.host().call("write", add_note("hello")).await), "ok");
+}
+
+#[tokio::test]
+async fn a_grant_that_was_stored_under_the_earlier_digest_counts_once() {
+    let rig = Rig::start(in_environment("staging", "old")).await;
+    let asked = Arc::new(OnceLock::new());
+    let seen = Arc::clone(&asked);
+    let run = router(&rig.upstream, &in_environment("staging", "old")).await.run();
+    let run = run.approver(move |request: &ApprovalRequest| {
+        seen.get_or_init(|| request.earlier_digest().unwrap().to_string());
+        Approval::Refused
+    });
+    run.start().call(Call::new("shop.addNote").arg("text", "hello")).await.unwrap_err();
+
+    let (digest, lifetime) = (asked.get().unwrap().clone(), Duration::from_secs(600));
+    rig.store
+        .park(ParkedCall::new("a1", digest, "shop.addNote", json!({}), lifetime))
+        .await
+        .unwrap();
+    rig.store.answer("a1", Answer::Granted).await.unwrap();
+    for expected in ["ok", "approval_required"] {
+        assert_eq!(code(&rig.host().call("write", add_note("hello")).await), expected);
     }
 }

@@ -105,7 +105,7 @@ pub(crate) fn source(name: &str, upstream: &Mock, settings: &Value) -> Source {
         .configure(|settings| settings.name = name.to_owned())
 }
 
-async fn router(upstream: &Mock, setup: &Value) -> Router {
+pub(crate) async fn router(upstream: &Mock, setup: &Value) -> Router {
     let policy = Policy::new(section::<Vec<Rule>>(setup, "policy")).unwrap();
     let policy = policy.with_access(section::<Vec<AccessRule>>(setup, "access")).unwrap();
     let router = Router::builder().policy(policy).build().unwrap();

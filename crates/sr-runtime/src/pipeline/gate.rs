@@ -71,8 +71,10 @@ impl ActiveCall<'_> {
         };
         self.run.ledger.check_time()?;
         let approver = Recorded { approver, journal: self.journal };
-        self.within_time(permit.ask(&approver, self.target.entry.binding.identity(), preview))
-            .await?
+        let binding = &self.target.entry.binding;
+        let asking =
+            permit.ask_with_settings(&approver, binding.identity(), binding.settings(), preview);
+        self.within_time(asking).await?
     }
 }
 

@@ -34,7 +34,7 @@ impl Catalogue for Visible<'_> {
             return None;
         }
         let pins = target.entry.pins_of(endpoint).map(|(name, _)| name.clone()).collect();
-        let (validators, policy) = (&target.entry.contract.validators, target.foresee(principal));
+        let (validators, policy) = (&target.entry.contract.validators, target.best_case(principal));
         let offer = Offer::new(endpoint.clone(), validators, policy.verdict());
         Some(offer.without(pins, target.hidden(principal)))
     }
