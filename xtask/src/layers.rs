@@ -9,6 +9,7 @@ use crate::workspace::Workspace;
 /// From the ground up. A crate depends only on crates of lower floors.
 const FLOORS: &[&[&str]] = &[
     &["sr-model"],
+    &["sr-validate"],
     &["sr-resolve", "sr-schema", "sr-transport"],
     &["sr-policy", "sr-change"],
     &["sr-ports"],
@@ -44,6 +45,7 @@ const BANS: &[Ban] = &[
             "sr-model",
             "sr-resolve",
             "sr-schema",
+            "sr-validate",
             "sr-policy",
             "sr-change",
             "sr-search",
