@@ -15,6 +15,10 @@ use super::{
 /// Renamed definitions can pair each old one with each new one. Past this, they are `breaking`.
 const MOST_PAIRS: usize = 200_000;
 
+/// A change in a definition names every route that reaches it, so a ring of changed definitions
+/// costs the square of its size. After this many steps, a change is no longer tied to more routes.
+const MOST_STEPS: usize = 1_500_000;
+
 /// What an absent schema means.
 pub(super) static ANYTHING: Value = Value::Bool(true);
 
@@ -44,6 +48,8 @@ pub(super) struct Schemas<'a> {
     pub(super) old: &'a Definitions,
     pub(super) new: &'a Definitions,
     compared: HashMap<PairKey, Compared<'a>>,
+    /// The pairs and notes that all endpoints so far have gone through.
+    steps: usize,
 }
 
 /// The differences within one pair, up to its references.
@@ -55,16 +61,21 @@ pub(super) struct Compared<'a> {
 
 impl<'a> Schemas<'a> {
     pub(super) fn new(old: &'a Definitions, new: &'a Definitions) -> Self {
-        Self { old, new, compared: HashMap::new() }
+        Self { old, new, compared: HashMap::new(), steps: 0 }
     }
 
     /// The differences in one endpoint's own `pairs` and in all that they reach.
     pub(super) fn compare(&mut self, pairs: Vec<Pair<'a>>) -> Vec<Note> {
         let Compared { mut notes, referenced: mut pending } = Walk::run(self, pairs);
         let mut seen = HashSet::new();
+        let is_spent = self.steps > MOST_STEPS;
+        if is_spent && !pending.is_empty() {
+            let message = "changed too much to say which of the changes each route reaches";
+            notes.push(Note::new(Severity::Breaking, "/definitions", message));
+        }
         while let Some(pair) = pending.pop() {
             let key = pair.key();
-            if !seen.insert(key) {
+            if !seen.insert(key) || (is_spent && self.compared.contains_key(&key)) {
                 continue;
             }
             if !self.compared.contains_key(&key) {
@@ -80,6 +91,7 @@ impl<'a> Schemas<'a> {
                 self.compared.insert(key, compared);
             }
             if let Some(compared) = self.compared.get(&key) {
+                self.steps += 1 + compared.notes.len();
                 notes.extend_from_slice(&compared.notes);
                 pending.extend(
                     compared.referenced.iter().filter(|p| !seen.contains(&p.key())).cloned(),

@@ -160,3 +160,28 @@ fn prose_needs_review_wherever_in_a_schema_it_stands() {
         Some(sr_change::Severity::Compatible)
     );
 }
+
+#[test]
+fn a_change_that_only_the_full_fingerprint_covers_does_not_pass_by_itself() {
+    let other = |kind: &str| {
+        let body = json!({"media_type": "text/plain", "required": true, "flattened": false,
+                          "schema": {"type": kind}});
+        edited(&[("/endpoints/2/other_bodies", json!([{"body": body, "parameters": []}]))])
+    };
+    let spanning = edited(&[("/endpoints/0/spanning_variables", json!(["id"]))]);
+    let headers = edited(&[("/endpoints/0/response_headers", json!(["x-note"]))]);
+    for (old, new, severity) in [
+        (seal(shop()), other("string"), Review),
+        (other("string"), other("integer"), Breaking),
+        (other("string"), seal(shop()), Breaking),
+        (seal(shop()), spanning, Security),
+        (seal(shop()), headers, Review),
+    ] {
+        assert_eq!(old.fingerprint(), new.fingerprint());
+        assert_eq!(Diff::between(&old, &new).severity(), Some(severity));
+
+        let mut stored_earlier = old.to_draft();
+        stored_earlier.predates_full_fingerprint = true;
+        assert!(Diff::between(&ToolSpec::new(stored_earlier).unwrap(), &new).is_empty());
+    }
+}
