@@ -14,20 +14,46 @@ use crate::process::{Process, free_port};
 pub(super) struct Cli {
     binary: PathBuf,
     folder: TempDir,
+    token: String,
 }
+
+/// How flags and settings refer to the token that a [`Cli`] has in its environment.
+pub(super) const TOKEN_REFERENCE: &str = "${INTEROP_TOKEN}";
+const CONFIGURATION: &str = "config.yaml";
 
 /// An endpoint as `inspect` lists it.
 #[derive(Deserialize)]
 pub(super) struct Endpoint {
     pub(super) route: String,
     pub(super) callable: bool,
+    pub(super) effect: String,
+    #[serde(default)]
+    pub(super) path: String,
 }
 
 impl Cli {
     pub(super) fn new(binary: &Path, configuration: &Value) -> Result<Self> {
         let folder = tempfile::tempdir()?;
-        fs::write(folder.path().join("config.json"), configuration.to_string())?;
-        Ok(Self { binary: binary.to_owned(), folder })
+        fs::write(folder.path().join(CONFIGURATION), configuration.to_string())?;
+        Ok(Self { binary: binary.to_owned(), folder, token: String::new() })
+    }
+
+    /// The binary with the configuration that `add` writes from these arguments.
+    pub(super) fn added(binary: &Path, arguments: &[&str], token: &str) -> Result<Self> {
+        let cli = Self { binary: binary.into(), folder: tempfile::tempdir()?, token: token.into() };
+        cli.json(&[&["add"], arguments].concat())?;
+        Ok(cli)
+    }
+
+    /// A copy of what `add` wrote, with a policy.
+    pub(super) fn with_policy(&self, policy: Value) -> Result<Self> {
+        let (folder, text) = (tempfile::tempdir()?, self.configuration()?);
+        fs::write(folder.path().join(CONFIGURATION), format!("{text}\npolicy: {policy}\n"))?;
+        Ok(Self { binary: self.binary.clone(), folder, token: self.token.clone() })
+    }
+
+    pub(super) fn configuration(&self) -> Result<String> {
+        Ok(fs::read_to_string(self.folder.path().join(CONFIGURATION))?)
     }
 
     /// The binary with this configuration, and no subcommand yet.
@@ -35,16 +61,22 @@ impl Cli {
         let mut command = Command::new(&self.binary);
         command
             .current_dir(&self.folder)
+            .env("INTEROP_TOKEN", &self.token)
+            .env("XDG_DATA_HOME", self.folder.path())
             .arg("--config")
-            .arg(self.folder.path().join("config.json"));
+            .arg(self.folder.path().join(CONFIGURATION));
         command
     }
 
     /// Starts the gateway over HTTP and returns it with its URL.
     pub(super) fn serve(&self, mode: &str) -> Result<(Process, String)> {
+        self.serve_on_port(mode).map(|(gateway, port)| (gateway, origin(port) + "/mcp"))
+    }
+
+    pub(super) fn serve_on_port(&self, mode: &str) -> Result<(Process, u16)> {
         let port = free_port()?;
         let arguments = ["serve", "--mode", mode, "--http", &format!("127.0.0.1:{port}")];
-        Ok((Process::serve(self.command().args(arguments), port)?, origin(port) + "/mcp"))
+        Ok((Process::serve(self.command().args(arguments), port)?, port))
     }
 
     /// The JSON that a successful command prints.

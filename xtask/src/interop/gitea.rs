@@ -6,11 +6,13 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::cli::{Cli, TOKEN_REFERENCE};
 use super::lab::{Lab, has, origin, same};
+use super::sweep;
 use crate::install::Manager;
 use crate::process::{self, Process, free_port};
 
@@ -24,11 +26,14 @@ const NOBODY: u32 = 65534;
 pub(super) fn run(lab: &Lab) -> Result<()> {
     let gitea = Gitea::start(lab)?;
     gitea.create_repository(lab, "garden")?;
-    let reader = lab.cli(&gitea.configuration(json!([])))?;
-    let writer = lab.cli(&gitea.configuration(json!([{"allow": CREATE_ISSUE}])))?;
+    let reader = gitea.cli(lab, None)?;
+    let writer = gitea.cli(lab, Some(json!([{"allow": CREATE_ISSUE}])))?;
     let issue = json!({"owner": OWNER, "repo": "garden", "title": "Prune the roses & 장미"});
 
-    lab.check("imports its own document", || reader.imports(400));
+    lab.check("`add` alone sets it up", || {
+        ensure!(!reader.configuration()?.contains("responses"), "it has a `responses` key");
+        reader.imports(400)
+    });
     lab.check("search finds the issue list", || {
         reader.finds("list a repository's issues", LIST_ISSUES)
     });
@@ -47,10 +52,58 @@ pub(super) fn run(lab: &Lab) -> Result<()> {
         same(&gitea.titles(lab, "garden")?, json!([{"title": FIRST_ISSUE}]))
     });
     lab.check("an allow rule lets it through", || {
-        let created = writer.call(CREATE_ISSUE, issue.clone(), &["number", "title"])?;
-        same(&created, json!({"number": 2, "title": "Prune the roses & 장미"}))
+        let created = writer.call(CREATE_ISSUE, issue.clone(), &[])?;
+        has(&created, "/number", 2)?;
+        has(&created, "/title", "Prune the roses & 장미")
+    });
+    lab.check("every read that can be filled in comes through", || {
+        populate(&gitea.cli(lab, Some(json!([{"allow": "*"}])))?)?;
+        sweep::reads(&reader, 130, |_| false, value_for)
     });
     Ok(())
+}
+
+/// Gives the repository one of most things, so that reads have something to return.
+fn populate(admin: &Cli) -> Result<()> {
+    let file = json!({"filepath": "beds.md", "content": "cm9zZXM=", "new_branch": "spring"});
+    let in_repository = [
+        ("issueCreateLabel", json!({"name": "weeds", "color": "#00aa00"})),
+        ("issueCreateMilestone", json!({"title": "Spring"})),
+        ("issueCreateComment", json!({"index": 1, "body": "Twice a week"})),
+        ("repoCreateFile", file),
+        ("repoCreatePullRequest", json!({"title": "Beds", "head": "spring", "base": "main"})),
+        ("repoCreateRelease", json!({"tag_name": "v1"})),
+        ("repoCreateWikiPage", json!({"title": "Home", "content_base64": "aGk="})),
+    ];
+    for (endpoint, mut arguments) in in_repository {
+        let place = [("owner".to_owned(), json!(OWNER)), ("repo".to_owned(), json!("garden"))];
+        arguments.as_object_mut().into_iter().for_each(|all| all.extend(place.clone()));
+        admin.call(&format!("gitea.{endpoint}"), arguments, &[])?;
+    }
+    admin.call("gitea.orgCreate", json!({"username": "gardeners"}), &[]).map(drop)
+}
+
+fn value_for(path: &str, argument: &str) -> Option<Value> {
+    Some(match argument {
+        "owner" | "username" | "user" | "collaborator" | "target" => OWNER.into(),
+        "repo" => "garden".into(),
+        "org" => "gardeners".into(),
+        "index" if path.contains("/pulls/") => 3.into(),
+        "index" | "id" => 1.into(),
+        "branch" | "ref" | "sha" | "base" => "main".into(),
+        "head" => "spring".into(),
+        "basehead" => "main...spring".into(),
+        "tag" => "v1".into(),
+        "filepath" => "README.md".into(),
+        "archive" => "main.zip".into(),
+        "diffType" => "diff".into(),
+        "pageName" => "Home".into(),
+        "q" => "garden".into(),
+        "name" if path.starts_with("/gitignore") => "Rust".into(),
+        "name" if path.starts_with("/licenses") => "MIT".into(),
+        "name" if path.starts_with("/label") => "Default".into(),
+        _ => return None,
+    })
 }
 
 pub(super) const FIRST_ISSUE: &str = "Water the plants";
@@ -78,7 +131,7 @@ impl Gitea {
         }
 
         process::output(&mut gitea("migrate"))?;
-        let create = "admin user create --random-password --must-change-password=false";
+        let create = "admin user create --admin --random-password --must-change-password=false";
         let email = format!("{OWNER}@example.com");
         process::output(gitea(create).args(["--username", OWNER, "--email", &email]))?;
         let issue_token = "admin user generate-access-token --raw --scopes all";
@@ -88,29 +141,29 @@ impl Gitea {
         Ok(Self { _server: server, _home: home, origin: origin(port), token: token.trim().into() })
     }
 
-    pub(super) fn configuration(&self, policy: Value) -> Value {
-        json!({
-            "sources": {"gitea": {
-                "url": format!("{}/swagger.v1.json", self.origin),
-                "trusted_headers": {"Authorization": format!("token {}", self.token)},
-                // Gitea sends nulls that its document does not declare.
-                "responses": "selected",
-            }},
-            "policy": policy,
-        })
+    /// The binary as `add` sets it up, and then with a policy.
+    pub(super) fn cli(&self, lab: &Lab, policy: Option<Value>) -> Result<Cli> {
+        let url = format!("{}/swagger.v1.json", self.origin);
+        let header = format!("Authorization: token {TOKEN_REFERENCE}");
+        let cli = Cli::added(lab.binary, &["gitea", &url, "--header", &header], &self.token)?;
+        match policy {
+            Some(policy) => cli.with_policy(policy),
+            None => Ok(cli),
+        }
     }
 
     /// Creates a repository that has one issue.
     pub(super) fn create_repository(&self, lab: &Lab, name: &str) -> Result<()> {
-        let admin = lab.cli(&self.configuration(json!([{"allow": "*"}])))?;
-        admin.call("gitea.createCurrentUserRepo", json!({"name": name}), &["id"])?;
+        let admin = self.cli(lab, Some(json!([{"allow": "*"}])))?;
+        let repository = json!({"name": name, "auto_init": true, "readme": "Default"});
+        admin.call("gitea.createCurrentUserRepo", repository, &["id"])?;
         let issue = json!({"owner": OWNER, "repo": name, "title": FIRST_ISSUE});
         admin.call(CREATE_ISSUE, issue, &["id"]).map(drop)
     }
 
     /// The titles of a repository's issues, newest first.
     pub(super) fn titles(&self, lab: &Lab, repository: &str) -> Result<Value> {
-        let reader = lab.cli(&self.configuration(json!([])))?;
+        let reader = self.cli(lab, None)?;
         reader.call(LIST_ISSUES, json!({"owner": OWNER, "repo": repository}), &["title"])
     }
 }

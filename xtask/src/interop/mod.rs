@@ -7,6 +7,7 @@ mod conformance;
 mod fastmcp;
 mod gitea;
 mod json_rpc;
+mod kubernetes;
 mod lab;
 mod optimade;
 mod plugins;
@@ -14,6 +15,7 @@ mod prism;
 mod reference_servers;
 mod report;
 mod sdk_clients;
+mod sweep;
 mod valkey;
 
 use anyhow::{Result, ensure};
@@ -31,6 +33,7 @@ struct Peer {
 
 const PEERS: &[Peer] = &[
     Peer { name: "gitea", needs: &[Conda], run: gitea::run },
+    Peer { name: "kubernetes", needs: &[Conda], run: kubernetes::run },
     Peer { name: "prism", needs: &[Npm], run: prism::run },
     Peer { name: "everything", needs: &[Npm], run: reference_servers::everything },
     Peer { name: "filesystem", needs: &[Npm], run: reference_servers::filesystem },

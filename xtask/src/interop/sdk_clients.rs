@@ -45,7 +45,7 @@ struct Transcript {
 
 pub(super) fn run(lab: &Lab) -> Result<()> {
     let gitea = Gitea::start(lab)?;
-    let cli = lab.cli(&gitea.configuration(json!([{"ask": CREATE_ISSUE}])))?;
+    let cli = gitea.cli(lab, Some(json!([{"ask": CREATE_ISSUE}])))?;
     let (_gateway, url) = cli.serve("router")?;
     for (number, host) in HOSTS.iter().enumerate() {
         let repository = format!("host-{number}");
@@ -63,8 +63,13 @@ impl Host {
             Transport::Stdio => {
                 let mut command = cli.command();
                 command.arg("serve");
+                // The SDKs start a server with next to no environment.
+                let variables = command.get_envs().map(|(name, value)| {
+                    format!("{}={}", name.display(), value.unwrap_or_default().display())
+                });
                 let line = iter::once(command.get_program()).chain(command.get_args());
-                line.map(|part| part.to_string_lossy()).collect()
+                let line = line.map(|part| part.display().to_string());
+                iter::once("env".to_owned()).chain(variables).chain(line).collect()
             }
         };
         let job = json!({"server": server, "revision": self.revision, "calls": calls(repository)});
