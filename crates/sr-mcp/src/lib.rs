@@ -5,7 +5,7 @@
 //!
 //! - every tool is unclassified, whatever its server claims;
 //! - discovery and every message are bounded;
-//! - a call that may have arrived is never sent again;
+//! - a call that may have changed something is never sent again;
 //! - credentials and environment values are masked in whatever a server says.
 //!
 //! It knows no policy and no router. Without the default feature `client` it does no I/O at all.

@@ -80,6 +80,17 @@ pub enum Outcome {
     Unknown,
 }
 
+impl Outcome {
+    /// What a JSON-RPC error with this code says about its request. Only one that could not be
+    /// read, or matched to a method and its parameters, was certainly not run.
+    pub fn of_json_rpc_error(code: Option<i64>) -> Self {
+        match code {
+            Some(-32700 | -32602..=-32600) => Self::Rejected,
+            _ => Self::Unknown,
+        }
+    }
+}
+
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)

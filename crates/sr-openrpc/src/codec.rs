@@ -7,7 +7,7 @@ use serde_json::Value;
 use sr_http::Codec;
 use sr_model::wire::{WireRequest, WireResponse};
 use sr_model::{Error, ErrorCode, RawOutput, Result};
-use sr_schema::ValidCall;
+use sr_schema::{Body, Reply, Selection, ValidCall};
 
 use crate::envelope;
 use crate::method::BY_POSITION;
@@ -41,16 +41,29 @@ impl Codec for JsonRpc {
         request: &WireRequest,
         response: WireResponse,
     ) -> Result<RawOutput> {
-        #[derive(Deserialize)]
-        struct Sent {
-            id: u64,
-        }
-        let sent: Sent = serde_json::from_slice(request.body.as_deref().unwrap_or_default())
-            .map_err(|_| {
-                Error::new(ErrorCode::InvalidResponse, "the request had no id to match")
-            })?;
-        envelope::result(sent.id, response.status, &response.body)
+        envelope::result(id_of(request)?, response.status, &response.body)
     }
+
+    fn decode_with(
+        &self,
+        _: &ValidCall,
+        _: &Selection,
+        request: &WireRequest,
+        response: WireResponse,
+    ) -> Result<Reply> {
+        let text = envelope::result_text(id_of(request)?, response.status, &response.body)?;
+        Ok(Reply::new(Body::Json(text)))
+    }
+}
+
+fn id_of(request: &WireRequest) -> Result<u64> {
+    #[derive(Deserialize)]
+    struct Sent {
+        id: u64,
+    }
+    let sent: Sent = serde_json::from_slice(request.body.as_deref().unwrap_or_default())
+        .map_err(|_| Error::new(ErrorCode::InvalidResponse, "the request had no id to match"))?;
+    Ok(sent.id)
 }
 
 /// A method's arguments are sent under the names that callers use.

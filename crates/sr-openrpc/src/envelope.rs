@@ -1,15 +1,18 @@
 //! JSON-RPC 2.0 requests and replies.
 
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
+use sr_model::wire::Bytes;
 use sr_model::{Error, ErrorCode, Outcome, RawOutput, Result, text};
 use sr_resolve::parse_json;
-use sr_transport::{excerpt, json_excerpt};
+use sr_transport::excerpt;
 
 const MAX_MESSAGE_CHARS: usize = 300;
-const PARSE_ERROR: i64 = -32700;
-const INVALID_REQUEST: i64 = -32600;
-const METHOD_NOT_FOUND: i64 = -32601;
-const INVALID_PARAMS: i64 = -32602;
+/// The codes "parse error" and "invalid request".
+const UNREADABLE: [i64; 2] = [-32700, -32600];
 
 pub(crate) fn request(id: u64, method: &str, params: Value) -> Value {
     let mut request = json!({"jsonrpc": "2.0", "id": id, "method": method});
@@ -19,54 +22,62 @@ pub(crate) fn request(id: u64, method: &str, params: Value) -> Value {
     request
 }
 
-/// The result in the body of a 2xx reply to the request `id`.
+/// An error's code, wherever it stands among members that an excerpt would cut.
+#[derive(Deserialize)]
+struct Coded {
+    code: i64,
+}
+
+/// [`result_text`] as a tree.
+pub(crate) fn result(id: u64, status: u16, body: &Bytes) -> Result<RawOutput> {
+    let parsed = parse_json(&result_text(id, status, body)?).map_err(|cause| {
+        Error::new(ErrorCode::InvalidResponse, format!("the result cannot be read: {cause}"))
+    })?;
+    Ok(RawOutput::new(parsed.value))
+}
+
+/// The JSON text of the result in the body of a 2xx reply to the request `id`.
 ///
 /// The order matters: neither an error nor a result is believed before it is known to answer this call.
-pub(crate) fn result(id: u64, status: u16, body: &[u8]) -> Result<RawOutput> {
+pub(crate) fn result_text(id: u64, status: u16, body: &Bytes) -> Result<Bytes> {
     let invalid = |why: &str| {
         Error::new(ErrorCode::InvalidResponse, format!("the reply {why}"))
             .with_outcome(Outcome::Unknown)
             .with_upstream(Some(status), excerpt(body))
     };
-    let parsed = parse_json(body).map_err(|cause| invalid(&format!("is not JSON: {cause}")))?;
-    let warning = parsed.warning();
-    let mut reply = parsed.value;
-    if reply.get("jsonrpc").is_none_or(|version| version != "2.0") {
+    let text = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
+    let members: HashMap<String, &RawValue> =
+        serde_json::from_slice(text).map_err(|cause| match cause.is_data() {
+            true => invalid("is not a JSON-RPC 2.0 response object"),
+            false => invalid(&format!("is not JSON: {cause}")),
+        })?;
+    let brief = |name| members.get(name).map(|raw| excerpt(raw.get().as_bytes()));
+    if brief("jsonrpc").is_none_or(|version| version != "2.0") {
         return Err(invalid("is not a JSON-RPC 2.0 response object"));
     }
-    if reply.get("id").is_none_or(|answered| *answered != id) {
-        // A server that cannot read a request cannot repeat its id, and has done nothing.
-        let is_unread = reply.get("id") == Some(&Value::Null)
-            && matches!(
-                reply.pointer("/error/code").and_then(Value::as_i64),
-                Some(PARSE_ERROR | INVALID_REQUEST)
-            );
-        let outcome = if is_unread { Outcome::Rejected } else { Outcome::Unknown };
+    let error = brief("error").filter(|error| !error.is_null());
+    let code = members.get("error").and_then(|raw| serde_json::from_str(raw.get()).ok());
+    let code = code.map(|Coded { code }| code);
+    if brief("id").is_none_or(|answered| answered != id) {
+        // Only a server that could not read a request has a reason not to repeat its id.
+        let is_unread = |code: &i64| UNREADABLE.contains(code) && brief("id") == Some(Value::Null);
+        let outcome = Outcome::of_json_rpc_error(code.filter(is_unread));
         return Err(invalid("does not carry the request's id").with_outcome(outcome));
     }
-    if let Some(error) = reply.get_mut("error").filter(|error| !error.is_null()) {
-        return Err(upstream_error(status, error.take()));
+    if let Some(error) = error {
+        return Err(upstream_error(status, code, error));
     }
     let result =
-        reply.get_mut("result").ok_or_else(|| invalid("has neither a result nor an error"))?;
-    let mut output = RawOutput::new(result.take());
-    output.warnings.extend(warning);
-    Ok(output)
+        members.get("result").ok_or_else(|| invalid("has neither a result nor an error"))?;
+    Ok(body.slice_ref(result.get().as_bytes()))
 }
 
-fn upstream_error(status: u16, error: Value) -> Error {
-    let code = error.get("code").and_then(Value::as_i64);
-    let outcome = match code {
-        Some(PARSE_ERROR | INVALID_REQUEST | METHOD_NOT_FOUND | INVALID_PARAMS) => {
-            Outcome::Rejected
-        }
-        _ => Outcome::Unknown,
-    };
+fn upstream_error(status: u16, code: Option<i64>, error: Value) -> Error {
     let mut message = "the upstream answered with JSON-RPC error".to_owned();
     message.extend(code.map(|code| format!(" {code}")));
     let said = error.get("message").and_then(Value::as_str);
     message.extend(said.map(|said| format!(": {:?}", text::shorten(said, MAX_MESSAGE_CHARS))));
     Error::new(ErrorCode::UpstreamError, message)
-        .with_outcome(outcome)
-        .with_upstream(Some(status), json_excerpt(error))
+        .with_outcome(Outcome::of_json_rpc_error(code))
+        .with_upstream(Some(status), error)
 }

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{
+    AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode,
+};
 use serde_json::{Map, Value};
 use sr_http::Codec;
 use sr_model::wire::{WireRequest, WireResponse};
 use sr_model::{Error, ErrorCode, Outcome, RawOutput, Result, text};
 use sr_resolve::parse_json;
-use sr_schema::ValidCall;
+use sr_schema::{Body, Hidden, NextPage, Reply, Selection, ValidCall};
 use sr_transport::{excerpt, json_excerpt};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
@@ -47,31 +49,51 @@ impl Codec for JsonApi {
     }
 
     fn decode(&self, _: &ValidCall, _: &WireRequest, response: WireResponse) -> Result<RawOutput> {
-        let status = Some(response.status);
-        let invalid =
-            |why: String| Error::new(ErrorCode::InvalidResponse, format!("the reply {why}"));
-        let parsed = parse_json(&response.body).map_err(|cause| {
-            invalid(format!("is not JSON: {cause}")).with_upstream(status, excerpt(&response.body))
-        })?;
-        let rounding = parsed.warning();
-        let mut reply = parsed.value;
-        if let Some(errors) = reply.get_mut("errors").filter(|errors| errors.get(0).is_some()) {
-            let error = Error::new(ErrorCode::UpstreamError, "the upstream answered with errors");
-            return Err(error
-                .with_outcome(Outcome::Unknown)
-                .with_upstream(status, json_excerpt(errors.take())));
-        }
-        let mut output = RawOutput::new(match reply.get_mut("data").map(Value::take) {
-            Some(Value::Array(entries)) => entries.into_iter().map(flatten).collect(),
-            Some(entry) => flatten(entry),
-            None => return Err(invalid("has no `data`".to_owned())),
-        });
-        if output.data.is_array() {
-            output.headers.extend(paging(&reply));
-        }
-        output.warnings.extend(warnings(&reply).chain(rounding));
-        Ok(output)
+        read(&response, &Hidden::default())?.into_raw()
     }
+
+    fn decode_with(
+        &self,
+        _: &ValidCall,
+        selection: &Selection,
+        _: &WireRequest,
+        response: WireResponse,
+    ) -> Result<Reply> {
+        read(&response, selection.hidden())
+    }
+
+    /// A database may answer at its unversioned URL with a 307 to the versioned one.
+    fn follows_moves(&self) -> bool {
+        true
+    }
+}
+
+fn read(response: &WireResponse, hidden: &Hidden) -> Result<Reply> {
+    let status = Some(response.status);
+    let invalid = |why: String| Error::new(ErrorCode::InvalidResponse, format!("the reply {why}"));
+    let parsed = parse_json(&response.body).map_err(|cause| {
+        invalid(format!("is not JSON: {cause}")).with_upstream(status, excerpt(&response.body))
+    })?;
+    let rounding = parsed.warning();
+    let mut envelope = parsed.value;
+    if let Some(errors) = envelope.get_mut("errors").filter(|errors| errors.get(0).is_some()) {
+        let error = Error::new(ErrorCode::UpstreamError, "the upstream answered with errors");
+        return Err(error
+            .with_outcome(Outcome::Unknown)
+            .with_upstream(status, json_excerpt(errors.take())));
+    }
+    let mut reply = match envelope.get_mut("data").map(Value::take) {
+        Some(Value::Array(entries)) => {
+            let mut list = Reply::new(Body::Value(entries.into_iter().map(flatten).collect()));
+            list.next = next_page(&envelope, hidden);
+            list.headers.extend(counts(&envelope));
+            list
+        }
+        Some(entry) => Reply::new(Body::Value(flatten(entry))),
+        None => return Err(invalid("has no `data`".to_owned())),
+    };
+    reply.warnings.extend(warnings(&envelope, hidden).into_iter().chain(rounding));
+    Ok(reply)
 }
 
 /// The contract has only strings and integers, and JSON may write an integer as `10.0`.
@@ -111,31 +133,38 @@ fn flatten(resource: Value) -> Value {
     resource.into()
 }
 
-/// The envelope's paging, as the headers in which other APIs give it.
-fn paging(reply: &Value) -> impl Iterator<Item = (String, String)> {
-    let next =
-        reply.pointer("/links/next").and_then(|link| link.get("href").unwrap_or(link).as_str());
-    let next = next.filter(|url| url.len() <= MAX_LINK_BYTES).map(|url| {
-        let url = utf8_percent_encode(
-            url,
-            const { &percent_encoding::CONTROLS.add(b' ').add(b'<').add(b'>') },
-        );
-        format!("<{url}>; rel=\"next\"")
-    });
-    let total = reply.pointer("/meta/data_returned").and_then(Value::as_u64);
-    let has_more = reply.pointer("/meta/more_data_available").and_then(Value::as_bool);
+/// A link that sorts by a hidden field may carry a value of it, as `page_above`.
+fn next_page(envelope: &Value, hidden: &Hidden) -> Option<NextPage> {
+    let link = envelope.pointer("/links/next")?;
+    let url =
+        link.get("href").unwrap_or(link).as_str().filter(|url| url.len() <= MAX_LINK_BYTES)?;
+    let sorts = url.split(['?', '&']).filter_map(|pair| pair.strip_prefix("sort="));
+    let mut sorts = sorts.map(|fields| percent_decode_str(fields).decode_utf8_lossy()).collect();
+    let unsafe_in_link = const { &CONTROLS.add(b' ').add(b'<').add(b'>') };
+    (!hidden.scrub(&mut sorts))
+        .then(|| NextPage::Url(utf8_percent_encode(url, unsafe_in_link).to_string()))
+}
+
+/// The envelope's counts, as the headers in which other APIs give them.
+fn counts(envelope: &Value) -> impl Iterator<Item = (String, String)> {
+    let total = envelope.pointer("/meta/data_returned").and_then(Value::as_u64);
+    let has_more = envelope.pointer("/meta/more_data_available").and_then(Value::as_bool);
     let headers = [
-        ("link", next),
         ("x-total-count", total.map(|total| total.to_string())),
         ("x-has-more", has_more.map(|has_more| has_more.to_string())),
     ];
     headers.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?)))
 }
 
-/// A server says here, for one, that it ignored part of a filter.
-fn warnings(reply: &Value) -> impl Iterator<Item = String> {
-    let warnings = reply.pointer("/meta/warnings").and_then(Value::as_array).into_iter().flatten();
-    let details = warnings.filter_map(|warning| warning.get("detail")?.as_str()).take(MAX_WARNINGS);
-    details
-        .map(|detail| format!("the upstream warns: {:?}", text::shorten(detail, MAX_WARNING_CHARS)))
+/// A server says here, for one, that it ignored part of a filter. Such prose may quote a hidden
+/// field's value without naming the field.
+fn warnings(envelope: &Value, hidden: &Hidden) -> Vec<String> {
+    let listed = envelope.pointer("/meta/warnings").and_then(Value::as_array).into_iter().flatten();
+    let details = listed.filter_map(|warning| warning.get("detail")?.as_str());
+    if !hidden.is_empty() {
+        let withheld = "the upstream gave warnings, which are withheld since fields are hidden";
+        return details.take(1).map(|_| withheld.to_owned()).collect();
+    }
+    let shortened = details.take(MAX_WARNINGS).map(|text| text::shorten(text, MAX_WARNING_CHARS));
+    shortened.map(|detail| format!("the upstream warns: {detail:?}")).collect()
 }

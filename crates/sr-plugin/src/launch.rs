@@ -11,7 +11,7 @@ use sr_transport::process::Program;
 use sr_transport::{DEFAULT_TIMEOUT, Masker, Secret};
 
 use crate::Manifest;
-use crate::message::PROTOCOL;
+use crate::message::{CONCURRENCY, MAX_CONCURRENCY, PROTOCOL};
 
 #[derive(Clone)]
 pub(crate) struct Launch {
@@ -50,6 +50,7 @@ impl Launch {
         let folder = std::path::absolute(self.folder.join(".")).unwrap_or_default();
         json!({
             "protocol": PROTOCOL,
+            CONCURRENCY: MAX_CONCURRENCY,
             "role": self.manifest.role,
             "settings": self.settings,
             "folder": folder.to_string_lossy(),

@@ -27,6 +27,7 @@ mod backend;
 mod catalog;
 mod contract;
 mod launch;
+mod link;
 mod manifest;
 mod message;
 mod session;

@@ -1,29 +1,29 @@
-//! One process that is kept, asked one thing at a time, and started again when it has ended.
+//! One process that is kept, and started again when it has ended.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::Value;
 use sr_model::{Error, ErrorCode, Outcome, RawOutput, Result};
 use sr_transport::Masker;
-use sr_transport::process::{LineReader, LineWriter, Process};
-use tokio::sync::Mutex;
 use tokio::time::timeout;
 
 use crate::launch::Launch;
-use crate::message::{self, Answer, PROTOCOL};
+use crate::link::{Link, Turn};
+use crate::message::Answer;
 
 #[derive(Debug)]
 pub(crate) struct Session {
     pub(crate) launch: Launch,
     pub(crate) masker: Masker,
-    /// A link is here only while it is in step. A request takes it out, so one that fails, is late
-    /// or is cancelled drops it, which ends the process: no reply can reach the wrong caller.
-    idle: Mutex<Option<Link>>,
+    current: Mutex<Option<Arc<Link>>>,
+    /// Held while a process starts, so that callers who arrive meanwhile share it.
+    starting: tokio::sync::Mutex<()>,
 }
 
 impl Session {
     pub(crate) fn new(launch: Launch) -> Arc<Self> {
-        Arc::new(Self { masker: launch.masker(), launch, idle: Mutex::default() })
+        let (current, starting) = Default::default();
+        Arc::new(Self { masker: launch.masker(), launch, current, starting })
     }
 
     /// A session of its own for a changed launch.
@@ -37,16 +37,15 @@ impl Session {
     pub(crate) async fn request(&self, method: &str, params: &Value) -> Result<RawOutput> {
         let mut outcome = Outcome::NotSent;
         let exchange = async {
-            let mut idle = self.idle.lock().await;
-            let running = idle.take().and_then(Link::if_running);
-            let mut link = match running {
-                Some(link) => link,
-                None => self.start().await?,
-            };
-            outcome = Outcome::Unknown;
-            let answer = link.ask(method, params, &self.masker).await?;
-            *idle = Some(link);
-            Ok(answer)
+            loop {
+                let link = self.link().await?;
+                let Some(Turn { slot: _slot, writer }) = link.turn().await else { continue };
+                outcome = Outcome::Unknown;
+                let mut unanswered = Unanswered { session: self, link: Some(&link) };
+                let answer = link.ask(writer, method, params).await?;
+                unanswered.link = None;
+                return Ok(answer);
+            }
         };
         let answer = timeout(self.launch.timeout, exchange).await.unwrap_or_else(|_| self.late());
         let answer = answer.unwrap_or_else(|error| Err(error.with_outcome(outcome)));
@@ -54,10 +53,12 @@ impl Session {
     }
 
     pub(crate) async fn stop(&self) {
-        let link = self.idle.lock().await.take();
-        if let Some(Link { mut process, writer, .. }) = link {
-            drop(writer);
-            process.stop().await;
+        let link = {
+            let _started = self.starting.lock().await;
+            self.current().take()
+        };
+        if let Some(link) = link {
+            link.stop().await;
         }
     }
 
@@ -66,15 +67,18 @@ impl Session {
         self.masker.error(error).context(format_args!("plugin `{}`", self.launch.manifest.name))
     }
 
-    async fn start(&self) -> Result<Link> {
-        let (process, writer, reader) = self.launch.program().spawn()?;
-        let mut link = Link { process, writer, reader, last_id: 0 };
-        let answer = link.ask("initialize", &self.launch.greeting(), &self.masker).await??;
-        if answer.data.get("protocol").is_none_or(|version| *version != PROTOCOL) {
-            let message = format!("it does not speak version {PROTOCOL} of the plugin protocol");
-            return Err(Error::new(ErrorCode::Unsupported, message));
+    async fn link(&self) -> Result<Arc<Link>> {
+        let _starting = self.starting.lock().await;
+        self.current().take_if(|link| !link.is_usable());
+        if let Some(link) = self.current().clone() {
+            return Ok(link);
         }
-        Ok(link)
+        let link = Arc::new(Link::start(&self.launch, &self.masker).await?);
+        Ok(Arc::clone(self.current().insert(link)))
+    }
+
+    fn current(&self) -> MutexGuard<'_, Option<Arc<Link>>> {
+        self.current.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn late(&self) -> Result<Answer> {
@@ -85,32 +89,18 @@ impl Session {
     }
 }
 
-#[derive(Debug)]
-struct Link {
-    process: Process,
-    writer: LineWriter,
-    reader: LineReader,
-    last_id: u64,
+/// Retires the link of a request that fails, is late or is cancelled. The process may be stuck or
+/// out of step, so it ends as soon as no other request waits for it.
+struct Unanswered<'a> {
+    session: &'a Session,
+    link: Option<&'a Arc<Link>>,
 }
 
-impl Link {
-    fn if_running(mut self) -> Option<Self> {
-        self.process.is_running().then_some(self)
-    }
-
-    async fn ask(&mut self, method: &str, params: &Value, masker: &Masker) -> Result<Answer> {
-        self.last_id += 1;
-        if self.writer.write_line(message::request(self.last_id, method, params)).await.is_ok()
-            && let Some(line) = self.reader.next_line().await?
-        {
-            return message::reply(self.last_id, &line, masker);
+impl Drop for Unanswered<'_> {
+    fn drop(&mut self) {
+        if let Some(link) = self.link {
+            link.retire();
+            self.session.current().take_if(|current| Arc::ptr_eq(current, link));
         }
-        let status = self.process.stop().await.map(|status| format!(" ({status})"));
-        let message = format!("its process ended{}", status.unwrap_or_default());
-        let error = Error::new(ErrorCode::UpstreamUnreachable, message).transient(None);
-        Err(match masker.text(&self.process.stderr_tail()) {
-            said if said.is_empty() => error,
-            said => error.with_upstream(None, said.into()),
-        })
     }
 }

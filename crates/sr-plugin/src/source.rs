@@ -20,7 +20,8 @@ use crate::{Manifest, contract};
 
 /// A source that a plugin serves, as the router takes it. [`Adapters::source`] makes one.
 ///
-/// Its program starts on import, is kept, and gets one call at a time. Clones share it.
+/// Its program starts on import and is kept. It gets one call at a time, unless it asks for more.
+/// Clones share it.
 ///
 /// [`Adapters::source`]: crate::Adapters::source
 #[derive(Clone, Debug)]

@@ -1,5 +1,8 @@
 //! rmcp's client over either transport, with everything turned off that would send twice.
 
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
 use rmcp::model::{
     CallToolRequest, CallToolRequestParams, CancelledNotificationParam, ClientCapabilities,
     ClientConfig, ClientRequest, GetExtensions, Implementation, ListToolsRequest,
@@ -7,15 +10,22 @@ use rmcp::model::{
 };
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt, PeerRequestOptions, RunningService};
 use rmcp::transport::Transport;
-use rmcp::{Peer, RoleClient, ServiceError};
+use rmcp::{ErrorData, Peer, RoleClient, ServiceError};
 use serde_json::{Map, Value};
-use sr_model::{Error, Result};
+use sr_model::wire::Bytes;
+use sr_model::{Error, ErrorCode, Outcome, Result};
 use sr_ports::BoxFuture;
+use sr_resolve::parse_json;
 use sr_transport::Masker;
 use tokio::sync::Mutex;
 
-use super::message::{self, Receipt};
-use super::{Client, failure};
+use super::factory::Client;
+use super::receipt::Receipt;
+use super::{failure, message};
+
+/// How long rmcp waits for an answer to `server/discover` before it sends `initialize`.
+const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// What a transport knows about its other end.
 pub(super) trait Remote: Send + Sync + 'static {
@@ -23,8 +33,11 @@ pub(super) trait Remote: Send + Sync + 'static {
 
     fn masker(&self) -> Masker;
 
-    /// Why the connection ended, as far as can be told.
-    fn obituary(&self) -> BoxFuture<'_, Error> {
+    /// Learns from a JSON-RPC error.
+    fn note_error(&self, _error: &ErrorData) {}
+
+    /// Why the connection ended, for a request that was a tool call and was sent, or for another.
+    fn exit_error(&self, _is_sent_call: bool) -> BoxFuture<'_, Error> {
         Box::pin(async { failure::disconnected() })
     }
 
@@ -40,44 +53,68 @@ pub(super) enum Opening {
     Probe,
     /// With `initialize`.
     Initialize,
+    /// With `server/discover`, however long that takes.
+    Discover,
 }
 
 pub(super) struct Connection<R> {
     peer: Peer<RoleClient>,
     service: Mutex<RunningService<RoleClient, ClientConfig>>,
-    remote: R,
+    remote: Arc<R>,
 }
 
 impl<R: Remote> Connection<R> {
-    /// Declares no capability: a server can ask this client for no roots, samples or input.
-    pub(super) async fn open(
-        transport: impl Transport<RoleClient> + 'static,
+    /// A server that is slow to start reads the probe after rmcp has given up on it. It then
+    /// speaks the new revision and refuses `initialize`, so it is asked again.
+    pub(super) async fn open<T: Transport<RoleClient> + 'static>(
+        transport: impl Fn() -> T,
         remote: R,
+        opening: Opening,
+    ) -> Result<Box<dyn Client>> {
+        let (remote, started) = (Arc::new(remote), Instant::now());
+        match Self::shake_hands(transport(), Arc::clone(&remote), opening).await {
+            Err(refusal)
+                if matches!(opening, Opening::Probe)
+                    && refusal.code() == ErrorCode::UpstreamError
+                    && started.elapsed() >= PROBE_TIMEOUT =>
+            {
+                Self::shake_hands(transport(), remote, Opening::Discover).await.or(Err(refusal))
+            }
+            settled => settled,
+        }
+    }
+
+    /// Declares no capability: a server can ask this client for no roots, samples or input.
+    async fn shake_hands(
+        transport: impl Transport<RoleClient> + 'static,
+        remote: Arc<R>,
         opening: Opening,
     ) -> Result<Box<dyn Client>> {
         let identity = Implementation::new("schemarouter", env!("CARGO_PKG_VERSION"));
         let config = ClientConfig::new(ClientCapabilities::default(), identity)
             .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE);
+        let preferred_versions = vec![ProtocolVersion::V_2026_07_28];
         let lifecycle = match opening {
             Opening::Initialize => ClientLifecycleMode::Initialize,
-            Opening::Probe => ClientLifecycleMode::Auto {
-                preferred_versions: vec![ProtocolVersion::V_2026_07_28],
-                legacy_version: None,
-            },
+            Opening::Discover => ClientLifecycleMode::Discover { preferred_versions },
+            Opening::Probe => {
+                ClientLifecycleMode::Auto { preferred_versions, legacy_version: None }
+            }
         };
         match config.serve_with_lifecycle(transport, lifecycle).await {
             Ok(service) => {
                 let peer = service.peer().clone();
                 Ok(Box::new(Self { peer, service: Mutex::new(service), remote }))
             }
-            Err(_) if !remote.is_alive() => Err(remote.obituary().await),
+            Err(_) if !remote.is_alive() => Err(remote.exit_error(false).await),
             Err(cause) => Err(failure::handshake(cause, &remote.masker())),
         }
     }
 
     /// Goes below rmcp's helpers, which cache lists and repeat calls.
-    async fn request(&self, mut request: ClientRequest) -> Result<Value> {
-        let receipt = Receipt::default();
+    async fn request(&self, mut request: ClientRequest, is_read: bool) -> Result<Bytes> {
+        let is_call = matches!(request, ClientRequest::CallToolRequest(_));
+        let receipt = Receipt::new(!is_read);
         request.extensions_mut().insert(receipt.clone());
         let reply = async {
             let options = PeerRequestOptions::no_options();
@@ -93,19 +130,31 @@ impl<R: Remote> Connection<R> {
             reply = reply => reply,
         };
         match reply {
-            Ok(result) => message::result(result),
+            Ok(result) => Ok(message::result(result)),
             Err(ServiceError::McpError(error)) => {
-                Err(failure::answered(error, &self.remote.masker()))
+                self.remote.note_error(&error);
+                Err(failure::answered(error, is_call, &self.remote.masker()))
             }
-            Err(_) => Err(self.remote.obituary().await.with_outcome(receipt.outcome())),
+            Err(_) => {
+                let is_sent_call = is_call && receipt.outcome() != Outcome::NotSent;
+                Err(self.remote.exit_error(is_sent_call).await.with_outcome(receipt.outcome()))
+            }
         }
     }
+}
+
+fn parsed(result: &[u8]) -> Result<Value> {
+    parse_json(result).map(|parsed| parsed.value).map_err(|_| {
+        Error::new(ErrorCode::InvalidResponse, "the MCP server's answer is not JSON")
+            .with_outcome(Outcome::Unknown)
+    })
 }
 
 impl<R: Remote> Client for Connection<R> {
     fn list_tools<'a>(&'a self, cursor: Option<&'a str>) -> BoxFuture<'a, Result<Value>> {
         let params = PaginatedRequestParams::default().with_cursor(cursor.map(String::from));
-        Box::pin(self.request(ListToolsRequest::with_param(params).into()))
+        let reply = self.request(ListToolsRequest::with_param(params).into(), true);
+        Box::pin(async { parsed(&reply.await?) })
     }
 
     fn call_tool<'a>(
@@ -113,8 +162,17 @@ impl<R: Remote> Client for Connection<R> {
         name: &'a str,
         arguments: &'a Map<String, Value>,
     ) -> BoxFuture<'a, Result<Value>> {
+        Box::pin(async { parsed(&self.call_tool_text(name, arguments, false).await?) })
+    }
+
+    fn call_tool_text<'a>(
+        &'a self,
+        name: &'a str,
+        arguments: &'a Map<String, Value>,
+        is_read: bool,
+    ) -> BoxFuture<'a, Result<Bytes>> {
         let params = CallToolRequestParams::new(name.to_owned()).with_arguments(arguments.clone());
-        Box::pin(self.request(CallToolRequest::new(params).into()))
+        Box::pin(self.request(CallToolRequest::new(params).into(), is_read))
     }
 
     fn is_open(&self) -> bool {
@@ -123,8 +181,7 @@ impl<R: Remote> Client for Connection<R> {
 
     fn close(&self) -> BoxFuture<'_, ()> {
         Box::pin(async {
-            let patience = std::time::Duration::from_secs(1);
-            let _ = self.service.lock().await.close_with_timeout(patience).await;
+            let _ = self.service.lock().await.close_with_timeout(CLOSE_TIMEOUT).await;
             self.remote.stop().await;
         })
     }

@@ -9,12 +9,17 @@ use sr_transport::{Masker, json_excerpt};
 
 const MAX_CAUSE_CHARS: usize = 400;
 
-/// A JSON-RPC error. Only a request that could not be read or matched was certainly not run.
-pub(super) fn answered(error: ErrorData, masker: &Masker) -> Error {
+/// Some servers answer a tool call with "invalid params" after running it, when its result is
+/// malformed.
+pub(super) fn may_follow_a_run(error: &ErrorData) -> bool {
+    error.code == rmcp::model::ErrorCode::INVALID_PARAMS
+}
+
+pub(super) fn answered(error: ErrorData, is_call: bool, masker: &Masker) -> Error {
     let code = error.code.0;
-    let outcome = match code {
-        -32700 | -32602..=-32600 => Outcome::Rejected,
-        _ => Outcome::Unknown,
+    let outcome = match is_call && may_follow_a_run(&error) {
+        true => Outcome::Unknown,
+        false => Outcome::of_json_rpc_error(Some(code.into())),
     };
     let mut body = json!(error);
     masker.json(&mut body);
@@ -28,17 +33,12 @@ pub(super) fn disconnected() -> Error {
         .transient(None)
 }
 
-/// Some servers of earlier revisions answer a method that they do not know with an empty result.
-pub(super) fn misread_probe(error: &Error) -> bool {
-    error.code() == ErrorCode::InvalidResponse
-}
-
 pub(super) fn handshake(failure: ClientInitializeError, masker: &Masker) -> Error {
     match failure {
         ClientInitializeError::LegacyFallbackFailed { fallback, .. } => {
             handshake(*fallback, masker)
         }
-        ClientInitializeError::JsonRpcError(error) => answered(error, masker),
+        ClientInitializeError::JsonRpcError(error) => answered(error, false, masker),
         ClientInitializeError::ConnectionClosed(_) => disconnected(),
         ClientInitializeError::TransportError { error, .. } => {
             match error.error.downcast_ref::<StreamableHttpError<Error>>() {

@@ -17,13 +17,17 @@ use sr_http::Context;
 use sr_model::{Error, ErrorCode, Outcome, Result, Url, wire};
 use sr_ports::BoxFuture;
 use sr_transport::header::{ACCEPT, CONTENT_TYPE};
-use sr_transport::{HeaderName, HeaderValue, Masker, Method, Request, Response, Streaming};
+use sr_transport::{
+    HeaderName, HeaderValue, Masker, Method, Redirects, Request, Response, Streaming,
+};
 use sse_stream::{Sse, SseStream};
 
+use super::caller::Caller;
 use super::connection::{Connection, Opening, Remote};
-use super::message::{self, Receipt};
-use super::protocol::Caller;
-use super::{Client, ClientFactory, failure};
+use super::factory::{Client, ClientFactory};
+use super::message::{self, MAX_SERVER_REQUESTS};
+use super::receipt::Receipt;
+use super::{failure, revision};
 
 const SESSION_ID: &str = "mcp-session-id";
 const EVENT_STREAM: &str = "text/event-stream";
@@ -47,13 +51,13 @@ impl HttpFactory {
     }
 
     async fn open(&self, opening: Opening) -> Result<Box<dyn Client>> {
-        let link = Link { to: Arc::new(self.clone()), is_expired: Arc::default() };
+        let link = Link { to: Arc::new(self.clone()), state: Arc::default() };
         // rmcp logs its URL, and the real one may hold a secret.
         let mut config = StreamableHttpClientTransportConfig::with_uri(&*self.cx.settings().name);
         config.reinit_on_expired_session = false;
         config.max_concurrent_requests = MAX_CONCURRENT_REQUESTS;
-        let transport = StreamableHttpClientTransport::with_client(link.clone(), config);
-        Connection::open(transport, link, opening).await
+        let transport = || StreamableHttpClientTransport::with_client(link.clone(), config.clone());
+        Connection::open(transport, link.clone(), opening).await
     }
 }
 
@@ -61,7 +65,7 @@ impl ClientFactory for HttpFactory {
     fn connect(&self) -> BoxFuture<'_, Result<Box<dyn Client>>> {
         Box::pin(async {
             match self.open(Opening::Probe).await {
-                Err(error) if failure::misread_probe(&error) => {
+                Err(error) if revision::stumbled_over_probe(&error) => {
                     self.open(Opening::Initialize).await
                 }
                 settled => settled,
@@ -73,12 +77,26 @@ impl ClientFactory for HttpFactory {
 #[derive(Clone)]
 struct Link {
     to: Arc<HttpFactory>,
-    is_expired: Arc<AtomicBool>,
+    state: Arc<State>,
+}
+
+#[derive(Default)]
+struct State {
+    has_session: AtomicBool,
+    needs_handshake: AtomicBool,
 }
 
 impl Remote for Link {
     fn is_alive(&self) -> bool {
-        !self.is_expired.load(Ordering::SeqCst)
+        !self.state.needs_handshake.load(Ordering::SeqCst)
+    }
+
+    /// A session may hold a tool's state, so it is not given up on the strength of a message.
+    fn note_error(&self, error: &ErrorData) {
+        if !self.state.has_session.load(Ordering::SeqCst) && revision::error_needs_handshake(error)
+        {
+            self.state.needs_handshake.store(true, Ordering::SeqCst);
+        }
     }
 
     fn masker(&self) -> Masker {
@@ -100,6 +118,7 @@ impl Link {
             .headers(headers.into_iter().chain(session).collect())
             .header(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"))
             .credentials(caller.credentials(cx)?)
+            .redirects(Redirects::Moved(cx.limits().max_redirects))
             .timeout(cx.timeout())
             .max_bytes(cx.limits().max_response_bytes))
     }
@@ -111,7 +130,8 @@ impl Link {
         headers: Headers,
         receipt: &Receipt,
     ) -> Result<Posted> {
-        let request = self.request(Method::POST, session, headers)?;
+        let request =
+            self.request(Method::POST, session, headers)?.repeatable(!receipt.may_write());
         let request = request.header(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         let reply = self.to.cx.client().stream(request.body(json!(message).to_string())).await?;
         let ClientJsonRpcMessage::Request(request) = message else {
@@ -119,6 +139,7 @@ impl Link {
             return Ok(Posted::Accepted);
         };
         let new_session = header(&reply, SESSION_ID).map(String::from);
+        self.state.has_session.fetch_or(new_session.is_some(), Ordering::SeqCst);
         let is_stream =
             header(&reply, "content-type").map(wire::essence).is_some_and(|t| t == EVENT_STREAM);
         if reply.status().is_success() && is_stream {
@@ -128,16 +149,29 @@ impl Link {
         if reply.status().is_success() {
             return Ok(Posted::Json(answer(&reply, &request.id)?, new_session));
         }
-        if matches!(request.request, ClientRequest::DiscoverRequest(_))
-            && let Some(refusal) = refused_probe(&reply)
-        {
-            let refusal = ServerJsonRpcMessage::error(refusal, Some(request.id.clone()));
-            return Ok(Posted::Json(refusal, None));
+        match (&request.request, revision::refused_probe(&reply)) {
+            (ClientRequest::DiscoverRequest(_), Some(refusal)) => {
+                let refusal = ServerJsonRpcMessage::error(refusal, Some(request.id.clone()));
+                Ok(Posted::Json(refusal, None))
+            }
+            (ClientRequest::DiscoverRequest(_) | ClientRequest::InitializeRequest(_), _) => {
+                Err(reply.error())
+            }
+            (request, _) => Err(self.refused(request, &reply, session.is_some())),
         }
-        if is_forgotten(&reply, session.is_some()) {
-            self.is_expired.store(true, Ordering::SeqCst);
+    }
+
+    fn refused(&self, request: &ClientRequest, reply: &Response, has_session: bool) -> Error {
+        let needs_handshake = revision::needs_handshake(reply, has_session);
+        self.state.needs_handshake.fetch_or(needs_handshake, Ordering::SeqCst);
+        // The stateless revision sends "invalid params" with a 400, which then proves nothing.
+        let is_call = matches!(request, ClientRequest::CallToolRequest(_));
+        match revision::error_in(reply) {
+            Some(said) if is_call && failure::may_follow_a_run(&said) => {
+                reply.error().with_outcome(Outcome::Unknown)
+            }
+            _ => reply.error(),
         }
-        Err(reply.error())
     }
 }
 
@@ -203,11 +237,17 @@ fn events(reply: Streaming, receipt: Receipt) -> Events {
             Err(error) => Err(receipt.fail(error.with_outcome(Outcome::Unknown))),
         }
     });
-    let screened = |event: Sse| {
+    let mut requests = 0;
+    let mut screened = move |event: Sse| {
         let message = event.data.as_ref().and_then(|data| message::read(data.as_bytes()));
+        let message = message.filter(|message| {
+            let is_request = message.get("method").is_some();
+            requests += usize::from(is_request);
+            !is_request || requests <= MAX_SERVER_REQUESTS
+        });
         Sse { data: message.as_ref().map(Value::to_string), ..event }
     };
-    SseStream::from_bytes_stream(chunks).map(move |event| event.map(screened)).boxed()
+    SseStream::from_bytes_stream(chunks).map(move |event| event.map(&mut screened)).boxed()
 }
 
 /// The JSON body of a successful reply, which must answer the request.
@@ -225,25 +265,5 @@ fn answer(reply: &Response, id: &RequestId) -> Result<ServerJsonRpcMessage> {
                 .with_upstream(Some(reply.status().as_u16()), sr_transport::excerpt(reply.body()))
                 .with_outcome(Outcome::Unknown))
         }
-    }
-}
-
-/// Servers of earlier revisions turn `server/discover` away with all kinds of statuses and bodies.
-fn refused_probe(reply: &Response) -> Option<ErrorData> {
-    matches!(reply.status().as_u16(), 400 | 404..=406 | 409..=422 | 500 | 501).then(|| {
-        let said = message::read(reply.body()).and_then(|mut m| Some(m.get_mut("error")?.take()));
-        let said = said.and_then(|error| serde_json::from_value(error).ok());
-        said.unwrap_or_else(|| ErrorData::invalid_request(reply.status().to_string(), None))
-    })
-}
-
-/// Whether the server no longer knows this client, as after a restart. The specification asks
-/// for 404; servers built on its examples answer 400 and name the session.
-fn is_forgotten(reply: &Response, had_session: bool) -> bool {
-    let body = || String::from_utf8_lossy(reply.body()).to_lowercase();
-    match reply.status().as_u16() {
-        404 => had_session,
-        400 => had_session && ["session", "initializ"].iter().any(|word| body().contains(word)),
-        _ => false,
     }
 }

@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use sr_http::Context;
-use sr_model::{Endpoint, RawOutput, RequestPreview, Result, Url, walk};
+use sr_model::{Effect, Endpoint, RawOutput, RequestPreview, Result, Url, walk};
 use sr_policy::{Authorized, Principal};
-use sr_ports::{BoxFuture, Invoker};
-use sr_schema::ValidCall;
+use sr_ports::{BoxFuture, CallContext, Invoker, invoke_without_context};
+use sr_schema::{Reply, Selection, ValidCall};
 use sr_transport::MASK;
 
-use super::protocol::{Caller, Server, unbound};
+use super::caller::Caller;
 use super::result;
+use super::server::{Server, unbound};
+use super::session::ToolCall;
 use crate::arguments;
 
 pub(super) struct McpInvoker {
@@ -31,22 +33,31 @@ impl McpInvoker {
         }
     }
 
-    async fn call(&self, authorized: &Authorized) -> Result<RawOutput> {
+    async fn call(&self, authorized: &Authorized, selection: &Selection) -> Result<Reply> {
         let (call, principal) = (authorized.call(), authorized.principal().cloned());
         let endpoint = call.endpoint();
         let session = self.server.session(&self.cx, self.url.as_ref(), Caller::Call(principal))?;
-        let input = arguments::encode(endpoint, call.arguments());
-        let needs_list = self.url.is_some() && mirrors_headers(endpoint);
-        result::decode(
-            endpoint,
-            session.call_tool(&endpoint.source_name, &input, needs_list).await?,
-        )
+        let call = ToolCall {
+            name: &endpoint.source_name,
+            arguments: &arguments::encode(endpoint, call.arguments()),
+            is_read: endpoint.effect == Effect::ReadOnly,
+            needs_list: self.url.is_some() && mirrors_headers(endpoint),
+        };
+        result::decode(selection, &session.call_tool(call).await?)
     }
 }
 
 impl Invoker for McpInvoker {
     fn invoke<'a>(&'a self, call: &'a Authorized) -> BoxFuture<'a, Result<RawOutput>> {
-        Box::pin(self.call(call))
+        invoke_without_context(self, call)
+    }
+
+    fn invoke_with<'a>(
+        &'a self,
+        call: &'a Authorized,
+        context: CallContext<'a>,
+    ) -> BoxFuture<'a, Result<Reply>> {
+        Box::pin(self.call(call, context.selection()))
     }
 
     fn ready(&self, _: &Endpoint) -> Result<()> {

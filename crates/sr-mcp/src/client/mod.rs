@@ -1,48 +1,25 @@
 //! Talking to MCP servers.
+//!
+//! From the top: `protocol` imports and `invoker` calls, both through the `server`'s sessions. A
+//! `session` keeps one connection from a `factory`. The built-in factories, `stdio` and `http`,
+//! make a `connection`, which is rmcp's client. No file uses one that stands above it.
 
+mod caller;
 mod connection;
 mod discover;
+mod factory;
 mod failure;
 mod http;
 mod invoker;
 mod message;
+mod pipes;
 mod protocol;
+mod receipt;
 mod result;
+mod revision;
+mod server;
 mod session;
 mod stdio;
 
-use serde_json::{Map, Value};
-use sr_model::Result;
-use sr_ports::BoxFuture;
-
+pub use factory::{Client, ClientFactory};
 pub use protocol::Mcp;
-
-/// Connects to a server in a way that this crate does not offer, such as interactive OAuth.
-///
-/// Deadlines, discovery bounds, masking, reconnection and result checks still apply.
-pub trait ClientFactory: Send + Sync {
-    /// Opens a connection and completes the handshake.
-    fn connect(&self) -> BoxFuture<'_, Result<Box<dyn Client>>>;
-}
-
-/// One open connection to a server.
-///
-/// It bounds the messages that it reads, sends each request once, and gives each error the
-/// [`Outcome`](sr_model::Outcome) of the request.
-pub trait Client: Send + Sync {
-    /// The result of one `tools/list` request.
-    fn list_tools<'a>(&'a self, cursor: Option<&'a str>) -> BoxFuture<'a, Result<Value>>;
-
-    /// The result of one `tools/call` request.
-    fn call_tool<'a>(
-        &'a self,
-        name: &'a str,
-        arguments: &'a Map<String, Value>,
-    ) -> BoxFuture<'a, Result<Value>>;
-
-    /// Whether it can take another request. Once it cannot, a new connection is opened.
-    fn is_open(&self) -> bool;
-
-    /// Ends the connection.
-    fn close(&self) -> BoxFuture<'_, ()>;
-}

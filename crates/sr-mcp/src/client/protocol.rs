@@ -1,22 +1,18 @@
 //! The protocol of an MCP source.
 
-use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use serde_json::Value;
 use sr_http::{Context, Protocol, SourceSettings};
-use sr_model::{Compiled, Error, ErrorCode, Result, ToolSpec, Url};
-use sr_policy::Principal;
+use sr_model::{Compiled, Result, ToolSpec, Url};
 use sr_ports::{Binding, BoxFuture, CacheValidators, Import};
 use sr_resolve::Document;
-use sr_transport::{Credentials, canonical_header};
 
-use super::http::HttpFactory;
+use super::caller::Caller;
+use super::factory::ClientFactory;
 use super::invoker::McpInvoker;
-use super::session::Session;
-use super::stdio::StdioFactory;
-use super::{ClientFactory, discover};
+use super::server::Server;
 use crate::KIND;
 use crate::compile::compile_as;
 
@@ -29,7 +25,7 @@ pub struct Mcp {
 impl Mcp {
     /// Connects through `factory`, whatever the source's location.
     pub fn with_client_factory(factory: impl ClientFactory + 'static) -> Self {
-        Self { server: Arc::new(Server { factory: Some(Arc::new(factory)), ..Server::default() }) }
+        Self { server: Arc::new(Server::through(Arc::new(factory))) }
     }
 
     /// A URL names a saved list only when it ends like a file's name.
@@ -52,8 +48,8 @@ impl Mcp {
         let settings = cx.settings();
         let url = settings.base_url.as_ref().or(settings.url.as_ref());
         let session = self.server.session(cx, url, Caller::Discovery)?;
-        let tools = discover::tools(&session, cx.limits()).await?;
-        let document = Document::from_value("tools/list", tools);
+        let tools = session.list_tools().await?;
+        let document = cx.apply_overlays(Document::from_value("tools/list", tools)).await?;
         Ok(compile_as(&settings.name, &document, settings.lenient)?.into())
     }
 }
@@ -102,98 +98,5 @@ impl Protocol for Mcp {
 impl fmt::Debug for Mcp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Mcp").finish_non_exhaustive()
-    }
-}
-
-/// On whose behalf a request is made.
-#[derive(Clone)]
-pub(super) enum Caller {
-    Discovery,
-    Call(Option<Principal>),
-}
-
-impl Caller {
-    pub(super) fn credentials<'a>(&self, cx: &'a Context) -> Result<&'a Credentials> {
-        match self {
-            Self::Discovery => Ok(cx.discovery_credentials()),
-            Self::Call(principal) => cx.credentials(principal.as_ref()),
-        }
-    }
-}
-
-/// The sessions of one source. Discovery and calls share one, unless credentials differ by
-/// principal: a server ties a session to whoever opened it.
-#[derive(Default)]
-pub(super) struct Server {
-    pub(super) factory: Option<Arc<dyn ClientFactory>>,
-    sessions: Mutex<Sessions>,
-}
-
-#[derive(Default)]
-struct Sessions {
-    /// By the address of their credentials, which live as long as the session's context.
-    by_credentials: HashMap<usize, Arc<Session>>,
-    dialled: Option<Url>,
-}
-
-impl Server {
-    pub(super) fn session(
-        &self,
-        cx: &Context,
-        url: Option<&Url>,
-        caller: Caller,
-    ) -> Result<Arc<Session>> {
-        let mut credentials = caller.credentials(cx)?;
-        if self.factory.is_some() || cx.settings().command.is_some() {
-            credentials = cx.discovery_credentials();
-        }
-        let key = std::ptr::from_ref(credentials).addr();
-        let mut sessions = self.sessions();
-        if let Some(session) = sessions.by_credentials.get(&key) {
-            return Ok(Arc::clone(session));
-        }
-        refuse_protocol_headers(credentials)?;
-        let factory: Arc<dyn ClientFactory> = match (&self.factory, &cx.settings().command, url) {
-            (Some(factory), ..) => Arc::clone(factory),
-            (None, Some(_), _) => Arc::new(StdioFactory::new(cx)),
-            (None, None, Some(url)) => Arc::new(HttpFactory::new(cx, url, caller.clone())),
-            (None, None, None) => return Err(unbound()),
-        };
-        let session = Arc::new(Session::new(cx, caller, factory));
-        sessions.by_credentials.insert(key, Arc::clone(&session));
-        sessions.dialled = url.cloned();
-        Ok(session)
-    }
-
-    pub(super) async fn close(&self) {
-        let sessions = std::mem::take(&mut self.sessions().by_credentials);
-        futures::future::join_all(sessions.values().map(|session| session.close())).await;
-    }
-
-    fn dialled(&self) -> Option<Url> {
-        self.sessions().dialled.clone()
-    }
-
-    fn sessions(&self) -> MutexGuard<'_, Sessions> {
-        self.sessions.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-pub(super) fn unbound() -> Error {
-    Error::new(ErrorCode::Unbound, "a saved tool list names no server")
-        .with_help("set `base_url` to the server's MCP endpoint")
-}
-
-/// These headers carry the session and mirror the message, so only the client writes them.
-fn refuse_protocol_headers(credentials: &Credentials) -> Result<()> {
-    let is_reserved = |name: &String| {
-        name.starts_with("mcp-") || ["accept", "content-type", "last-event-id"].contains(&&**name)
-    };
-    match credentials.header_names().map(canonical_header).find(is_reserved) {
-        Some(name) => {
-            let message = format!("the `{name}` header cannot be configured for an MCP source");
-            Err(Error::new(ErrorCode::InvalidConfig, message).with_help("remove it"))
-        }
-        None => Ok(()),
     }
 }

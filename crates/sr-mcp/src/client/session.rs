@@ -2,16 +2,23 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use serde_json::{Map, Value};
 use sr_http::Context;
+use sr_model::wire::Bytes;
 use sr_model::{Error, ErrorCode, Outcome, Result};
+use sr_ports::BoxFuture;
 use sr_transport::Masker;
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
-use super::protocol::Caller;
-use super::{Client, ClientFactory, discover};
+use super::caller::Caller;
+use super::discover;
+use super::factory::{Client, ClientFactory};
+
+/// The longest that a program gets to show that it has not hung.
+const HANG_CHECK: Duration = Duration::from_secs(5);
 
 pub(super) struct Session {
     cx: Context,
@@ -25,12 +32,17 @@ struct Link {
     client: Box<dyn Client>,
     /// A client learns from the tool list which arguments it must mirror in headers.
     has_listed: AtomicBool,
+    has_timed_out: AtomicBool,
 }
 
+/// One `tools/call`.
 #[derive(Clone, Copy)]
-enum Request<'a> {
-    List { cursor: Option<&'a str> },
-    Call { name: &'a str, arguments: &'a Map<String, Value>, needs_list: bool },
+pub(super) struct ToolCall<'a> {
+    pub(super) name: &'a str,
+    pub(super) arguments: &'a Map<String, Value>,
+    pub(super) is_read: bool,
+    /// Whether the connection must have read the tool list first.
+    pub(super) needs_list: bool,
 }
 
 impl Session {
@@ -39,17 +51,20 @@ impl Session {
         Self { cx: cx.clone(), caller, environment, factory, current: Mutex::default() }
     }
 
-    pub(super) async fn list_tools(&self, cursor: Option<&str>) -> Result<Value> {
-        self.request(Request::List { cursor }).await
+    /// The whole tool list, masked.
+    pub(super) async fn list_tools(&self) -> Result<Value> {
+        let tools = self.with_recovery(|link| async move { self.list(&link).await }).await;
+        let masker = self.masker()?;
+        let mut tools = tools.map_err(|error| masker.error(error))?;
+        masker.json(&mut tools);
+        Ok(tools)
     }
 
-    pub(super) async fn call_tool(
-        &self,
-        name: &str,
-        arguments: &Map<String, Value>,
-        needs_list: bool,
-    ) -> Result<Value> {
-        self.request(Request::Call { name, arguments, needs_list }).await
+    /// The JSON text of the result, masked.
+    pub(super) async fn call_tool(&self, call: ToolCall<'_>) -> Result<Bytes> {
+        let result = self.with_recovery(|link| async move { self.call(&link, call).await }).await;
+        let masker = self.masker()?;
+        result.map(|text| masker.body(text)).map_err(|error| masker.error(error))
     }
 
     pub(super) async fn close(&self) {
@@ -59,60 +74,86 @@ impl Session {
         }
     }
 
-    async fn request(&self, request: Request<'_>) -> Result<Value> {
-        let result = self.request_with_recovery(request).await;
-        let masker = self.caller.credentials(&self.cx)?.masker().and(&self.environment);
-        let mut result = result.map_err(|error| masker.error(error))?;
-        masker.json(&mut result);
-        Ok(result)
+    fn masker(&self) -> Result<Masker> {
+        Ok(self.caller.credentials(&self.cx)?.masker().and(&self.environment))
     }
 
     /// A request that met a dead connection goes to a new one, once, and only if it is certain
     /// that the server did nothing with it.
-    async fn request_with_recovery(&self, request: Request<'_>) -> Result<Value> {
+    async fn with_recovery<T, Sent>(&self, send: impl Fn(Arc<Link>) -> Sent) -> Result<T>
+    where
+        Sent: Future<Output = Result<T>>,
+    {
         let link = self.link().await?;
-        match self.send(&link, request).await {
+        match send(Arc::clone(&link)).await {
             Err(error)
                 if matches!(error.outcome(), Outcome::NotSent | Outcome::Rejected)
                     && !link.client.is_open() =>
             {
-                self.send(&*self.link().await?, request).await
+                drop(link);
+                send(self.link().await?).await
             }
             result => result,
         }
     }
 
-    async fn send(&self, link: &Link, request: Request<'_>) -> Result<Value> {
-        let reply = match request {
-            Request::List { cursor } => {
-                link.has_listed.store(true, Ordering::Relaxed);
-                link.client.list_tools(cursor)
-            }
-            Request::Call { name, arguments, needs_list } => {
-                if needs_list && !link.has_listed.load(Ordering::Relaxed) {
-                    let listed = Box::pin(discover::tools(self, self.cx.limits())).await;
-                    listed.map_err(|error| error.with_outcome(Outcome::NotSent))?;
-                }
-                link.client.call_tool(name, arguments)
-            }
+    /// Listing runs no tool, so it can always be repeated.
+    async fn list(&self, link: &Link) -> Result<Value> {
+        let page = |cursor: Option<String>| async move {
+            self.in_time(link, link.client.list_tools(cursor.as_deref())).await
         };
-        let late = |_| self.late("answer").with_outcome(Outcome::Unknown);
-        timeout(self.cx.timeout(), reply).await.map_err(late)?
+        let tools = discover::tools(page, self.cx.limits()).await;
+        link.has_listed.fetch_or(tools.is_ok(), Ordering::Relaxed);
+        tools.map_err(|error| error.with_outcome(Outcome::NotSent))
+    }
+
+    async fn call(&self, link: &Link, call: ToolCall<'_>) -> Result<Bytes> {
+        if call.needs_list && !link.has_listed.load(Ordering::Relaxed) {
+            self.list(link).await?;
+        }
+        self.in_time(link, link.client.call_tool_text(call.name, call.arguments, call.is_read))
+            .await
+    }
+
+    async fn in_time<T>(&self, link: &Link, reply: BoxFuture<'_, Result<T>>) -> Result<T> {
+        timeout(self.cx.timeout(), reply).await.map_err(|_| {
+            link.has_timed_out.store(true, Ordering::Relaxed);
+            self.late("answer").with_outcome(Outcome::Unknown)
+        })?
     }
 
     async fn link(&self) -> Result<Arc<Link>> {
         let open = async {
             let mut current = self.current.lock().await;
-            if let Some(link) = current.take().filter(|link| link.client.is_open()) {
-                return Ok(Arc::clone(current.insert(link)));
+            if let Some(link) = &*current
+                && link.client.is_open()
+                && !self.has_hung(link).await
+            {
+                return Ok(Arc::clone(link));
             }
+            *current = None;
             let client = self.factory.connect().await?;
-            let link = Link { client, has_listed: AtomicBool::new(false) };
-            Ok(Arc::clone(current.insert(Arc::new(link))))
+            let (has_listed, has_timed_out) = Default::default();
+            Ok(Arc::clone(current.insert(Arc::new(Link { client, has_listed, has_timed_out }))))
         };
         let link = timeout(self.cx.timeout(), open).await;
         let link: Result<_> = link.map_err(|_| self.late("complete the handshake"))?;
         link.map_err(|error| error.with_outcome(Outcome::NotSent))
+    }
+
+    /// After a timeout, a program must answer a harmless request before it gets another call.
+    /// One that does not ends as soon as no call waits for it.
+    async fn has_hung(&self, link: &Link) -> bool {
+        if self.cx.settings().command.is_none() || !link.has_timed_out.load(Ordering::Relaxed) {
+            return false;
+        }
+        let limit = HANG_CHECK.min(self.cx.timeout() / 2);
+        let has_hung = timeout(limit, link.client.list_tools(None)).await.is_err();
+        if has_hung {
+            tracing::warn!(source = self.cx.settings().name, "a program has hung and is replaced");
+        }
+        link.has_timed_out.store(has_hung, Ordering::Relaxed);
+        has_hung || !link.client.is_open()
     }
 
     fn late(&self, what: &str) -> Error {

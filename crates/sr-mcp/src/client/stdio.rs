@@ -1,26 +1,23 @@
 //! A server that is a child process.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use rmcp::RoleClient;
-use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
-use rmcp::transport::Transport;
-use serde_json::json;
 use sr_http::Context;
 use sr_model::{Error, ErrorCode, Result};
 use sr_ports::BoxFuture;
-use sr_transport::process::{LineReader, LineWriter, Process, Program};
-use sr_transport::{Masker, Secret};
+use sr_transport::process::{Process, Program};
+use sr_transport::{Masker, Network, Secret};
 use tokio::sync::Mutex;
-use tokio::time::timeout;
 
 use super::connection::{Connection, Opening, Remote};
-use super::message::{self, Receipt};
-use super::{Client, ClientFactory, failure};
+use super::factory::{Client, ClientFactory};
+use super::pipes::{Pipes, Traffic};
+use super::{failure, revision};
 
 pub(super) struct StdioFactory {
+    source: String,
     program: Program,
     masker: Masker,
     timeout: Duration,
@@ -29,7 +26,8 @@ pub(super) struct StdioFactory {
 }
 
 impl StdioFactory {
-    pub(super) fn new(cx: &Context) -> Self {
+    pub(super) fn new(cx: &Context) -> Result<Self> {
+        refuse_network_settings(cx)?;
         let settings = cx.settings();
         let mut words = settings.command.iter().flatten().map(Secret::expose);
         let mut program = Program::new(words.next().unwrap_or_default())
@@ -42,123 +40,112 @@ impl StdioFactory {
             program = program.current_dir(folder);
         }
         let masker = cx.masker().with(settings.env.values());
-        Self { program, masker, timeout: cx.timeout(), dies_on_probe: AtomicBool::new(false) }
+        let (source, dies_on_probe) = (settings.name.clone(), AtomicBool::new(false));
+        Ok(Self { source, program, masker, timeout: cx.timeout(), dies_on_probe })
     }
 
     async fn start(&self, opening: Opening) -> Result<Box<dyn Client>> {
         let (process, writer, reader) = self.program.spawn()?;
-        let fault = Arc::default();
-        let writer = Arc::new(Mutex::new(Some(writer)));
-        let pipes = Pipes { reader, writer, fault: Arc::clone(&fault), timeout: self.timeout };
-        let child = Child { process: Mutex::new(process), fault, masker: self.masker.clone() };
-        Connection::open(pipes, child, opening).await
+        let pipes = Pipes::new(reader, writer, self.timeout);
+        let child = Child {
+            source: self.source.clone(),
+            process: Mutex::new(process),
+            traffic: pipes.traffic(),
+            masker: self.masker.clone(),
+            is_stopped: AtomicBool::new(false),
+        };
+        Connection::open(|| pipes.clone(), child, opening).await
     }
 }
 
 impl ClientFactory for StdioFactory {
     fn connect(&self) -> BoxFuture<'_, Result<Box<dyn Client>>> {
         Box::pin(async {
-            if !self.dies_on_probe.load(Ordering::Relaxed) {
-                match self.start(Opening::Probe).await {
-                    Err(error) if error.is_transient() || failure::misread_probe(&error) => {}
-                    settled => return settled,
-                }
+            // The program may have been replaced by one that no longer knows `initialize`.
+            if self.dies_on_probe.load(Ordering::Relaxed)
+                && let Ok(client) = self.start(Opening::Initialize).await
+            {
+                return Ok(client);
             }
-            let client = self.start(Opening::Initialize).await;
-            self.dies_on_probe.store(client.is_ok(), Ordering::Relaxed);
+            let (client, has_died) = match self.start(Opening::Probe).await {
+                Err(error) if error.is_transient() || revision::stumbled_over_probe(&error) => {
+                    (self.start(Opening::Initialize).await, true)
+                }
+                settled => (settled, false),
+            };
+            self.dies_on_probe.store(has_died && client.is_ok(), Ordering::Relaxed);
             client
         })
     }
 }
 
+/// A program makes its own connections, so these settings would promise what nothing keeps.
+fn refuse_network_settings(cx: &Context) -> Result<()> {
+    let (settings, credentials) = (cx.settings(), cx.discovery_credentials());
+    let given = [
+        ("`network`", settings.network != Network::Any),
+        ("`allowed_hosts`", settings.allowed_hosts.is_some()),
+        ("`proxy`", settings.proxy.has_url()),
+        ("`tls`", settings.tls.is_set()),
+        ("`credentials_by_principal`", !settings.credentials_by_principal.is_empty()),
+        ("`auth` or `trusted_headers`", !credentials.is_empty()),
+    ];
+    given.into_iter().find(|(_, is_given)| *is_given).map_or(Ok(()), |(key, _)| {
+        Err(Error::new(ErrorCode::InvalidConfig, format!("{key} has no effect on a `command`"))
+            .with_help(
+                "remove it; a program makes its own connections, and takes secrets in `env`",
+            ))
+    })
+}
+
 /// The process. It is not the transport's, so it ends at once when its connection is dropped.
 struct Child {
+    source: String,
     process: Mutex<Process>,
-    fault: Arc<OnceLock<Error>>,
+    traffic: Arc<Traffic>,
     masker: Masker,
+    is_stopped: AtomicBool,
 }
 
 impl Remote for Child {
     fn is_alive(&self) -> bool {
         // The lock is held for long only while the process is being stopped.
-        self.fault.get().is_none() && self.process.try_lock().map_or(true, |mut p| p.is_running())
+        self.traffic.fault.get().is_none()
+            && self.process.try_lock().map_or(true, |mut process| process.is_running())
     }
 
     fn masker(&self) -> Masker {
         self.masker.clone()
     }
 
-    fn obituary(&self) -> BoxFuture<'_, Error> {
-        Box::pin(async {
-            let fault = self.fault.get_or_init(failure::disconnected);
+    fn exit_error(&self, is_sent_call: bool) -> BoxFuture<'_, Error> {
+        Box::pin(async move {
+            let fault = self.traffic.fault.get_or_init(failure::disconnected);
+            self.is_stopped.store(true, Ordering::Relaxed);
             let mut process = self.process.lock().await;
-            let status = process.stop().await;
-            if fault.code() != ErrorCode::UpstreamUnreachable {
-                return fault.clone();
-            }
-            let status = status.map(|status| format!(" ({status})")).unwrap_or_default();
-            let error = Error::new(fault.code(), format!("the MCP server's process ended{status}"));
-            match self.masker.text(&process.stderr_tail()) {
-                said if said.is_empty() => error.transient(None),
-                said => error.transient(None).with_upstream(None, said.into()),
+            let is_alone =
+                self.traffic.calls_sent.load(Ordering::SeqCst) == usize::from(is_sent_call);
+            let ended = process.report_exit(&self.source, &self.masker, is_alone).await;
+            match fault.code() {
+                ErrorCode::UpstreamUnreachable => ended.context("the MCP server"),
+                _ => fault.clone(),
             }
         })
     }
 
     fn stop(&self) -> BoxFuture<'_, ()> {
         Box::pin(async {
+            self.is_stopped.store(true, Ordering::Relaxed);
             self.process.lock().await.stop().await;
         })
     }
 }
 
-struct Pipes {
-    reader: LineReader,
-    writer: Arc<Mutex<Option<LineWriter>>>,
-    fault: Arc<OnceLock<Error>>,
-    timeout: Duration,
-}
-
-impl Transport<RoleClient> for Pipes {
-    type Error = Error;
-
-    fn send(
-        &mut self,
-        message: ClientJsonRpcMessage,
-    ) -> impl Future<Output = Result<()>> + 'static {
-        let (writer, fault, patience) = (self.writer.clone(), self.fault.clone(), self.timeout);
-        async move {
-            let mut writer = writer.lock().await;
-            let writer = writer.as_mut().filter(|_| fault.get().is_none());
-            let writer = writer.ok_or_else(failure::disconnected)?;
-            Receipt::sending(&message);
-            // Half a line cannot be taken back, so a server that stops reading is given up.
-            let written = timeout(patience, writer.write_line(json!(message).to_string().into()));
-            match written.await {
-                Ok(Ok(())) => Ok(()),
-                Ok(Err(_)) | Err(_) => Err(fault.get_or_init(failure::disconnected).clone()),
-            }
+/// A child that ended between calls has had no call to report it.
+impl Drop for Child {
+    fn drop(&mut self) {
+        if !*self.is_stopped.get_mut() && !self.is_alive() {
+            self.process.get_mut().log_exit(&self.source, &self.masker);
         }
-    }
-
-    /// Banners and log lines on stdout are skipped.
-    async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
-        let fault = loop {
-            match self.reader.next_line().await {
-                Ok(Some(line)) => match message::read(&line).map(serde_json::from_value) {
-                    Some(Ok(message)) => return Some(message),
-                    Some(Err(_)) | None => tokio::task::consume_budget().await,
-                },
-                Ok(None) => break failure::disconnected(),
-                Err(error) => break error,
-            }
-        };
-        self.fault.get_or_init(|| fault);
-        None
-    }
-
-    async fn close(&mut self) -> Result<()> {
-        self.writer.lock().await.take();
-        Ok(())
     }
 }

@@ -120,3 +120,42 @@ async fn an_echoed_credential_is_masked_everywhere() {
         assert!(!shown.contains(TOKEN), "{shown}");
     }
 }
+
+#[tokio::test]
+async fn a_call_follows_a_move_on_its_own_origin_alone() {
+    let other = Mock::start().unwrap();
+    for (location, is_followed) in [("/mcp/".to_owned(), true), (other.url("/mcp"), false)] {
+        let mock = offering(tool("a"), move |message, request| match request.path() {
+            "/mcp" => Reply::redirect(&location).with_status(307),
+            _ => answer(message, said(request.header("mcp-session-id").unwrap())),
+        });
+        assert_eq!(call(&serving(at(&mock)).await, "a").await.is_ok(), is_followed);
+    }
+    assert_eq!(other.connections(), 0);
+}
+
+#[tokio::test]
+async fn invalid_params_never_invites_a_second_write() {
+    for status in [200, 400] {
+        let mock = offering(tool("a"), move |message, _| {
+            let error = json!({"code": -32602, "message": "the session's result is malformed"});
+            let body = json!({"jsonrpc": "2.0", "id": message["id"], "error": error});
+            Reply::json(body).with_status(status)
+        });
+        let error = call(&serving(at(&mock)).await, "a").await.unwrap_err();
+        assert_eq!((error.outcome(), received(&mock, "tools/call").len()), (Outcome::Unknown, 1));
+    }
+}
+
+#[tokio::test]
+async fn content_beside_a_structured_result_is_withheld_where_fields_are_hidden() {
+    let mut typed = tool("a");
+    typed["outputSchema"] = json!({"type": "object", "properties": {"pin": {}, "name": {}}});
+    let mock = offering(typed, |message, _| {
+        let mut result = said("Al's number is 4711");
+        result["structuredContent"] = json!({"name": "Al", "pin": 4711});
+        answer(message, result)
+    });
+    let output = call(&serving(at(&mock).hide("pin")).await, "a").await.unwrap();
+    assert!(!format!("{output:?}").contains("4711") && output.warnings.len() == 1, "{output:?}");
+}

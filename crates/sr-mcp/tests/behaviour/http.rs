@@ -121,3 +121,76 @@ async fn the_stateless_revision_mirrors_arguments_in_headers() {
     }
     assert!(received(&mock, "initialize").is_empty());
 }
+
+#[tokio::test]
+async fn an_empty_cursor_may_also_end_the_list() {
+    let past_the_end: [fn(&Value) -> Reply; 3] = [
+        |message| answer(message, json!({"tools": [tool("a")], "nextCursor": "2"})),
+        |message| answer(message, json!({"tools": [], "nextCursor": ""})),
+        |m| Reply::json(json!({"jsonrpc": "2.0", "id": m["id"], "error": {"code": -32602}})),
+    ];
+    for reply in past_the_end {
+        let mock = http(move |message, _| match message["params"]["cursor"].as_str() {
+            None => answer(message, json!({"tools": [tool("a")], "nextCursor": "2"})),
+            Some("2") => answer(message, json!({"tools": [tool("b")], "nextCursor": ""})),
+            Some(_) => reply(message),
+        });
+        assert_eq!(router().add(at(&mock)).await.unwrap().endpoints().len(), 2);
+    }
+}
+
+/// Answers as a server of the stateless revision, or as an older one that gives `refusal`.
+fn of_revision(refusal: Option<fn(&Value) -> Reply>) -> impl FnMut(&sr_demo::Request) -> Reply {
+    move |request| {
+        let Some(message) = request.json() else { return Reply::status(405) };
+        let is_new = request.header("mcp-protocol-version") == Some("2026-07-28");
+        let result = match (message["method"].as_str().unwrap(), refusal) {
+            (_, Some(refusal)) if is_new => return refusal(&message),
+            ("server/discover", _) => json!({"supportedVersions": ["2026-07-28"], "ttlMs": 0,
+                "capabilities": {}, "resultType": "complete", "cacheScope": "private"}),
+            ("initialize", _) => json!({"protocolVersion": "2025-11-25", "capabilities": {},
+                "serverInfo": {"name": "s", "version": "1"}}),
+            ("tools/list", _) => json!({"tools": [tool("a")]}),
+            _ => said(if is_new { "new" } else { "old" }),
+        };
+        answer(&message, result)
+    }
+}
+
+#[tokio::test]
+async fn a_server_that_was_rolled_back_is_probed_again() {
+    let refusals: [fn(&Value) -> Reply; 3] = [
+        |_| Reply::text("Bad Request").with_status(400),
+        |_| Reply::text("Unsupported protocol version").with_status(403),
+        |message| {
+            let error = json!({"code": -32600, "message": "Server not initialized"});
+            Reply::json(json!({"jsonrpc": "2.0", "id": message["id"], "error": error}))
+        },
+    ];
+    for refusal in refusals {
+        let mock = Mock::serving(of_revision(None)).unwrap();
+        let router = serving(at(&mock)).await;
+        assert_eq!(text(&router, "a").await, "new");
+        mock.on_request("*", of_revision(Some(refusal)));
+        assert_eq!(text(&router, "a").await, "old");
+    }
+}
+
+#[tokio::test]
+async fn a_firewall_may_forbid_the_probe_or_hang_up_on_it() {
+    let refusals: [fn(&Value) -> Reply; 2] = [|_| Reply::status(403), |_| Reply::reset()];
+    for refusal in refusals {
+        let mock = Mock::serving(of_revision(Some(refusal))).unwrap();
+        assert_eq!(text(&serving(at(&mock)).await, "a").await, "old");
+    }
+}
+
+#[tokio::test]
+async fn a_read_survives_a_connection_that_was_closed_meanwhile() {
+    let mut is_closed = true;
+    let mock = offering(tool("a"), move |message, _| match std::mem::take(&mut is_closed) {
+        true => Reply::reset(),
+        false => answer(message, said("ok")),
+    });
+    assert_eq!(text(&serving(at(&mock).read_only("a")).await, "a").await, "ok");
+}

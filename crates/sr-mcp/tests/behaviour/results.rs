@@ -67,7 +67,7 @@ async fn an_error_result_is_an_upstream_error_with_its_text() {
 
 #[tokio::test]
 async fn a_protocol_error_says_whether_the_call_ran() {
-    for (code, outcome) in [(-32602, Outcome::Rejected), (-32603, Outcome::Unknown)] {
+    for (code, outcome) in [(-32601, Outcome::Rejected), (-32603, Outcome::Unknown)] {
         let mock = offering(tool("a"), move |message, _| {
             let error = json!({"code": code, "message": "no"});
             Reply::json(json!({"jsonrpc": "2.0", "id": message["id"], "error": error}))
@@ -84,4 +84,22 @@ async fn an_integer_beyond_64_bits_draws_a_warning() {
         Reply::bytes("application/json", reply.replace("\"N\"", "123456789012345678901234567890"))
     });
     assert_eq!(call(&serving(at(&mock)).await, "a").await.unwrap().warnings.len(), 1);
+}
+
+#[tokio::test]
+async fn content_beside_a_structured_result_is_returned_unless_it_is_a_copy() {
+    let block = |text: &str| json!({"type": "text", "text": text});
+    let image = json!({"type": "image", "data": "AA==", "mimeType": "image/png"});
+    for (structured, copies, more) in [
+        (json!({"n": 1}), vec!["{\n  \"n\": 1\n}"], vec![]),
+        (json!({"n": 1, "m": "é"}), vec![r#"{"m": "\u00e9", "n": 1}"#], vec![image]),
+        (json!({"result": "plain"}), vec!["plain"], vec![]),
+        (json!({"result": [1, {"a": 2}]}), vec!["1", r#"{"a": 2}"#], vec![block("two found")]),
+        (json!({"words": 3}), vec![], vec![block("the whole article")]),
+    ] {
+        let content: Vec<_> = copies.into_iter().map(block).chain(more.clone()).collect();
+        let result = json!({"structuredContent": structured, "content": content});
+        let output = outcome_of(tool("a"), result).await.unwrap();
+        assert_eq!((output.data, output.content), (structured, more));
+    }
 }

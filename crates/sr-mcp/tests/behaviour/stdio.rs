@@ -82,3 +82,10 @@ async fn no_process_outlives_a_killed_host() {
     host.wait().unwrap();
     eventually("the helper has ended", || has_ended(helper.trim())).await;
 }
+
+#[tokio::test]
+async fn a_server_of_the_new_revision_may_be_slow_to_start() {
+    let script = Script::new();
+    assert_eq!(text(&serving(script.source("slow modern")).await, "count").await, "1");
+    assert_eq!(script.lines("starts").len(), 1);
+}

@@ -100,6 +100,10 @@ impl Script {
             .configure(|settings| settings.cwd = Some(self.0.path().into()))
     }
 
+    pub(crate) fn write(&self, file: &str, bytes: &[u8]) {
+        std::fs::write(self.0.path().join(file), bytes).unwrap();
+    }
+
     pub(crate) fn lines(&self, file: &str) -> Vec<String> {
         let text = std::fs::read_to_string(self.0.path().join(file)).unwrap_or_default();
         text.lines().map(String::from).collect()

@@ -91,3 +91,33 @@ async fn a_reply_is_held_to_the_response_bound() {
     let router = import(Source::url("db", mock.url("/")).limits(limits)).await.unwrap();
     assert_eq!(router.call(search()).await.unwrap_err().code(), ErrorCode::ResponseTooLarge);
 }
+
+#[tokio::test]
+async fn a_hidden_value_comes_back_in_no_warning_and_no_link() {
+    let mock = database(json!({
+        "data": [{"id": "a", "type": "structures", "attributes": {"_lab_gap": 47.11}}],
+        "meta": {"warnings": [{"detail": "47.11 is provisional"}]},
+        "links": {"next": "/v1/structures?sort=nsites%2C-_lab_gap&page_below=47.11"},
+    }));
+    let router = import(Source::url("db", mock.url("/")).hide("_lab_gap")).await.unwrap();
+    let output = router.call(search()).await.unwrap();
+    assert!(!format!("{output:?}").contains("47.11") && output.warnings.len() == 1, "{output:?}");
+}
+
+#[tokio::test]
+async fn an_unversioned_url_is_followed_to_its_version_on_the_same_origin_alone() {
+    let other = Mock::start().unwrap();
+    let mock = database(json!({"data": []}));
+    let moved = |origin: String| {
+        move |request: &sr_demo::Request| {
+            Reply::redirect(format!("{origin}/v1{}", request.target)).with_status(307)
+        }
+    };
+    mock.on_request("/info*", moved(String::new())).on_request("/structures", moved(String::new()));
+    let router = import(Source::url("db", mock.url("/info"))).await.unwrap();
+    assert_eq!(router.call(search()).await.unwrap().data, json!([]));
+
+    mock.on_request("/structures", moved(other.url("")));
+    let error = router.call(search()).await.unwrap_err();
+    assert_eq!((error.code(), other.connections()), (ErrorCode::UpstreamError, 0));
+}

@@ -4,6 +4,7 @@
 
 mod adapters;
 mod backends;
+mod concurrency;
 mod loading;
 mod replies;
 #[path = "../support/mod.rs"]

@@ -72,3 +72,16 @@ async fn a_plugin_of_another_protocol_version_is_asked_nothing() {
     assert_eq!(router().add(plugin.source()).await.unwrap_err().code(), ErrorCode::Unsupported);
     assert!(plugin.received("describe").is_empty());
 }
+
+#[tokio::test]
+async fn what_a_process_wrote_for_one_caller_is_not_shown_to_another() {
+    for first in
+        ["echo private >&2; answer 1", r#"answer 1; answer '"private"'"#, "answer 1; echo private"]
+    {
+        let plugin = Plugin::adapter(&format!("if [ -e done ]; then exit 3; fi; : >done; {first}"));
+        let router = serving(plugin.source()).await;
+        get(&router, 1).await.unwrap();
+        let error = get(&router, 2).await.unwrap_err();
+        assert!(!format!("{error:?}").contains("private"), "{error:?}");
+    }
+}

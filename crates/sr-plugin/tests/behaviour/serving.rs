@@ -24,9 +24,8 @@ async fn a_call_is_validated_sent_and_projected() {
     assert_eq!(plugin.received("call"), [sent]);
     assert_eq!(
         plugin.received("initialize"),
-        [
-            json!({"protocol": 1, "role": "adapter", "settings": {"shop": "north"}, "folder": "/srv"})
-        ]
+        [json!({"protocol": 1, "max_concurrent_requests": 64,
+                   "role": "adapter", "settings": {"shop": "north"}, "folder": "/srv"})]
     );
 }
 

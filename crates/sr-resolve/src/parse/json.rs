@@ -33,12 +33,34 @@ impl ParsedJson {
 }
 
 /// Parses a message or a reply: JSON only, in UTF-8 with or without a byte order mark.
+/// An unpaired surrogate, as in a string that was cut inside an emoji, becomes U+FFFD.
 ///
 /// # Errors
 /// Malformed JSON, or nesting beyond 128 levels. The caller knows which error code that deserves.
 pub fn parse_json(bytes: &[u8]) -> Result<ParsedJson, serde_json::Error> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    parse(str::from_utf8(bytes).map_err(serde::de::Error::custom)?)
+    let text = str::from_utf8(bytes).map_err(serde::de::Error::custom)?;
+    parse(text).or_else(|error| parse(&without_unpaired_surrogates(text).ok_or(error)?))
+}
+
+/// `None` if there is none.
+fn without_unpaired_surrogates(text: &str) -> Option<String> {
+    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let (mut mended, mut next) = (None, 0);
+    for (at, _) in text.match_indices('\\') {
+        if at < next {
+            continue;
+        }
+        next = at + 2;
+        match (unit(at), unit(at + 6)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => next = at + 12,
+            (Some(0xD800..=0xDFFF), _) => {
+                mended.get_or_insert_with(|| text.to_owned()).replace_range(at..at + 6, "\\ufffd");
+            }
+            _ => {}
+        }
+    }
+    mended
 }
 
 pub(super) fn parse(text: &str) -> Result<ParsedJson, serde_json::Error> {

@@ -157,8 +157,7 @@ impl Process {
     /// them only if `may_quote` says that there was no call but the failing one.
     pub async fn report_exit(&mut self, name: &str, masker: &Masker, may_quote: bool) -> Error {
         let status = self.stop().await.map(|status| format!(" ({status})")).unwrap_or_default();
-        let stderr = masker.text(&self.stderr_tail()).into_owned();
-        tracing::warn!(source = name, ?stderr, "a program ended{status}");
+        let stderr = self.log_exit(name, masker);
         let message = format!("its process ended{status}");
         let error = Error::new(ErrorCode::UpstreamUnreachable, message).transient(None);
         match (stderr.is_empty(), may_quote) {
@@ -166,6 +165,14 @@ impl Process {
             (false, true) => error.with_upstream(None, stderr.into()),
             (false, false) => error.with_help("the end of its stderr is in the operator's log"),
         }
+    }
+
+    /// Logs that the child has ended, with the masked end of its stderr, and returns that.
+    pub fn log_exit(&mut self, name: &str, masker: &Masker) -> String {
+        let status = self.child.try_wait().ok().flatten().map(|status| status.to_string());
+        let stderr = masker.text(&self.stderr_tail()).into_owned();
+        tracing::warn!(source = name, status, ?stderr, "a program has ended");
+        stderr
     }
 
     /// The last lines that the child wrote to stderr. Mask them before showing them.
