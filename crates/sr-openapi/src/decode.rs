@@ -2,13 +2,12 @@
 
 use std::borrow::Cow;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use encoding_rs::{Encoding, UTF_8};
-use serde_json::{Value, json};
-use sr_model::wire::WireResponse;
-use sr_model::{EndpointSpec, Error, ErrorCode, Outcome, OutputSpec, RawOutput, Result};
-use sr_resolve::{ParsedJson, parse_json};
+use serde::de::IgnoredAny;
+use serde_json::Value;
+use sr_model::wire::{Bytes, WireResponse};
+use sr_model::{EndpointSpec, OutputSpec, RawOutput, Result};
+use sr_schema::{Blob, Body, Reply};
 
 use crate::media::{self, Family, Media};
 
@@ -18,23 +17,32 @@ use crate::media::{self, Family, Media};
 /// # Errors
 /// `invalid_response` for a reply that calls itself JSON and is not.
 pub fn decode(endpoint: &EndpointSpec, response: &WireResponse) -> Result<RawOutput> {
+    reply(endpoint, response.clone()).into_raw()
+}
+
+/// Says what kind of thing the reply is. JSON stays bytes, for validation to read.
+pub(crate) fn reply(endpoint: &EndpointSpec, response: WireResponse) -> Reply {
     let media = response.header("content-type").and_then(Media::parse);
-    let essence = media.as_ref().map(Media::essence);
-    let expected = expected_json(endpoint, response.status, essence);
-    let mut output = if response.body.is_empty() {
-        RawOutput::opaque(Value::Null)
-    } else if media.as_ref().is_some_and(|media| media.family() == Family::Json) {
-        from_json(parse(&response.body, media.as_ref()).map_err(|why| {
-            let message = format!("the reply calls itself JSON, but is not: {why}");
-            Error::new(ErrorCode::InvalidResponse, message).with_outcome(Outcome::Applied)
-        })?)
+    let (media, WireResponse { status, body, .. }) = (media.as_ref(), response);
+    let essence = media.map(Media::essence);
+    let expected = expected_json(endpoint, status, essence);
+    let mut reply = Reply::new(if body.is_empty() {
+        Body::Opaque(Value::Null)
+    } else if media.is_some_and(|media| media.family() == Family::Json) {
+        Body::Json(in_utf8(body, media))
     } else {
-        from_other(&response.body, media.as_ref(), expected)
-    };
-    let chosen = expected.filter(|_| !output.opaque).and_then(|it| it.media_type.as_deref());
-    output.media_type = chosen.or(essence).map(str::to_owned);
-    output.status = Some(response.status);
-    Ok(output)
+        let may_be_json = expected.is_some() || media.is_none();
+        let json = may_be_json.then(|| in_utf8(body.clone(), media)).filter(|it| is_structure(it));
+        json.map_or_else(|| text_or_blob(body, media), Body::Json)
+    });
+    let expected = expected.and_then(|it| it.media_type.as_deref());
+    let is_other = matches!(reply.body, Body::Text(_) | Body::Blob(_));
+    if is_other && expected.is_some_and(|it| !it.contains('*')) {
+        reply.warnings.push("the reply is not the declared JSON, so it was not validated".into());
+    }
+    let chosen = expected.filter(|_| matches!(reply.body, Body::Json(_)));
+    (reply.status, reply.media_type) = (Some(status), chosen.or(essence).map(str::to_owned));
+    reply
 }
 
 /// The JSON result that is declared for this status, where the reply's own type is not declared.
@@ -63,41 +71,25 @@ fn expected_json<'e>(
     })
 }
 
-fn from_json(parsed: ParsedJson) -> RawOutput {
-    let warning = parsed.warning();
-    let mut output = RawOutput::new(parsed.value);
-    output.warnings.extend(warning);
-    // The place is not named: it could be that of a hidden field.
-    if !parsed.duplicate_keys.is_empty() {
-        output.warnings.push("the reply repeats a key in an object; the last value counts".into());
-    }
-    output
+/// Whether `bytes` are a JSON object or array.
+fn is_structure(bytes: &[u8]) -> bool {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start();
+    matches!(bytes.first(), Some(b'{' | b'['))
+        && str::from_utf8(bytes).is_ok_and(|text| serde_json::from_str::<IgnoredAny>(text).is_ok())
 }
 
-fn from_other(body: &[u8], media: Option<&Media>, expected: Option<&OutputSpec>) -> RawOutput {
-    if expected.is_some() || media.is_none() {
-        let is_structured =
-            |parsed: &ParsedJson| parsed.value.is_object() || parsed.value.is_array();
-        if let Some(parsed) = parse(body, media).ok().filter(is_structured) {
-            return from_json(parsed);
-        }
-    }
+fn text_or_blob(body: Bytes, media: Option<&Media>) -> Body {
     let family = media.map_or(Family::Text, Media::family);
     let is_text = matches!(family, Family::Text | Family::Yaml | Family::JsonLines | Family::Form);
-    let essence = media.map_or(media::BYTES, Media::essence);
-    let mut output = RawOutput::opaque(match is_text.then(|| text(body, media)).flatten() {
-        Some(text) => text.into(),
-        None => json!({"media_type": essence, "base64": BASE64_STANDARD.encode(body)}),
-    });
-    if expected.and_then(|it| it.media_type.as_deref()).is_some_and(|it| !it.contains('*')) {
-        output.warnings.push("the reply is not the declared JSON, so it was not validated".into());
+    match is_text.then(|| text(&body, media).map(Cow::into_owned)).flatten() {
+        Some(text) => Body::Text(text),
+        None => Body::Blob(Blob::new(media.map_or(media::BYTES, Media::essence), body)),
     }
-    output
 }
 
-fn parse(body: &[u8], media: Option<&Media>) -> serde_json::Result<ParsedJson> {
-    let transcoded = (charset(media) != UTF_8).then(|| text(body, media)).flatten();
-    parse_json(transcoded.as_deref().map_or(body, str::as_bytes))
+fn in_utf8(body: Bytes, media: Option<&Media>) -> Bytes {
+    let transcoded = (charset(media) != UTF_8).then(|| text(&body, media)).flatten();
+    transcoded.map(Cow::into_owned).map_or(body, Bytes::from)
 }
 
 /// Absent for bytes that are not text in their character set, so that none is lost.

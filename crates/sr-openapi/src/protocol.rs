@@ -7,7 +7,7 @@ use sr_model::wire::{WireRequest, WireResponse};
 use sr_model::{Compiled, Effect, Endpoint, RawOutput, Result, ToolSpec};
 use sr_ports::Binding;
 use sr_resolve::Document;
-use sr_schema::ValidCall;
+use sr_schema::{Reply, Selection, ValidCall};
 
 use crate::{KIND, Options};
 
@@ -62,5 +62,15 @@ impl Codec for OpenApi {
 
     fn decode(&self, call: &ValidCall, _: &WireRequest, reply: WireResponse) -> Result<RawOutput> {
         crate::decode(call.endpoint(), &reply)
+    }
+
+    fn decode_with(
+        &self,
+        call: &ValidCall,
+        _: &Selection,
+        _: &WireRequest,
+        response: WireResponse,
+    ) -> Result<Reply> {
+        Ok(crate::decode::reply(call.endpoint(), response))
     }
 }

@@ -11,6 +11,7 @@ use crate::entry::{Entry, declares_field};
 use crate::registry::Registry;
 use crate::{Drift, Router};
 
+const HIDDEN_ELSEWHERE: FindingCode = FindingCode::new("hidden_elsewhere");
 const IMPORT_FAILED: FindingCode = FindingCode::new("import_failed");
 const PIN_OUT_OF_REACH: FindingCode = FindingCode::new("pin_out_of_reach");
 const UNMATCHED_COST: FindingCode = FindingCode::new("unmatched_cost");
@@ -122,8 +123,32 @@ impl Router {
         let registry = self.snapshot();
         let endpoints: Vec<_> = registry.entries().flat_map(|e| e.tool().endpoints()).collect();
         let pins = endpoints.iter().filter_map(|endpoint| pin_out_of_reach(&registry, endpoint));
-        registry.policy().notes(&endpoints).into_iter().chain(pins).collect()
+        let hidden = registry.entries().flat_map(|entry| hidden_elsewhere(entry));
+        registry.policy().notes(&endpoints).into_iter().chain(pins).chain(hidden).collect()
     }
+}
+
+/// For each id in a source's `hide`, the other places where a field of that name is returned.
+fn hidden_elsewhere(entry: &Entry) -> impl Iterator<Item = Finding> {
+    const MOST_LISTED: usize = 10;
+    let (tool, hidden) = (entry.tool(), &entry.contract.hidden);
+    hidden.ids().filter_map(move |id| {
+        let places = tool.endpoints().flat_map(|endpoint| {
+            let places = hidden.other_places(&endpoint, id).into_iter();
+            places.map(move |place| format!("`{place}` of `{}`", endpoint.route()))
+        });
+        let mut places: Vec<_> = places.take(MOST_LISTED + 1).collect();
+        if let Some(last) = places.get_mut(MOST_LISTED) {
+            "and more".clone_into(last);
+        }
+        let name = id.rsplit('.').next().filter(|_| !places.is_empty())?;
+        let message = format!(
+            "`{id}` is hidden, but `{name}` is still returned as {}; `**.{name}` hides it everywhere",
+            places.join(", ")
+        );
+        let pointer = format!("/sources/{}/hide", tool.name());
+        Some(Finding::new(HIDDEN_ELSEWHERE, pointer, message))
+    })
 }
 
 fn pin_out_of_reach(registry: &Registry, endpoint: &Endpoint) -> Option<Finding> {

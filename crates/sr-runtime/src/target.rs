@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 use sr_model::{Call, Endpoint, Error, ErrorCode, Fingerprint, Result};
 use sr_policy::{Basis, Decision, Principal, RoutePolicy, Ruling};
 use sr_ports::Invoker;
-use sr_schema::{Hidden, Selection, ValidCall};
+use sr_schema::{Deadline, Hidden, Selection, ValidCall};
 
 use crate::entry::Entry;
 use crate::registry::Registry;
@@ -70,13 +70,23 @@ impl Target<'_> {
     }
 
     /// Validates the call with its pins, and asks the rules.
-    pub(crate) fn judge(&self, call: Call, principal: Option<&Principal>) -> Result<Ruling> {
+    pub(crate) fn judge(
+        &self,
+        call: Call,
+        principal: Option<&Principal>,
+        deadline: &Deadline,
+    ) -> Result<Ruling> {
         self.check_current(call.fingerprint)?;
         let chosen = self.with_content_type(call.content_type.as_deref())?;
         let pins = chosen.pins(principal)?;
         let validators = &self.entry.contract.validators;
-        let valid =
-            validators.validate_call(&chosen.endpoint, call.arguments, &pins, call.fields)?;
+        let valid = validators.validate_call_by(
+            &chosen.endpoint,
+            call.arguments,
+            &pins,
+            call.fields,
+            deadline,
+        )?;
         let ruling = self.rules.judge(valid, principal);
         match self.reaches_guarded_sibling(ruling.call().arguments(), principal) {
             true => Ok(ruling.deny(Basis::OtherOperation)),

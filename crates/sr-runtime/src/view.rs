@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use sr_model::{Call, Endpoint, ParameterSpec, Result};
 use sr_policy::{Decision, Principal};
-use sr_schema::{Fields, Hidden};
+use sr_schema::{Deadline, Fields, Hidden};
 
 use crate::registry::Registry;
 use crate::target::Target;
@@ -77,7 +77,7 @@ impl View {
     }
 
     fn preview(&self, target: &Target<'_>, call: Call) -> Result<DryRun> {
-        let ruling = target.judge(call, self.principal())?;
+        let ruling = target.judge(call, self.principal(), &Deadline::default())?;
         let policy = ruling.decision().clone();
         let permit = ruling.permit()?;
         let selection = target.select(permit.call(), &target.hidden(self.principal()))?;

@@ -2,15 +2,18 @@
 //!
 //! `cargo run -p sr-schema --example test_suite -- SUITE_FOLDER [draft2020-12|draft7|draft4]`
 //!
+//! Each value is judged as an argument, and as a reply in the suite's own spelling.
 //! The suite's remote documents are read from its `remotes` folder and handed to the bundler.
 
 use std::{error::Error, fs, path::Path, process::ExitCode};
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
-use sr_model::{Effect, EndpointSpec, ErrorCode, Limits, ParameterSpec, ToolDraft, ToolSpec};
+use serde_json::{Map, Value, value::RawValue};
+use sr_model::{
+    Effect, EndpointSpec, ErrorCode, Limits, OutputSpec, ParameterSpec, ToolDraft, ToolSpec,
+};
 use sr_resolve::{Bundler, Dialect, Document, Location, SchemaCompiler};
-use sr_schema::Validators;
+use sr_schema::{Body, Deadline, Hidden, Reply, ResponseMode, Selection, Validators};
 
 /// Where the suite expects its remote documents to be.
 const REMOTES: &str = "http://localhost:1234/";
@@ -27,7 +30,7 @@ struct Group {
 #[derive(Deserialize)]
 struct Case {
     description: String,
-    data: Value,
+    data: Box<RawValue>,
     valid: bool,
 }
 
@@ -76,7 +79,7 @@ fn main() -> Fallible<ExitCode> {
     Ok(if disagree == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// A tool whose one endpoint takes one argument, `value`, of this schema.
+/// A tool whose one endpoint takes one argument, `value`, of this schema, and returns one.
 fn compile(suite: &Path, meta_schema: &str, mut schema: Value) -> Fallible<ToolSpec> {
     if let Some(keywords) = schema.as_object_mut() {
         keywords.entry("$schema").or_insert(meta_schema.into());
@@ -98,6 +101,7 @@ fn compile(suite: &Path, meta_schema: &str, mut schema: Value) -> Fallible<ToolS
         return Err(blocker.to_error().into());
     }
     let mut endpoint = EndpointSpec::new("test", Effect::ReadOnly);
+    endpoint.outputs.push(OutputSpec::new(compiled.schema.clone()));
     endpoint.parameters.push(ParameterSpec::new(
         "value",
         sr_model::Location::Argument,
@@ -112,17 +116,20 @@ fn compile(suite: &Path, meta_schema: &str, mut schema: Value) -> Fallible<ToolS
 fn run(group: &str, tool: ToolSpec, cases: Vec<Case>, counts: &mut Counts) -> Fallible<()> {
     let endpoint = tool.endpoint("test").ok_or("the endpoint is missing")?;
     let validators = Validators::new(tool);
+    let selection = Selection::new(&endpoint, &[], &Hidden::default())?;
     for case in cases {
-        let arguments = Map::from_iter([("value".to_owned(), case.data)]);
-        match validators.validate_call(&endpoint, arguments, &Map::new(), Vec::new()) {
-            Ok(_) if case.valid => counts.agree += 1,
-            Err(error) if !case.valid && error.code() == ErrorCode::InvalidArguments => {
-                counts.agree += 1
-            }
-            verdict => {
-                println!("DISAGREE {group}: {}: {verdict:?}", case.description);
-                counts.disagree += 1;
-            }
+        let arguments = Map::from_iter([("value".to_owned(), case.data.get().parse()?)]);
+        let as_argument = validators.validate_call(&endpoint, arguments, &Map::new(), Vec::new());
+        let (reply, never) =
+            (Reply::new(Body::Json(case.data.to_string().into())), Deadline::default());
+        let as_reply = validators.validate_reply(&selection, reply, ResponseMode::Strict, &never);
+        let codes = [as_argument.err(), as_reply.err()].map(|error| error.map(|it| it.code()));
+        let expected = [ErrorCode::InvalidArguments, ErrorCode::InvalidResponse];
+        if codes == expected.map(|code| (!case.valid).then_some(code)) {
+            counts.agree += 1;
+        } else {
+            println!("DISAGREE {group}: {}: {codes:?}", case.description);
+            counts.disagree += 1;
         }
     }
     Ok(())

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 use sr_model::Result;
 
-use crate::{Blob, Body, Deadline, JsonText, NextPage, Reply, ResponseMode, Selection, Validators};
+use crate::{Blob, JsonText, NextPage};
 
 /// What a caller may see of a reply. No tree has been built for it.
 #[derive(Clone, Debug, PartialEq)]
@@ -79,40 +79,5 @@ impl Data {
             Self::Blob(blob) => Ok(blob.to_value()),
             Self::Opaque(value) => Ok(value.clone()),
         }
-    }
-}
-
-impl Validators {
-    /// Validates a whole reply, and hides, projects and normalises it.
-    ///
-    /// The upstream has reported success by now, so an error's outcome is `applied`.
-    pub fn validate_reply(
-        &self,
-        selection: &Selection,
-        mut reply: Reply,
-        mode: ResponseMode,
-        deadline: &Deadline,
-    ) -> Result<Answer> {
-        deadline.check()?;
-        let (mut content, mut next) = (std::mem::take(&mut reply.content), reply.next.take());
-        if !selection.hidden().is_empty() {
-            content.clear();
-            next.take_if(|next| {
-                selection.hidden().scrub(&mut match next {
-                    NextPage::Url(url) => json!(url),
-                    NextPage::Arguments(arguments) => json!(arguments),
-                })
-            });
-        }
-        let Reply { body, warnings, headers, .. } =
-            self.validate_output(selection, reply.into_raw()?, mode)?.into();
-        let data = match body {
-            Body::Json(_) => Data::Opaque(Value::Null),
-            Body::Value(value) => Data::Json((&value).into()),
-            Body::Text(text) => Data::Text(text),
-            Body::Blob(blob) => Data::Blob(blob),
-            Body::Opaque(value) => Data::Opaque(value),
-        };
-        Ok(Answer { data, warnings, headers, content, next })
     }
 }

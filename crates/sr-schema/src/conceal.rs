@@ -5,8 +5,9 @@
 
 use serde_json::{Value, json};
 use sr_model::{Definitions, walk};
+use sr_validate::applies_in_place;
 
-use crate::{engine::applies_in_place, id, place::Place};
+use crate::{hidden::last_name, id, place::Place};
 
 /// Past either bound, the rest of the way to the field is left undescribed.
 const MOST_COPIES: usize = 256;
@@ -93,4 +94,39 @@ impl<'a> Concealer<'a> {
                 || id::readings(id).any(|r| !place.member(r.key).is_empty())
         })
     }
+}
+
+/// Removes the member that `id` ends with from every object of `schema`, whatever leads to it.
+pub(crate) fn remove_everywhere(schema: &mut Value, id: &str) {
+    let name = last_name(id);
+    let (quoted, mut was_declared) = (json!(name).to_string(), false);
+    walk::rewrite(schema, |schema| {
+        let Value::Object(keywords) = schema else { return };
+        keywords.retain(|keyword, value| {
+            !TELLING.contains(&keyword.as_str()) || !value.to_string().contains(&quoted)
+        });
+        if let Some(Value::Array(required)) = keywords.get_mut("required") {
+            required.retain(|key| key.as_str().is_none_or(|key| last_name(key) != name));
+        }
+        let Some(Value::Object(properties)) = keywords.get_mut("properties") else { return };
+        let before = properties.len();
+        properties.retain(|key, _| last_name(key) != name);
+        if properties.len() < before {
+            was_declared = true;
+            // Where the rest of `id` does not lead to it, the member is still returned.
+            keywords.retain(|keyword, _| match keyword.as_str() {
+                "additionalProperties" | "unevaluatedProperties" => id == name,
+                other => other != "minProperties",
+            });
+        }
+    });
+    // The member may be what told alternatives apart.
+    walk::rewrite(schema, |schema| {
+        if let Some(keywords) =
+            schema.as_object_mut().filter(|it| was_declared && !it.contains_key("anyOf"))
+            && let Some(alternatives) = keywords.shift_remove("oneOf")
+        {
+            keywords.insert("anyOf".to_owned(), alternatives);
+        }
+    });
 }

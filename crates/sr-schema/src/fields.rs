@@ -1,7 +1,8 @@
 //! Fields as a view over an endpoint's output schemas.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, rc::Rc};
 
+use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 use sr_model::{
     Endpoint, Error, ErrorCode, FieldSpec, Result,
@@ -10,16 +11,16 @@ use sr_model::{
 
 use crate::{
     Hidden,
-    engine::address,
-    id::{self, Reading, Segment},
-    place::Place,
+    hidden::ANYWHERE,
+    id::{self, Segment},
+    lookup::{Found, look_up},
+    occurrences::is_anywhere,
+    place::{Place, address},
 };
 
 /// Recursive schemas have more paths than can be listed.
 const MOST_LISTED: usize = 10_000;
 const LONGEST_ID: usize = 1024;
-/// Members tried for one id. Only names that hold dots make more than one for each step.
-const MOST_ATTEMPTS: usize = 1024;
 const MOST_NESTED_ARRAYS: usize = 4;
 const FIELDS_COMPARED: usize = 500;
 
@@ -30,12 +31,6 @@ pub struct Fields<'a> {
     hidden: Hidden,
     /// For each field that an amendment adds, a schema of a record that has it.
     added: Vec<Value>,
-}
-
-/// A field with the schemas that declare it.
-struct Found<'a> {
-    path: Vec<Segment>,
-    schemas: Vec<&'a Value>,
 }
 
 impl<'a> Fields<'a> {
@@ -60,28 +55,46 @@ impl<'a> Fields<'a> {
 
     /// Like [`Fields::list`], for the fields inside the field `id`.
     pub fn under(&self, id: &str, limit: usize) -> Result<Vec<FieldSpec>> {
-        let Found { path, schemas } = self.find(id)?;
+        let Found { path, schemas, .. } = self.find(id)?;
         let place = Place::new(self.endpoint.definitions(), schemas);
         Ok(self.specs(self.breadth_first(path, place, limit)))
     }
 
-    /// The field `id`, however deep it lies. Any other id is an `unknown_field` error.
+    /// The field `id`, however deep it lies, or a key of a map or a free-form object.
+    /// Any other id is an `unknown_field` error.
     pub fn get(&self, id: &str) -> Result<FieldSpec> {
         Ok(self.spec(self.find(id)?, self.record().1))
     }
 
-    /// Whether there is a field `id`, however deep it lies.
+    /// Whether there is a field `id`, however deep it lies. Like an id in `hide`, it may start
+    /// with `**.`. A key of a map counts only below a declared field, since any name would be one.
     pub fn contains(&self, id: &str) -> bool {
-        self.look_up(id).is_some()
+        if let Some(end) = id.strip_prefix(ANYWHERE) {
+            return look_up(self.record().0, end, false).is_some()
+                || is_anywhere(self.endpoint, end);
+        }
+        let first = |found: Found<'_>| found.path.first()?.key().map(str::to_owned);
+        self.look_up(id).and_then(first).is_some_and(|key| !self.record().0.member(&key).is_empty())
     }
 
-    /// The way to the field `id` from a record of the result.
-    pub(crate) fn path(&self, id: &str) -> Result<Vec<Segment>> {
-        Ok(self.find(id)?.path)
+    /// Whether these keys, through any arrays, lead to a declared field.
+    pub(crate) fn declares(&self, keys: &[String]) -> bool {
+        let mut place = self.record().0;
+        keys.iter().all(|key| {
+            let levels = std::iter::successors(Some(place.clone()), |it| Some(it.items()));
+            let schemas = levels.take(MOST_NESTED_ARRAYS + 1).flat_map(|it| it.member(key));
+            place = place.to(schemas.collect::<Vec<_>>());
+            !place.is_empty()
+        })
+    }
+
+    /// The ways that may lead to the field `id` from a record of the result.
+    pub(crate) fn paths(&self, id: &str) -> Result<Vec<Vec<Segment>>> {
+        Ok(self.find(id)?.paths())
     }
 
     /// The place whose members are the top-level fields, and whether a root array leads to it.
-    fn record(&self) -> (Place<'_>, bool) {
+    pub(crate) fn record(&self) -> (Place<'_>, bool) {
         let declared = success_schemas(self.endpoint).chain(&self.added);
         let mut root = Place::new(self.endpoint.definitions(), declared);
         let items = root.items();
@@ -94,25 +107,7 @@ impl<'a> Fields<'a> {
         if id.len() > LONGEST_ID || self.hidden.hides(id) {
             return None;
         }
-        let mut pending = vec![(self.record().0, Vec::new(), id)];
-        for _ in 0..MOST_ATTEMPTS {
-            let (place, parents, id) = pending.pop()?;
-            for Reading { key, arrays, rest } in id::readings(id) {
-                let schemas = place.member(key);
-                if schemas.is_empty() {
-                    continue;
-                }
-                let mut path = [&parents[..], &[Segment::Key(key.to_owned())]].concat();
-                if let Some(rest) = rest {
-                    path.extend(std::iter::repeat_n(Segment::Items, arrays));
-                    let inner = (0..arrays).fold(place.to(schemas), |place, _| place.items());
-                    pending.push((inner, path, rest));
-                } else if arrays == 0 {
-                    return Some(Found { path, schemas });
-                }
-            }
-        }
-        None
+        look_up(self.record().0, id, false).or_else(|| look_up(self.record().0, id, true))
     }
 
     fn find(&self, id: &str) -> Result<Found<'_>> {
@@ -137,22 +132,23 @@ impl<'a> Fields<'a> {
         limit: usize,
     ) -> Vec<Found<'s>> {
         let mut found = Vec::new();
-        let mut pending = VecDeque::from([(path, start.branches.clone(), Vec::new())]);
+        let mut pending =
+            VecDeque::from([(path, start.branches.clone(), Rc::new(FxHashSet::default()))]);
         while let Some((mut parents, schemas, mut above)) = pending.pop_front() {
             let mut place = start.to(schemas);
             for _ in 0..=MOST_NESTED_ARRAYS {
                 place.branches.retain(|branch| !above.contains(&address(branch)));
-                let holders =
-                    place.branches.iter().filter(|branch| branch.get("properties").is_some());
-                above.extend(holders.map(|branch| address(branch)));
+                for holder in place.branches.iter().filter(|it| it.get("properties").is_some()) {
+                    Rc::make_mut(&mut above).insert(address(holder));
+                }
                 for (name, schemas) in place.members() {
                     if found.len() >= limit.min(MOST_LISTED) {
                         return found;
                     }
                     let path = [&parents[..], &[Segment::Key(name.to_owned())]].concat();
                     if self.hidden.is_empty() || !self.hidden.hides(&id::of(&path)) {
-                        pending.push_back((path.clone(), schemas.clone(), above.clone()));
-                        found.push(Found { path, schemas });
+                        pending.push_back((path.clone(), schemas.clone(), Rc::clone(&above)));
+                        found.push(Found { path, schemas, free_steps: 0 });
                     }
                 }
                 place = place.items();
@@ -170,7 +166,7 @@ impl<'a> Fields<'a> {
         found.into_iter().map(|found| self.spec(found, is_list)).collect()
     }
 
-    fn spec(&self, Found { path, schemas }: Found<'_>, is_list: bool) -> FieldSpec {
+    fn spec(&self, Found { path, schemas, .. }: Found<'_>, is_list: bool) -> FieldSpec {
         let definitions = self.endpoint.definitions();
         let place = Place::new(definitions, schemas.iter().copied());
         let types: Vec<_> = place.types().into_iter().collect();

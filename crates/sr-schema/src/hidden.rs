@@ -3,15 +3,18 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use sr_model::{Definitions, Endpoint, text::CUT};
+use sr_model::{Definitions, Endpoint, Result, text::CUT};
+use sr_validate::JsonText;
 
 use crate::{
-    conceal::Concealer,
+    conceal::{Concealer, remove_everywhere},
     fields::{any_of, success_schemas},
     id,
 };
 
-const WITHHELD: &str = "[withheld]";
+/// The start of an id that names a member at any depth.
+pub(crate) const ANYWHERE: &str = "**.";
+pub(crate) const WITHHELD: &str = "[withheld]";
 /// A shorter value would be found in unrelated text.
 const SHORTEST_TRACED_VALUE: usize = 4;
 
@@ -20,7 +23,7 @@ const SHORTEST_TRACED_VALUE: usize = 4;
 pub struct Hidden(Option<Arc<[String]>>);
 
 impl Hidden {
-    /// Hides the fields with these ids.
+    /// Hides the fields with these ids. `**.name` hides a member at any depth, in maps too.
     pub fn new(ids: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let ids: Vec<_> = ids.into_iter().map(Into::into).collect();
         Self((!ids.is_empty()).then(|| ids.into()))
@@ -39,7 +42,11 @@ impl Hidden {
 
     /// Whether the field `id` is hidden, or lies inside one that is.
     pub fn hides(&self, id: &str) -> bool {
-        self.ids().any(|hidden| id::is_within(id, hidden))
+        let ends = std::iter::successors(Some(id), |id| Some(id.split_once('.')?.1));
+        self.ids().any(|hidden| match hidden.strip_prefix(ANYWHERE) {
+            Some(hidden) => ends.clone().any(|end| id::is_within(end, hidden)),
+            None => id::is_within(id, hidden),
+        })
     }
 
     /// A self-contained schema of the endpoint's successful results, without the hidden fields.
@@ -47,7 +54,9 @@ impl Hidden {
         let schemas: Vec<_> = success_schemas(endpoint).collect();
         let definitions = endpoint.definitions();
         let whole = (!schemas.is_empty()).then(|| any_of(schemas))?;
-        Some(definitions.standalone(self.conceal(definitions, whole, "")))
+        let mut schema = definitions.standalone(self.conceal(definitions, whole, ""));
+        self.conceal_everywhere(&mut schema);
+        Some(schema)
     }
 
     /// Removes every trace of the hidden fields from a value of unknown shape, such as an
@@ -59,9 +68,7 @@ impl Hidden {
         if self.is_empty() {
             return false;
         }
-        let last_name =
-            |id: &str| id.trim_end_matches("[]").rsplit('.').next().map(str::to_lowercase);
-        let names: Vec<_> = self.ids().filter_map(last_name).collect();
+        let names: Vec<_> = self.ids().map(|id| last_name(id).to_lowercase()).collect();
         let is_named = |text: &str| {
             let folded = if is_encoded_bytes(text) { String::new() } else { text.to_lowercase() };
             names.iter().any(|name| mentions(&folded, name))
@@ -111,11 +118,17 @@ impl Hidden {
         changed
     }
 
-    /// Removes the hidden fields from a result.
-    pub(crate) fn remove(&self, result: &mut Value) {
-        for hidden in self.ids() {
-            id::visit(result, hidden, &mut |record, key| drop(record.shift_remove(key)));
+    /// [`Hidden::scrub`] for JSON text. A tree is built only if a hidden name occurs in it.
+    pub(crate) fn scrub_text(&self, text: &mut JsonText) -> Result<bool> {
+        let folded = if self.is_empty() { return Ok(false) } else { text.as_str().to_lowercase() };
+        let spelt = |id| Value::from(last_name(id).to_lowercase()).to_string();
+        if !self.ids().map(spelt).any(|name| folded.contains(name.trim_matches('"'))) {
+            return Ok(false);
         }
+        let mut value = text.to_value()?;
+        let is_changed = self.scrub(&mut value);
+        *text = JsonText::from(&value);
+        Ok(is_changed)
     }
 
     /// `schema` without the hidden fields, where it describes the field `at`, or the whole result.
@@ -126,13 +139,25 @@ impl Hidden {
                 Concealer::new(definitions).remove(&mut schema, inside);
             }
         }
+        self.conceal_everywhere(&mut schema);
         schema
+    }
+
+    fn conceal_everywhere(&self, schema: &mut Value) {
+        for id in self.ids().filter_map(|id| id.strip_prefix(ANYWHERE)) {
+            remove_everywhere(schema, id);
+        }
     }
 
     /// The ids that it was made from.
     pub fn ids(&self) -> impl Iterator<Item = &str> {
         self.0.iter().flat_map(|ids| ids.iter()).map(String::as_str)
     }
+}
+
+/// The last step of an id.
+pub(crate) fn last_name(id: &str) -> &str {
+    id.trim_end_matches("[]").rsplit('.').next().unwrap_or(id)
 }
 
 /// Whether `name` occurs in `text` other than inside a longer word.

@@ -3,7 +3,7 @@
 //! A member's name may itself hold `.` or `[]`, as `@odata.count` does. So an id is never split
 //! up front: each reading of it is tried against the schema or the value at hand.
 
-use serde_json::{Map, Value};
+use std::borrow::Cow;
 
 /// One step from a result to a field.
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -11,6 +11,15 @@ pub(crate) enum Segment {
     Key(String),
     /// Each item of an array.
     Items,
+}
+
+impl Segment {
+    pub(crate) fn key(&self) -> Option<&str> {
+        match self {
+            Self::Key(key) => Some(key),
+            Self::Items => None,
+        }
+    }
 }
 
 /// One way to read the start of an id.
@@ -51,25 +60,36 @@ pub(crate) fn is_within(id: &str, outer: &str) -> bool {
     id.strip_prefix(&outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
-/// Calls `visit` with each object in `value` that may hold the field `id`, and the field's key.
-///
-/// Arrays are entered wherever they are, so a result of an unexpected shape is still reached.
-pub(crate) fn visit(
-    value: &mut Value,
-    id: &str,
-    visit: &mut dyn FnMut(&mut Map<String, Value>, &str),
-) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| self::visit(item, id, visit)),
-        Value::Object(members) => {
-            for Reading { key, rest, .. } in readings(id) {
-                match (rest, members.get_mut(key)) {
-                    (_, None) => {}
-                    (Some(rest), Some(member)) => self::visit(member, rest, visit),
-                    (None, Some(_)) => visit(members, key),
-                }
-            }
-        }
-        _ => {}
+/// The steps of `id` if no key holds a dot, or `None` if it names no member.
+pub(crate) fn split(id: &str) -> Option<Vec<Segment>> {
+    let mut path = Vec::new();
+    for step in id.split('.') {
+        let key = Some(step.trim_end_matches("[]")).filter(|key| !key.is_empty())?;
+        path.push(Segment::Key(key.to_owned()));
+        path.extend(std::iter::repeat_n(Segment::Items, (step.len() - key.len()) / 2));
     }
+    (path.last() != Some(&Segment::Items)).then_some(path)
+}
+
+/// Where a member lies, seen from a field.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) enum Relation {
+    Apart,
+    Above,
+    Same,
+    Inside,
+}
+
+/// Relates the member that `keys` lead to, through any arrays, to the field `id`.
+pub(crate) fn relate(keys: &[Cow<'_, str>], id: &str) -> Relation {
+    let mut rest = Some(id);
+    for key in keys {
+        let Some(id) = rest else { return Relation::Inside };
+        rest = match id.strip_prefix(&**key).map(|after| after.trim_start_matches("[]")) {
+            Some("") => None,
+            Some(after) if after.starts_with('.') => after.get(1..),
+            _ => return Relation::Apart,
+        };
+    }
+    if rest.is_some() { Relation::Above } else { Relation::Same }
 }

@@ -5,13 +5,11 @@ use sr_model::{
     Endpoint, Error, ErrorCode, FindingCode, Location, ParameterSpec, Result,
     text::{closest, shorten},
 };
-
-use crate::{
-    ValidCall, ValidationSettings,
-    engine::{Engine, within},
-    validators::Pieces,
-    violation::{Report, Token, Violation, summarize},
+use sr_validate::{
+    Deadline, Engine, JsonText, Options, Report, Token, Violation, summarize, within,
 };
+
+use crate::{ValidCall, ValidationSettings, validators::Pieces};
 
 const MOST_NAMES_SHOWN: usize = 30;
 const LONGEST_NAME: usize = 80;
@@ -60,15 +58,34 @@ fn not_an_argument(endpoint: &Endpoint, name: &str, open: &[&ParameterSpec]) -> 
     Error::new(ErrorCode::InvalidArguments, message).with_help(help)
 }
 
+/// `null` for an optional parameter of a URL or a header leaves it out. In a body it is a value.
+pub(crate) fn drop_nulls(
+    endpoint: &Endpoint,
+    arguments: &mut Map<String, Value>,
+    pinned: &[String],
+) {
+    let can_be_left_out = |it: &ParameterSpec| {
+        !it.required
+            && matches!(it.location, Location::Query | Location::QueryString | Location::Header)
+    };
+    arguments.retain(|name, value| {
+        !value.is_null()
+            || pinned.contains(name)
+            || !endpoint.parameter(name).is_some_and(can_be_left_out)
+    });
+}
+
 /// Validates each argument, then a flattened body as a whole.
 pub(crate) fn validate(
     engine: &Engine,
     pieces: &Pieces,
     settings: &ValidationSettings,
     call: &ValidCall,
+    deadline: &Deadline,
 ) -> Result<()> {
-    let mut all = Report::new(Vec::new(), Vec::new());
-    let mut body = Map::new();
+    let (mut all, options) = (Report::default(), Options::new(deadline));
+    // The members of a flattened body, as JSON text.
+    let mut body = Vec::new();
     for (parameter, piece) in call.endpoint.parameters.iter().zip(&pieces.parameters) {
         let at = || [Token::Key(parameter.name.clone())];
         let Some(value) = call.arguments.get(&parameter.name) else {
@@ -82,14 +99,16 @@ pub(crate) fn validate(
                 .context(format_args!("`{}` cannot be given", parameter.name)));
         }
         within("an argument's nesting", depth(value), settings.max_depth, "max_depth")?;
-        all.absorb(engine.evaluate(piece, value)?, |violation| violation.under(&at()));
+        let json = JsonText::from(value).into_string();
+        all.absorb(engine.check(piece, &json, &options)?, |violation| violation.under(&at()));
         if parameter.location == Location::BodyField {
-            body.insert(parameter.wire_name.clone(), value.clone());
+            body.push(format!("{}:{json}", Value::from(parameter.wire_name.as_str())));
         }
     }
     let is_sent = !body.is_empty() || call.endpoint.body.as_ref().is_some_and(|body| body.required);
     if let Some(piece) = pieces.flattened_body.as_ref().filter(|_| is_sent) {
-        all.absorb(engine.evaluate(piece, &body.into())?, |violation| {
+        let json = format!("{{{}}}", body.join(","));
+        all.absorb(engine.check(piece, &json, &options)?, |violation| {
             by_logical_name(call, violation)
         });
     }
@@ -126,8 +145,9 @@ pub(crate) fn validate_one(
         return Err(not_an_argument(endpoint, name, &[]).with_help("`describe` lists them"));
     };
     within("an argument's nesting", depth(value), settings.max_depth, "max_depth")?;
-    let mut report = Report::new(Vec::new(), Vec::new());
-    report.absorb(engine.evaluate(piece, value)?, |v| v.under(&[Token::Key(name.to_owned())]));
+    let (mut report, json) = (Report::default(), JsonText::from(value));
+    let found = engine.check(piece, json.as_str(), &Options::new(&Deadline::default()))?;
+    report.absorb(found, |v| v.under(&[Token::Key(name.to_owned())]));
     if report.violations.is_empty() {
         return Ok(());
     }

@@ -29,36 +29,36 @@
 mod answer;
 mod arguments;
 mod conceal;
-mod deadline;
-mod engine;
 mod fields;
 mod hidden;
 mod id;
 mod input;
-mod json_text;
+mod lookup;
+mod normalize;
+mod occurrences;
 mod output;
 mod pins;
 mod place;
 mod presence;
+mod receive;
+mod removal;
 mod reply;
 mod selection;
 mod settings;
 mod valid_call;
 mod validators;
-mod violation;
 
 pub use answer::{Answer, Data};
 pub use arguments::{input_schema, parse_argument};
-pub use deadline::Deadline;
-pub use engine::keyword::is_well_formed;
-pub use engine::number::compare as compare_numbers;
 pub use fields::Fields;
 pub use hidden::Hidden;
-pub use json_text::{JsonPart, JsonText};
 pub use pins::{check_pin_reach, pin_covers, pin_for};
 pub use presence::{Presence, body_hides, presence};
 pub use reply::{Blob, Body, NextPage, Reply, is_within};
 pub use selection::Selection;
-pub use settings::{ResponseMode, ValidationSettings};
+pub use settings::ResponseMode;
+pub use sr_validate::{
+    Deadline, JsonPart, JsonText, ValidationSettings, compare_numbers, is_well_formed,
+};
 pub use valid_call::ValidCall;
 pub use validators::{Checked, Validators};

@@ -1,24 +1,39 @@
 //! Which schema a result must satisfy, and what follows when it does not.
 
-use sr_model::{EndpointSpec, Error, ErrorCode, OutputSpec, RawOutput, Result};
+use sr_model::{Endpoint, EndpointSpec, Error, ErrorCode, OutputSpec, Result};
+use sr_validate::{Report, Violation, summarize};
 
-use crate::{
-    ResponseMode, Selection,
-    violation::{Report, Violation, summarize},
-};
+use crate::{Reply, ResponseMode, Selection, place::Place, removal::Remover};
 
-/// The position of the declared output that describes `output`: by status, then by media type.
-pub(crate) fn choose(endpoint: &EndpointSpec, output: &RawOutput) -> Option<usize> {
-    if output.opaque {
-        return None;
-    }
-    let by_status = |declared| status_rank(declared, output.status);
+/// The rank of a JSON schema for a reply whose own media type is not declared.
+const UNDECLARED: u8 = 3;
+
+/// The declared output that describes a reply.
+#[derive(Clone, Copy)]
+pub(crate) struct Declared {
+    /// Its position among the endpoint's outputs.
+    pub(crate) index: usize,
+    /// Whether it covers the reply's media type.
+    pub(crate) covers_media_type: bool,
+}
+
+/// Where a violation lies.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) enum Region {
+    Hidden,
+    Returned,
+    Elsewhere,
+}
+
+/// Chooses by status, then by media type.
+pub(crate) fn choose(endpoint: &EndpointSpec, reply: &Reply) -> Option<Declared> {
+    let by_status = |declared| status_rank(declared, reply.status);
     let nearest = endpoint.outputs.iter().filter_map(by_status).min()?;
     let candidates =
         endpoint.outputs.iter().enumerate().filter(|(_, o)| by_status(o) == Some(nearest));
     let ranked =
-        candidates.filter_map(|(i, o)| Some((media_rank(o, output.media_type.as_deref())?, i)));
-    ranked.min().map(|(_, index)| index)
+        candidates.filter_map(|(i, o)| Some((media_rank(o, reply.media_type.as_deref())?, i)));
+    ranked.min().map(|(rank, index)| Declared { index, covers_media_type: rank < UNDECLARED })
 }
 
 fn status_rank(declared: &OutputSpec, status: Option<u16>) -> Option<u8> {
@@ -39,53 +54,89 @@ fn media_rank(declared: &OutputSpec, actual: Option<&str>) -> Option<u8> {
         None if declared == actual => Some(0),
         Some("*/") => Some(2),
         Some(family) if actual.starts_with(family) => Some(1),
-        // The result was parsed as JSON, and relabelling it must not escape its schema.
-        _ => declared.ends_with("json").then_some(3),
+        // Relabelling a result must not let it escape its schema.
+        _ => declared.ends_with("json").then_some(UNDECLARED),
+    }
+}
+
+impl Declared {
+    /// Whether its schema has types, and none of them is among `types`.
+    pub(crate) fn excludes(self, endpoint: &Endpoint, types: &[&str]) -> bool {
+        let schema = endpoint.outputs.get(self.index).and_then(|output| output.schema.as_deref());
+        let declared = Place::new(endpoint.definitions(), schema).types();
+        !declared.is_empty() && !types.iter().any(|name| declared.contains(name))
+    }
+
+    /// Whether it is an object or an array, and can be nothing else.
+    pub(crate) fn is_structured(self, endpoint: &Endpoint) -> bool {
+        self.excludes(endpoint, &["string", "number", "integer", "boolean"])
+    }
+}
+
+impl Region {
+    pub(crate) fn of(violation: &Violation, selection: &Selection, hidden: &Remover<'_>) -> Self {
+        match () {
+            () if hidden.covers(violation) => Self::Hidden,
+            () if selection.returns(violation) => Self::Returned,
+            () => Self::Elsewhere,
+        }
     }
 }
 
 /// The warnings that go with a result, or the error that withholds it.
 pub(crate) fn judge(
     report: Result<Report>,
-    selection: &Selection,
+    region: &dyn Fn(&Violation) -> Region,
     mode: ResponseMode,
 ) -> Result<Vec<String>> {
     let report = match report {
-        Err(error) if mode == ResponseMode::Warn => {
-            return Ok(vec![format!("the result was not validated: {error}")]);
+        Err(bound) if mode == ResponseMode::Warn && bound.code() != ErrorCode::Timeout => {
+            return Ok(vec![format!("the result was not validated: {bound}")]);
         }
         other => other?,
     };
-    let (hidden, shown): (Vec<_>, Vec<_>) =
-        report.violations.iter().partition(|v| selection.hides(v));
-    let (mut fatal, tolerated): (Vec<_>, Vec<_>) =
-        shown.into_iter().partition(|violation| match mode {
-            ResponseMode::Strict => true,
-            ResponseMode::Selected => selection.returns(violation),
-            ResponseMode::Warn => false,
-        });
-    let unnamed = || Violation::new("schema", "is invalid in a part that is not shown");
-    let unnamed = (mode == ResponseMode::Strict && !hidden.is_empty()).then(unnamed);
-    fatal.extend(&unnamed);
+    let (mut fatal, mut told) = (Vec::new(), Vec::new());
+    let unnamed = Violation::new("schema", "is invalid in a part that is not shown");
+    for violation in &report.violations {
+        match (mode, region(violation)) {
+            (ResponseMode::Strict, Region::Hidden) => fatal.push(&unnamed),
+            (ResponseMode::Strict, _) | (ResponseMode::Selected, Region::Returned) => {
+                fatal.push(violation);
+            }
+            (ResponseMode::Selected, Region::Elsewhere) | (_, Region::Returned) => {
+                told.push(violation);
+            }
+            _ => {}
+        }
+    }
     if !fatal.is_empty() {
         return Err(refusal(&summarize(fatal).join("; "), mode));
     }
-    let unenforced = report.unenforced.iter().filter(|violation| !selection.hides(violation));
-    let lines = summarize(tolerated.into_iter().chain(unenforced));
-    Ok(lines.into_iter().map(|line| format!("in the result, {line}")).collect())
+    told.extend(report.unenforced.iter().filter(|violation| match region(violation) {
+        Region::Hidden => false,
+        Region::Returned => true,
+        Region::Elsewhere => mode != ResponseMode::Warn,
+    }));
+    Ok(summarize(told).into_iter().map(|line| format!("in the result, {line}")).collect())
 }
 
 fn refusal(reasons: &str, mode: ResponseMode) -> Error {
-    let (setting, help) = match mode {
-        ResponseMode::Strict => (
-            "strict",
-            "`responses: selected` checks only what is returned, and `responses: warn` only warns",
-        ),
-        ResponseMode::Selected | ResponseMode::Warn => (
-            "selected",
-            "select other fields, or set `responses: warn` to get the data with warnings",
-        ),
+    let (setting, narrower) = match mode {
+        ResponseMode::Strict => ("strict", "`responses: selected` checks only what is returned"),
+        ResponseMode::Selected | ResponseMode::Warn => ("selected", "other fields may be valid"),
     };
     let message = format!("the result violates its schema under `responses: {setting}`: {reasons}");
-    Error::new(ErrorCode::InvalidResponse, message).with_help(help)
+    Error::new(ErrorCode::InvalidResponse, message).with_help(format!(
+        "set `responses: warn` on the source to get the data with warnings, or `lenient: true`, \
+         which makes that the default; {narrower}"
+    ))
+}
+
+/// For a reply that is not the declared kind of thing, which no setting lets through.
+pub(crate) fn wrong_kind(what: &str) -> Error {
+    let message = format!("the reply is {what}, and not the JSON that the document declares");
+    Error::new(ErrorCode::InvalidResponse, message).with_help(
+        "if it is a login or error page, check the credentials and `base_url`; \
+         if the document is wrong, correct it with `overlays`",
+    )
 }

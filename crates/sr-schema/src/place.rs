@@ -5,8 +5,6 @@ use rustc_hash::FxHashSet;
 use serde_json::Value;
 use sr_model::Definitions;
 
-use crate::engine::address;
-
 /// The schemas that may apply at one position, through references and every alternative.
 #[derive(Clone)]
 pub(crate) struct Place<'a> {
@@ -51,6 +49,27 @@ impl<'a> Place<'a> {
         members
     }
 
+    /// The schemas of the values of a map. Beside declared members, only a schema that says
+    /// something makes one: else no misspelt name would ever be noticed.
+    pub(crate) fn map_values(&self) -> Vec<&'a Value> {
+        let matched =
+            self.branches.iter().filter_map(|it| it.get("patternProperties")?.as_object());
+        let others = self.branches.iter().filter_map(|it| it.get("additionalProperties"));
+        let all = matched.flat_map(serde_json::Map::values).chain(others);
+        all.filter(|schema| schema.as_object().is_some_and(|it| !it.is_empty())).collect()
+    }
+
+    /// Whether it may be an object, and nothing is said about its members.
+    pub(crate) fn is_free_form(&self) -> bool {
+        let is_closed = |it: &&Value| it.get("additionalProperties").is_some_and(|it| it == false);
+        let types = self.types();
+        !self.is_empty()
+            && (types.is_empty() || types.contains("object"))
+            && !self.branches.iter().any(is_closed)
+            && self.members().is_empty()
+            && self.map_values().is_empty()
+    }
+
     /// The place of an array's items.
     pub(crate) fn items(&self) -> Self {
         let leading =
@@ -83,6 +102,11 @@ impl<'a> Place<'a> {
         let under = |keyword| self.branches.iter().find_map(|branch| branch.get(keyword)?.as_str());
         keywords.iter().find_map(under)
     }
+}
+
+/// Tells a value from every other that is alive, however equal they are.
+pub(crate) fn address(value: &Value) -> usize {
+    std::ptr::from_ref(value).addr()
 }
 
 /// The narrowest JSON Schema type of `value`.

@@ -3,7 +3,8 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
-use sr_model::{Error, ErrorCode, RawOutput, Result, wire::Bytes};
+use sr_model::{Error, ErrorCode, Outcome, RawOutput, Result, wire::Bytes};
+use sr_validate::{Deadline, Parsed};
 
 /// A successful reply that has not been validated or projected. It holds no secret.
 #[derive(Clone, Debug, PartialEq)]
@@ -90,12 +91,14 @@ impl Reply {
     /// # Errors
     /// `invalid_response` for bytes that should be JSON and are not.
     pub fn into_raw(self) -> Result<RawOutput> {
-        let Self { body, status, media_type, headers, warnings, .. } = self;
+        let Self { body, status, media_type, headers, mut warnings, .. } = self;
         let mut raw = match body {
-            Body::Json(bytes) => RawOutput::new(
-                serde_json::from_slice(&bytes)
-                    .map_err(|why| Error::new(ErrorCode::InvalidResponse, why.to_string()))?,
-            ),
+            Body::Json(bytes) => {
+                let parsed =
+                    Parsed::read(&mut utf8(bytes)?, &Deadline::default()).map_err(not_json)?;
+                warnings.extend(reading_warnings(&parsed));
+                RawOutput::new(parsed.text.to_value()?)
+            }
             Body::Value(value) => RawOutput::new(value),
             Body::Text(text) => RawOutput::opaque(text.into()),
             Body::Blob(blob) => RawOutput::opaque(blob.to_value()),
@@ -144,6 +147,30 @@ impl Blob {
         let bytes = BASE64_STANDARD.decode(members.get("base64")?.as_str()?).ok()?;
         Some(Self::new(members.get("media_type")?.as_str()?, bytes))
     }
+}
+
+/// JSON bytes as text, without a byte order mark. Bytes that nobody else holds are not copied.
+pub(crate) fn utf8(bytes: Bytes) -> Result<String> {
+    let mark = if bytes.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+    let mut bytes = Vec::from(bytes);
+    bytes.drain(..mark);
+    String::from_utf8(bytes)
+        .map_err(|_| not_json(Error::new(ErrorCode::InvalidResponse, "it is not UTF-8")))
+}
+
+pub(crate) fn not_json(why: Error) -> Error {
+    if why.code() != ErrorCode::InvalidResponse {
+        return why;
+    }
+    why.context("the reply calls itself JSON, but is not").with_outcome(Outcome::Applied)
+}
+
+/// They name no place, since it could be that of a hidden field.
+pub(crate) fn reading_warnings(parsed: &Parsed) -> impl Iterator<Item = String> + use<> {
+    let rounded = "the reply holds integers that need more than 64 bits; they were rounded";
+    let repeated = "the reply repeats a key in an object; the last value counts";
+    let all = [(parsed.has_rounded_integers, rounded), (parsed.had_repeated_keys, repeated)];
+    all.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.to_owned())
 }
 
 /// Whether `values` take about `bytes` at most as JSON. Finding out costs no more than that.

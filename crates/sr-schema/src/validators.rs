@@ -7,11 +7,11 @@ use sr_model::{
     Endpoint, Error, ErrorCode, Finding, FindingCode, Outcome, RawOutput, Result, ToolSpec,
     text::pointer_token,
 };
+use sr_validate::{Deadline, Engine, Piece};
 
 use crate::{
-    ResponseMode, Selection, ValidCall, ValidationSettings,
-    engine::{Engine, Piece},
-    input, output,
+    Answer, Data, Reply, ResponseMode, Selection, ValidCall, ValidationSettings, input, output,
+    receive::Receiver,
 };
 
 /// Validates the calls and results of one tool. Making one compiles nothing.
@@ -60,9 +60,21 @@ impl Validators {
     pub fn validate_call(
         &self,
         endpoint: &Endpoint,
+        arguments: Map<String, Value>,
+        pins: &Map<String, Value>,
+        fields: Vec<String>,
+    ) -> Result<ValidCall> {
+        self.validate_call_by(endpoint, arguments, pins, fields, &Deadline::default())
+    }
+
+    /// [`Validators::validate_call`], which fails with `timeout` at the deadline.
+    pub fn validate_call_by(
+        &self,
+        endpoint: &Endpoint,
         mut arguments: Map<String, Value>,
         pins: &Map<String, Value>,
         fields: Vec<String>,
+        deadline: &Deadline,
     ) -> Result<ValidCall> {
         if let Some(blocker) = endpoint.blocker() {
             return Err(blocker
@@ -71,8 +83,9 @@ impl Validators {
         }
         let (endpoint, pieces) = self.pieces(endpoint)?;
         let pinned = input::apply_pins(&endpoint, &mut arguments, pins)?;
+        input::drop_nulls(&endpoint, &mut arguments, &pinned);
         let call = ValidCall { endpoint, arguments, pinned, fields };
-        input::validate(self.engine(), pieces, &self.settings, &call)?;
+        input::validate(self.engine(), pieces, &self.settings, &call, deadline)?;
         Ok(call)
     }
 
@@ -82,27 +95,41 @@ impl Validators {
         input::validate_one(self.engine(), pieces, &self.settings, &endpoint, name, value)
     }
 
-    /// Validates a whole result, then hides, projects and normalises it.
+    /// Validates a whole reply, and hides, normalises and projects it, without building a tree.
     ///
     /// The upstream has reported success by now, so an error's outcome is `applied`.
+    pub fn validate_reply(
+        &self,
+        selection: &Selection,
+        reply: Reply,
+        mode: ResponseMode,
+        deadline: &Deadline,
+    ) -> Result<Answer> {
+        let receive = |(endpoint, pieces): (Endpoint, &Pieces)| {
+            let declared = output::choose(&endpoint, &reply);
+            let schema =
+                declared.and_then(|it| Some((it, pieces.outputs.get(it.index)?.as_ref()?)));
+            let (engine, warnings) = (self.engine(), Vec::new());
+            Receiver { engine, selection, mode, deadline, schema, warnings }.receive(reply)
+        };
+        let answer = self.pieces(selection.endpoint()).and_then(receive);
+        answer.map_err(|error| error.with_outcome(Outcome::Applied))
+    }
+
+    /// [`Validators::validate_reply`] from a tree to a tree, with no deadline.
     pub fn validate_output(
         &self,
         selection: &Selection,
-        mut output: RawOutput,
+        output: RawOutput,
         mode: ResponseMode,
     ) -> Result<RawOutput> {
-        self.pieces(selection.endpoint())
-            .and_then(|(endpoint, pieces)| {
-                let declared =
-                    output::choose(&endpoint, &output).and_then(|i| pieces.outputs.get(i));
-                let piece = declared.and_then(Option::as_ref);
-                if let Some(piece) = piece {
-                    let report = self.engine().evaluate(piece, &output.data);
-                    output.warnings.extend(output::judge(report, selection, mode)?);
-                }
-                selection.apply(output, piece.is_some())
-            })
-            .map_err(|error| error.with_outcome(Outcome::Applied))
+        let (status, media_type) = (output.status, output.media_type.clone());
+        let answer = self.validate_reply(selection, output.into(), mode, &Deadline::default())?;
+        let mut output = RawOutput::new(answer.data.to_value()?);
+        output.opaque = !matches!(answer.data, Data::Json(_));
+        (output.status, output.media_type) = (status, media_type);
+        (output.headers, output.warnings) = (answer.headers, answer.warnings);
+        Ok(output)
     }
 
     /// Compiles the endpoint's validators. A definition that endpoints share compiles once.

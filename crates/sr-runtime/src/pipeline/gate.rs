@@ -1,11 +1,14 @@
 //! From a caller's request to an authorised call.
 
+use std::sync::Arc;
+
 use sr_model::{Call, Effect, Error, ErrorCode, Result};
 use sr_policy::{Approval, ApprovalRequest, Approved, Approver, Authorized, Basis, Decision};
 use sr_policy::{Permit, Ruling};
 use sr_ports::BoxFuture;
-use sr_schema::Selection;
+use sr_schema::{Deadline, Selection, is_within};
 
+use super::work::{SMALL_BYTES, inline};
 use super::{ActiveCall, Journal};
 
 /// A call that may be sent.
@@ -18,7 +21,7 @@ pub(super) struct Cleared {
 
 impl ActiveCall<'_> {
     pub(super) async fn clear(&self, call: Call) -> Result<Cleared> {
-        let ruling = self.judge(call)?;
+        let ruling = self.judge(call).await?;
         let arguments =
             self.run.trace.payload(|| sr_policy::caller_arguments(ruling.call()).into());
         self.journal.decided(ruling.decision().clone(), arguments);
@@ -38,7 +41,7 @@ impl ActiveCall<'_> {
         Ok(Cleared { call, selection, approved: asks })
     }
 
-    fn judge(&self, call: Call) -> Result<Ruling> {
+    async fn judge(&self, call: Call) -> Result<Ruling> {
         let (endpoint, principal) = (&self.target.endpoint, self.principal());
         let denied = |basis, error| {
             self.journal.decided(Decision::denial(basis), None);
@@ -56,10 +59,23 @@ impl ActiveCall<'_> {
             .invoker()
             .serves(principal)
             .map_err(|error| denied(Basis::Credentials, error))?;
-        self.target.judge(call, principal).map_err(|error| match error.code() {
+        self.validate_and_rule(call).await.map_err(|error| match error.code() {
             ErrorCode::PolicyDenied => denied(Basis::Pin, error),
             _ => error,
         })
+    }
+
+    async fn validate_and_rule(&self, call: Call) -> Result<Ruling> {
+        let attempt = |by: &Deadline| self.target.judge(call.clone(), self.principal(), by);
+        let is_small = is_within(call.arguments.values(), SMALL_BYTES);
+        if let Some(done) = is_small.then(|| inline(attempt)).flatten() {
+            return done;
+        }
+        let (registry, principal) = (Arc::clone(self.registry), self.principal().cloned());
+        self.offload(move |by| {
+            registry.visible(&call.route, principal.as_ref())?.judge(call, principal.as_ref(), by)
+        })
+        .await
     }
 
     async fn ask(&self, permit: Permit, selection: &Selection) -> Result<Approved> {

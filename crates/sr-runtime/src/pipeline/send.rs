@@ -67,8 +67,13 @@ impl ActiveCall<'_> {
         self.target.invoker().invoke_with(&cleared.call, context).await
     }
 
-    /// Takes hidden fields out of what the upstream said, which the message may repeat.
+    /// Takes hidden fields out of what the upstream said, which the message and a redirect may repeat.
     pub(super) fn scrub(&self, mut error: Error) -> Error {
+        let location = error.detail("location").cloned();
+        if let Some(mut location) = location.filter(|_| !self.hidden.is_empty()) {
+            self.hidden.scrub(&mut location);
+            error = error.with_detail("location", location);
+        }
         let in_body = error.upstream_mut().is_some_and(|said| self.hidden.scrub(&mut said.body));
         let quotes_upstream =
             error.upstream().is_some() || error.code() == ErrorCode::UpstreamError;

@@ -120,3 +120,64 @@ fn a_result_without_a_schema_and_a_paging_link_are_scrubbed() {
     assert_eq!(output.data, json!({"user": {"id": 7}}));
     assert_eq!(json!(output.headers), json!({"x-total": "2"}));
 }
+
+fn people() -> Endpoint {
+    let user = object(json!({"name": {}, "ssn": {"type": "string"}, "manager": reference("User")}));
+    let by_id = json!({"type": "object", "additionalProperties": reference("User")});
+    let all = json!({"ssn": {}, "data": {"items": reference("User")}, "by_id": by_id, "extra": {}});
+    returning(object(all), json!({"User": user}))
+}
+
+#[test]
+fn a_name_can_be_hidden_at_any_depth() {
+    let text = r#"{"ssn":"000","data":[{"name":"n","manager":{"s\u0073n":"000"}}],
+        "by_id":{"u":{"ssn":"000","ssn":"000"}},"extra":[[{"a.ssn":"000"}],"{\"ssn\":\"000\"}"]}"#;
+    for fields in [&[][..], &["data", "by_id.u", "extra"]] {
+        let answer = receive_bytes(&people(), text, fields, &["**.ssn"], Strict).unwrap().to_json();
+        assert!(answer.contains("name") && !answer.contains("000"), "{answer}");
+    }
+    for id in ["ssn", "data[].manager.ssn", "by_id.u.ssn", "extra.ssn.first"] {
+        let refusal = receive_bytes(&people(), text, &[id], &["**.ssn"], Strict).unwrap_err();
+        assert_eq!(refusal.code(), ErrorCode::UnknownField);
+    }
+    let (endpoint, hidden) = (people(), Hidden::new(["**.ssn"]));
+    let listed = Fields::new(&endpoint).hiding(&hidden).list(99);
+    assert!(!format!("{listed:?} {:?}", hidden.output_schema(&endpoint)).contains("ssn"));
+    assert!(
+        Fields::new(&endpoint).contains("**.manager.ssn")
+            && !Fields::new(&endpoint).contains("**.sn")
+    );
+}
+
+#[test]
+fn the_other_places_of_a_hidden_name_are_found() {
+    let places = Hidden::new(["ssn"]).other_places(&people(), "ssn");
+    assert_eq!(places[..2], ["data[].ssn", "by_id.*.ssn"]);
+}
+
+#[test]
+fn under_warn_a_hidden_field_is_gone_from_a_reply_of_any_shape() {
+    for text in [
+        r#"{"result":{"customer":{"ssn":"000"}}}"#,
+        r#"{"customer":{"0":{"ssn":"000"}}}"#,
+        r#"{"Customer":{"SSN":"000"}}"#,
+        r#"{"customer":"{\"ssn\":\"000\"}"}"#,
+        r#"{"customer":{"ssn":"000"}} {"customer":{"ssn":"000"}}"#,
+    ] {
+        let answer = receive_bytes(&orders(), text, &[], HIDE, Warn).unwrap().to_json();
+        assert!(!answer.contains("000") && !answer.contains("ssn"), "{answer}");
+    }
+    let declared =
+        receive_bytes(&people(), r#"{"ssn":"0","data":[{"ssn":"1"}]}"#, &[], &["ssn"], Warn);
+    assert_eq!(declared.unwrap().data.to_value().unwrap(), json!({"data": [{"ssn": "1"}]}));
+}
+
+#[test]
+fn a_reply_that_cannot_be_parsed_is_withheld_where_fields_are_hidden() {
+    for text in ["customer 000-00-0000", r#"{"customer":{"ssn":"000-00-0000""#] {
+        let endpoint = returning(json!({}), json!({}));
+        let refusal = receive_bytes(&endpoint, text, &[], HIDE, Warn).unwrap_err();
+        assert_eq!(refusal.code(), ErrorCode::InvalidResponse);
+        assert!(!format!("{refusal:?}").contains("000"));
+    }
+}

@@ -111,3 +111,11 @@ fn command_line_text_is_typed_by_the_schema() {
         assert_eq!(parse_argument(&endpoint, "v", text), expected, "{text}");
     }
 }
+
+#[test]
+fn null_leaves_out_an_optional_parameter_but_is_a_value_in_a_body() {
+    let valid = give(&taking(json!({"type": "string"}), json!({})), json!(null)).unwrap();
+    assert!(valid.arguments().is_empty());
+    let valid = call(&flattened(true), json!({"body__id": null}), json!({})).unwrap();
+    assert_eq!(json!(valid.arguments()), json!({"body__id": null}));
+}

@@ -128,3 +128,30 @@ fn selecting_fields_together_gives_what_selecting_the_top_level_does() {
         assert_eq!(select(&endpoint, reply.clone(), &ids(&leaves)).unwrap(), reply);
     }
 }
+
+#[test]
+fn maps_and_free_form_objects_are_selected_by_key() {
+    let map = |values| json!({"type": "object", "additionalProperties": values});
+    let user = object(json!({"name": {"type": "string"}, "age": {}}));
+    let record = json!({"labels": map(json!({"type": "string"})), "users": map(user), "extra": {"type": "object"}});
+    let endpoint = returning(object(record), json!({}));
+    let reply = json!({
+        "labels": {"app": "a", "k8s.io/name": "b"},
+        "users": {"u1": {"name": "n", "age": 1}},
+        "extra": {"x": {"y": 1, "z": 2}, "p.q": 3, "list": [{"k": 1, "l": 2}]},
+    });
+    for (id, expected) in [
+        ("labels.k8s.io/name", json!({"labels.k8s.io/name": "b"})),
+        ("users.u1.name", json!({"users.u1.name": "n"})),
+        ("extra.x.y", json!({"extra.x.y": 1})),
+        ("extra.p.q", json!({"extra.p.q": 3})),
+        ("extra.list[].k", json!({"extra": {"list": [{"k": 1}]}})),
+        ("labels.absent", json!({})),
+    ] {
+        assert_eq!(select(&endpoint, reply.clone(), &[id]).unwrap(), expected);
+    }
+    assert_eq!(
+        select(&endpoint, reply, &["lables.app"]).unwrap_err().code(),
+        ErrorCode::UnknownField
+    );
+}

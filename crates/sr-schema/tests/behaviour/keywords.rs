@@ -106,3 +106,9 @@ fn formats_are_annotations() {
         judges(json!({"format": format, "pattern": "^a"}), json!({}), &[json!("a")], &[json!("b")]);
     }
 }
+
+#[test]
+fn text_keywords_do_not_judge_the_base64_of_bytes() {
+    let file = json!({"type": "string", "format": "binary", "pattern": "pdf$", "maxLength": 4});
+    judges(file, json!({}), &[json!("JVBERg==")], &[json!(1)]);
+}

@@ -7,3 +7,4 @@ mod keywords;
 mod results;
 #[path = "../support/mod.rs"]
 mod support;
+mod trees;

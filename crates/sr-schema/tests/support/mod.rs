@@ -5,7 +5,9 @@ use sr_model::{
     Effect, Endpoint, EndpointSpec, Location, OutputSpec, ParameterSpec, RawOutput, Result,
     ToolDraft, ToolSpec,
 };
-use sr_schema::{Hidden, ResponseMode, Selection, ValidCall, Validators};
+use sr_schema::{
+    Answer, Body, Deadline, Hidden, Reply, ResponseMode, Selection, ValidCall, Validators,
+};
 
 pub(crate) fn seal(spec: EndpointSpec, definitions: Value) -> Endpoint {
     let mut draft = ToolDraft::new("api", "custom");
@@ -74,4 +76,19 @@ pub(crate) fn receive(
 pub(crate) fn select(endpoint: &Endpoint, data: Value, fields: &[&str]) -> Result<Value> {
     receive(endpoint, RawOutput::new(data), fields, &[], ResponseMode::Strict)
         .map(|output| output.data)
+}
+
+/// Receives `text` as the body of a 200 that calls itself JSON.
+pub(crate) fn receive_bytes(
+    endpoint: &Endpoint,
+    text: &str,
+    fields: &[&str],
+    hidden: &[&str],
+    mode: ResponseMode,
+) -> Result<Answer> {
+    let ids: Vec<_> = fields.iter().map(|&id| id.to_owned()).collect();
+    let selection = Selection::new(endpoint, &ids, &Hidden::new(hidden.iter().copied()))?;
+    let mut reply = Reply::new(Body::Json(text.to_owned().into()));
+    (reply.status, reply.media_type) = (Some(200), Some("application/json".to_owned()));
+    validators(endpoint).validate_reply(&selection, reply, mode, &Deadline::default())
 }

@@ -32,7 +32,7 @@ content replaces the style:
   calls:
     - {args: {p: 1, q: [{a: b c}], h: {a: [1]}}, target: "/x/1?q=%5B%7B%22a%22%3A%22b%20c%22%7D%5D", headers: {h: '{"a":[1]}'}}
     - {args: {p: 1, q: text}, target: "/x/1?q=%22text%22"}
-    - {args: {p: 1, q: null}, target: "/x/1?q=null"}
+    - {args: {p: 1, q: null}, target: "/x/1"}
 content that cannot be written is refused:
   operation: {parameters: [{name: q, in: query, content: {application/xml: {schema: {properties: {a: {}}}}}}]}
   findings: [media_type]

@@ -56,4 +56,4 @@ mislabelled JSON is still held to its schema:
     - {reply: {type: text/html, text: '{"a":1}'}, data: {a: 1}}
     - {reply: {type: text/html, text: "[1]"}, error: invalid_response}
     - {reply: {type: application/json, text: "[1]"}, error: invalid_response}
-    - {reply: {type: text/html, text: <p>}, data: <p>, warnings: 1}
+    - {reply: {type: text/html, text: <p>}, error: invalid_response}

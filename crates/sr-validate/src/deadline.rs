@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use sr_model::{Error, ErrorCode, Result};
 
@@ -40,5 +40,14 @@ impl Deadline {
             return Err(Error::new(ErrorCode::Timeout, "the call ran out of time"));
         }
         Ok(())
+    }
+
+    /// Like [`Deadline::check`], before a step that cannot be interrupted and may be slow.
+    pub(crate) fn check_ample(&self) -> Result<()> {
+        const AMPLE: Duration = Duration::from_millis(50);
+        if self.at.is_some_and(|at| at <= Instant::now() + AMPLE) {
+            return Err(Error::new(ErrorCode::Timeout, "the call is about to run out of time"));
+        }
+        self.check()
     }
 }

@@ -4,10 +4,35 @@ use std::cmp::Ordering;
 
 use serde_json::Number;
 
-/// Whether comparing any number with `bound` as two `f64`s gives the exact answer.
-pub(crate) fn compares_exactly_as_float(bound: &Number) -> bool {
-    const FIRST_GAP: f64 = 9_007_199_254_740_992.0;
-    bound.as_f64().is_some_and(|bound| bound.abs() < FIRST_GAP)
+use crate::Violation;
+
+/// The four keywords that limit a number.
+#[derive(Clone, Copy)]
+pub(crate) struct Bound {
+    keyword: &'static str,
+    relation: &'static str,
+    admits: fn(Ordering) -> bool,
+}
+
+impl Bound {
+    pub(super) fn named(name: &str) -> Option<Self> {
+        let bound = |keyword, relation, admits| Self { keyword, relation, admits };
+        let all = [
+            bound("minimum", "at least", Ordering::is_ge as fn(Ordering) -> bool),
+            bound("maximum", "at most", Ordering::is_le),
+            bound("exclusiveMinimum", "more than", Ordering::is_gt),
+            bound("exclusiveMaximum", "less than", Ordering::is_lt),
+        ];
+        all.into_iter().find(|bound| bound.keyword == name)
+    }
+
+    pub(crate) fn admits(self, value_to_limit: Ordering) -> bool {
+        (self.admits)(value_to_limit)
+    }
+
+    pub(crate) fn violation(self, limit: &Number) -> Violation {
+        Violation::new(self.keyword, format!("must be {} {limit}", self.relation))
+    }
 }
 
 /// Orders two numbers without rounding a 64-bit integer.

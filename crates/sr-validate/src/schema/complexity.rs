@@ -8,7 +8,7 @@ use super::keyword::applies_in_place;
 use crate::ValidationSettings;
 
 /// What each definition of a tool costs.
-pub(super) struct Complexity {
+pub(crate) struct Complexity {
     spreads: Vec<Spread>,
     /// Whether every definition is within the bounds, as in any real document.
     all_within: bool,
@@ -22,7 +22,7 @@ struct Spread {
 }
 
 impl Complexity {
-    pub(super) fn new(definitions: &Definitions, settings: &ValidationSettings) -> Self {
+    pub(crate) fn new(definitions: &Definitions, settings: &ValidationSettings) -> Self {
         let mut graph = DiGraph::<&Value, (), usize>::default();
         for (_, schema) in definitions.iter() {
             graph.add_node(schema);
@@ -47,7 +47,7 @@ impl Complexity {
         this
     }
 
-    pub(super) fn admit<'a>(
+    pub(crate) fn admit<'a>(
         &self,
         definitions: &Definitions,
         settings: &ValidationSettings,
@@ -109,7 +109,7 @@ pub(super) fn check_size(settings: &ValidationSettings, depth: usize, count: usi
 }
 
 /// Refuses an `amount` past the `limit` that the `validation` setting called `setting` raises.
-pub(crate) fn within(what: &str, amount: usize, limit: usize, setting: &str) -> Result<()> {
+pub fn within(what: &str, amount: usize, limit: usize, setting: &str) -> Result<()> {
     if amount <= limit {
         return Ok(());
     }
