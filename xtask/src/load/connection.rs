@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// A kept-alive connection to a loopback port.
 pub(crate) struct Connection {
@@ -21,7 +21,7 @@ impl Connection {
     pub(crate) fn open(port: u16) -> Result<Self> {
         let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, port))?;
         stream.set_nodelay(true)?;
-        stream.set_read_timeout(Some(PATIENCE))?;
+        stream.set_read_timeout(Some(TIMEOUT))?;
         Ok(Self { stream: BufReader::new(stream), port, headers: String::new(), body: Vec::new() })
     }
 
@@ -29,14 +29,18 @@ impl Connection {
         self.headers += &format!("{name}: {value}\r\n");
     }
 
-    /// Sends a request such as `GET /metrics` and returns the body of its 2xx reply.
-    pub(crate) fn send(&mut self, request: &str, body: &str) -> Result<&str> {
+    /// Sends a request such as `GET /metrics`, and does not wait for its reply.
+    pub(super) fn begin(&mut self, request: &str, body: &str) -> Result<()> {
         let (Self { port, headers, .. }, length) = (&self, body.len());
         let message = format!(
             "{request} HTTP/1.1\r\nhost: 127.0.0.1:{port}\r\n{headers}content-length: {length}\r\n\r\n{body}"
         );
-        self.stream.get_mut().write_all(message.as_bytes())?;
+        Ok(self.stream.get_mut().write_all(message.as_bytes())?)
+    }
 
+    /// Sends a request and returns the body of its 2xx reply.
+    pub(crate) fn send(&mut self, request: &str, body: &str) -> Result<&str> {
+        self.begin(request, body)?;
         let status = self.line()?;
         self.body.clear();
         match self.read_headers()? {

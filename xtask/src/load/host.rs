@@ -1,5 +1,7 @@
 //! An MCP host on Streamable HTTP, in the newest revision that all the peers speak.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
@@ -25,6 +27,15 @@ impl Host {
         let ready = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
         host.connection.send("POST /mcp", &ready.to_string())?;
         Ok(host)
+    }
+
+    /// Sends a request, and hangs up after `wait` without reading.
+    pub(crate) fn abandon(mut self, method: &str, params: &str, wait: Duration) -> Result<()> {
+        let request =
+            format!(r#"{{"jsonrpc":"2.0","id":0,"method":"{method}","params":{params}}}"#);
+        self.connection.begin("POST /mcp", &request)?;
+        std::thread::sleep(wait);
+        Ok(())
     }
 
     /// The text of the request's result, unparsed. A JSON-RPC error fails.

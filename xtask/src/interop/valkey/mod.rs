@@ -1,6 +1,7 @@
 //! Two replicas of the gateway that share one Valkey.
 
 mod http;
+mod server;
 
 use std::thread;
 use std::time::Duration;
@@ -9,9 +10,10 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
 
 use self::http::{Api, call};
+use self::server::Valkey;
 use super::cli::Cli;
 use super::lab::{Lab, has, same};
-use crate::process::{Process, free_port};
+use crate::process::free_port;
 
 const LIMIT: usize = 50;
 const CALLERS: usize = 16;
@@ -24,7 +26,7 @@ struct Replicas {
 
 pub(super) fn run(lab: &Lab) -> Result<()> {
     let port = free_port()?;
-    let valkey = start(lab, port)?;
+    let valkey = Valkey::start(lab, port)?;
     let api = Api::start(document())?;
     let cli = lab.cli(&configuration(&api, port))?;
     let ((_first, first), (_second, second)) = (cli.serve("router")?, cli.serve("router")?);
@@ -33,17 +35,18 @@ pub(super) fn run(lab: &Lab) -> Result<()> {
     lab.check("concurrent calls never pass a shared limit", || replicas.share_a_limit());
     lab.check("an approval is granted and spent once", || replicas.share_an_approval());
     lab.check("a cut result continues on the other replica", || replicas.share_a_result());
+    lab.check("a call parked in layout 1 can be answered", || replicas.read_layout_1(&valkey));
+    lab.check("pages leave room for counters and for new pages", || replicas.flood(&valkey));
     drop(valkey);
     lab.check("without Valkey, limited calls are refused", || replicas.refuse());
-    let _valkey = start(lab, port)?;
+    let valkey = Valkey::start(lab, port)?;
     lab.check("they recover when it returns", || replicas.recover());
+    let successor = Valkey::start(lab, free_port()?)?;
+    lab.check("they follow a failover", || {
+        valkey.fail_over_to(&successor)?;
+        replicas.recover()
+    });
     Ok(())
-}
-
-fn start(lab: &Lab, port: u16) -> Result<Process> {
-    let mut valkey = lab.programs.command("valkey-server")?;
-    valkey.args(["--bind", "127.0.0.1", "--save", "", "--port", &port.to_string()]);
-    Process::serve(&mut valkey, port)
 }
 
 fn document() -> Value {
@@ -87,7 +90,8 @@ impl Replicas {
             let id = parked.pointer("/error/approval_id").and_then(Value::as_str);
             let id = id.with_context(|| format!("not parked: {parked}"))?;
             has(&self.cli.json(&["approvals"])?, "/approvals/0/id", id)?;
-            self.cli.json(&["approvals", "grant", id])?;
+            self.cli.json(&["approvals", "grant", id, "--principal", "boss"])?;
+            has(&self.cli.json(&["approvals", "history"])?, "/answers/0/answered_by", "boss")?;
             ensure!(self.cli.json(&["approvals", "refuse", id]).is_err(), "answered twice");
             Ok(())
         };
@@ -103,6 +107,22 @@ impl Replicas {
         let input = json!({"route": "api.free", "cursor": page.get("next_cursor")});
         has(&call(second, "read", &input)?, "/cut/page", 2)?;
         same(&self.api.new_calls().into(), json!(1))
+    }
+
+    fn read_layout_1(&self, valkey: &Valkey) -> Result<()> {
+        let sample = include_str!("../../../../fixtures/redis/v1.txt");
+        sample.lines().try_for_each(|line| valkey.ask(line).map(drop))?;
+        self.cli.json(&["approvals", "grant", "a1"])?;
+        has(&self.cli.json(&["approvals"])?, "/approvals/0/answer", "granted")
+    }
+
+    /// Makes more pages than the server can hold.
+    fn flood(&self, valkey: &Valkey) -> Result<()> {
+        valkey.ask("CONFIG SET maxmemory 4mb")?;
+        self.only_pass(CALLERS * 60, &self.crowd("read", "api.free", 60)?, "")?;
+        let [first, _] = &self.urls;
+        self.only_pass(1, &[call(first, "read", &route("api.slow"))?], "")?;
+        self.share_a_result()
     }
 
     fn refuse(&self) -> Result<()> {
