@@ -66,7 +66,7 @@ fn park(tables: &Connection, call: ParkedCall) -> Fallible<ParkedCall> {
         return Ok(parked);
     }
     let body = serde_json::to_string(&call)?;
-    let own = usage(tables, "WHERE body ->> 'subject' IS ?", [&call.subject])?;
+    let own = usage(tables, "WHERE json_extract(body, '$.subject') IS ?", [&call.subject])?;
     if let Some(reason) = ParkingLimit::refusal(body.len() as u64, usage(tables, "", [])?, own) {
         return Err(reason.into());
     }
@@ -79,7 +79,7 @@ fn park(tables: &Connection, call: ParkedCall) -> Fallible<ParkedCall> {
 /// The number and the bytes of the calls that `filter` selects.
 fn usage(tables: &Connection, filter: &str, params: impl Params) -> Fallible<(u64, u64)> {
     let sql = format!(
-        "SELECT json_array(count(*), ifnull(sum(octet_length(body)), 0)) FROM approvals {filter}"
+        "SELECT json_array(count(*), ifnull(sum(length(CAST(body AS BLOB))), 0)) FROM approvals {filter}"
     );
     Ok(bodies(tables, &sql, params)?.pop().unwrap_or_default())
 }

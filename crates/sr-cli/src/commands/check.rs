@@ -14,8 +14,9 @@ pub(crate) async fn run(app: &App) -> Result<ExitCode> {
     let mut failures = router.failures().into_iter().map(|(_, error)| error);
     failures.find(|error| error.code() == ErrorCode::InvalidConfig).map_or(Ok(()), Err)?;
 
-    let notes = router.notes();
-    let findings = [router.check(), config.gateway(router)?.check()].concat();
+    let gateway = config.gateway(router.clone())?;
+    let notes = [router.notes(), gateway.notes()].concat();
+    let findings = [router.check(), gateway.check()].concat();
     let result = json!({"ok": findings.is_empty(), "findings": findings, "notes": notes});
     app.console.result(&result, || {
         let verdict = match findings.is_empty() {

@@ -1,5 +1,7 @@
 //! A gateway, and what a reload replaces.
 
+mod builder;
+
 use std::convert::Infallible;
 use std::fmt;
 use std::sync::Arc;
@@ -8,18 +10,19 @@ use std::time::Duration;
 
 use arc_swap::ArcSwap;
 use futures::future::join_all;
-use sr_model::{Finding, Result};
-use sr_ports::stores::{ApprovalStore, CounterStore, ResultStore};
+use sr_model::{Finding, FindingCode, Result};
 use sr_runtime::Router;
-use sr_toolbox::{Consent, Toolbox, ToolboxBuilder};
+use sr_toolbox::{Consent, Toolbox};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+pub use self::builder::GatewayBuilder;
 use crate::auth::Authenticator;
 use crate::metrics::Metrics;
 use crate::{GatewaySettings, invalid_config};
 
+const OPEN_GATEWAY: FindingCode = FindingCode::new("open_gateway");
 const FIRST_RETRY: Duration = Duration::from_secs(2);
 const LONGEST_RETRY: Duration = Duration::from_secs(60);
 
@@ -79,6 +82,11 @@ impl Gateway {
     /// Finds limits and their prices that match nothing among the router's tools.
     pub fn check(&self) -> Vec<Finding> {
         self.state().toolbox.check()
+    }
+
+    /// Advice about settings that work as written, and may not be what was meant.
+    pub fn notes(&self) -> Vec<Finding> {
+        self.state().openness().into_iter().collect()
     }
 
     pub(crate) fn state(&self) -> Arc<State> {
@@ -148,14 +156,18 @@ impl State {
     }
 
     /// A proxy in front of a loopback address makes it as public as any other.
-    pub(crate) fn warn_if_open(&self) {
+    fn openness(&self) -> Option<Finding> {
         let settings = &self.settings;
         let is_proxied = settings.public_url.is_some() || !settings.allowed_hosts.is_empty();
-        if is_proxied && !self.authenticator.is_on() {
-            tracing::warn!(
-                "`gateway.public_url` or `allowed_hosts` is set without `gateway.auth`, so \
-                 anybody who reaches the gateway can call every permitted route"
-            );
+        let message = "`gateway.public_url` or `allowed_hosts` is set without `gateway.auth`, so \
+            anybody who reaches the gateway can call every permitted route";
+        (is_proxied && !self.authenticator.is_on())
+            .then(|| Finding::new(OPEN_GATEWAY, "/gateway", message))
+    }
+
+    pub(crate) fn warn_if_open(&self) {
+        if let Some(note) = self.openness() {
+            tracing::warn!("{}", note.message);
         }
     }
 
@@ -187,60 +199,6 @@ impl Changes {
             Ok(()) = self.tools.changed() => {}
         }
         true
-    }
-}
-
-/// Makes a [`Gateway`]. Replicas agree with each other as far as they share stores.
-#[must_use]
-pub struct GatewayBuilder {
-    toolbox: ToolboxBuilder,
-    settings: GatewaySettings,
-}
-
-impl GatewayBuilder {
-    /// Replaces the settings.
-    pub fn settings(self, settings: GatewaySettings) -> Self {
-        Self { settings, ..self }
-    }
-
-    /// Where calls wait for a person's answer.
-    pub fn approvals(self, approvals: Arc<dyn ApprovalStore>) -> Self {
-        Self { toolbox: self.toolbox.approvals(approvals), ..self }
-    }
-
-    /// Where rate limits and budgets are counted.
-    pub fn counters(self, counters: Arc<dyn CounterStore>) -> Self {
-        Self { toolbox: self.toolbox.counters(counters), ..self }
-    }
-
-    /// Where the rest of a cut result is kept.
-    pub fn results(self, results: Arc<dyn ResultStore>) -> Self {
-        Self { toolbox: self.toolbox.results(results), ..self }
-    }
-
-    /// Checks the settings and reads the files that they name.
-    ///
-    /// # Errors
-    /// `invalid_config`.
-    pub fn build(self) -> Result<Gateway> {
-        let metrics = Arc::new(Metrics::new());
-        let counting = Arc::clone(&metrics);
-        let toolbox = self.toolbox.settings(self.settings.toolbox());
-        let toolbox = toolbox.observer(move |call| counting.record(call)).build()?;
-        Ok(Gateway(Arc::new(Shared {
-            state: ArcSwap::from_pointee(State::new(toolbox, self.settings)?),
-            reloads: watch::Sender::new(()),
-            is_public: AtomicBool::new(false),
-            metrics,
-            requests: TaskTracker::new(),
-            draining: CancellationToken::new(),
-        })))
-    }
-}
-
-impl fmt::Debug for GatewayBuilder {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("GatewayBuilder").field("settings", &self.settings).finish_non_exhaustive()
     }
 }
 

@@ -1,7 +1,6 @@
 //! One message on each line. Every request is answered, also one that cannot be read.
 
 use std::io;
-use std::sync::Arc;
 
 use futures::StreamExt;
 use futures::stream::{self, BoxStream};
@@ -9,7 +8,7 @@ use rmcp::model::{ClientJsonRpcMessage, GetExtensions, JsonRpcMessage, ServerJso
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
-use tokio::sync::Mutex;
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
 use super::skeleton::{Head, Skeleton};
@@ -17,7 +16,12 @@ use crate::Gateway;
 use crate::handler::Admitted;
 use crate::message::Message;
 
-type Output = Arc<Mutex<dyn AsyncWrite + Send + Unpin>>;
+/// The way to the task that writes, which finishes each line even if its sender has given up.
+#[derive(Clone)]
+struct Output {
+    lines: mpsc::UnboundedSender<(Vec<u8>, oneshot::Sender<io::Result<()>>)>,
+    unwritten_bytes: watch::Sender<usize>,
+}
 
 pub(super) struct Lines {
     messages: BoxStream<'static, ClientJsonRpcMessage>,
@@ -33,9 +37,9 @@ pub(super) fn lines(
     ended: CancellationToken,
     stop: CancellationToken,
 ) -> Lines {
-    let output: Output = Arc::new(Mutex::new(output));
+    let output = Output::start(output);
     let input = BufReader::new(input);
-    let reader = Reader { gateway: gateway.clone(), input, output: Arc::clone(&output) };
+    let reader = Reader { gateway: gateway.clone(), input, output: output.clone() };
     let messages = stream::unfold(reader, async |mut reader| Some((reader.next().await?, reader)));
     let end = stream::once(async move { ended.cancel() }).flat_map(|()| stream::pending());
     Lines { messages: messages.chain(end).take_until(stop.cancelled_owned()).boxed(), output }
@@ -48,7 +52,8 @@ impl Transport<RoleServer> for Lines {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        write(Arc::clone(&self.output), message)
+        let written = self.output.write(&message);
+        async { written?.await.map_err(io::Error::other)? }
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
@@ -60,17 +65,31 @@ impl Transport<RoleServer> for Lines {
     }
 }
 
-/// A line that was begun is finished on a task of its own, even if this future is dropped.
-async fn write(output: Output, message: ServerJsonRpcMessage) -> io::Result<()> {
-    let mut line = serde_json::to_vec(&message)?;
-    drop(message);
-    line.push(b'\n');
-    let mut output = output.lock_owned().await;
-    tokio::spawn(async move {
-        output.write_all(&line).await?;
-        output.flush().await
-    })
-    .await?
+impl Output {
+    fn start(mut stream: impl AsyncWrite + Send + Unpin + 'static) -> Self {
+        let (lines, mut queue) = mpsc::unbounded_channel();
+        let output = Self { lines, unwritten_bytes: watch::Sender::new(0) };
+        let unwritten = output.unwritten_bytes.clone();
+        tokio::spawn(async move {
+            while let Some((line, done)) = queue.recv().await {
+                let written = stream.write_all(&line).await.and(stream.flush().await);
+                unwritten.send_modify(|bytes| *bytes -= line.len());
+                let _ = done.send(written);
+            }
+        });
+        output
+    }
+
+    fn write(
+        &self,
+        message: &ServerJsonRpcMessage,
+    ) -> io::Result<oneshot::Receiver<io::Result<()>>> {
+        let (mut line, (done, written)) = (serde_json::to_vec(message)?, oneshot::channel());
+        line.push(b'\n');
+        self.unwritten_bytes.send_modify(|bytes| *bytes += line.len());
+        self.lines.send((line, done)).map_err(|_| io::ErrorKind::BrokenPipe)?;
+        Ok(written)
+    }
 }
 
 struct Reader<R> {
@@ -82,9 +101,17 @@ struct Reader<R> {
 impl<R: AsyncRead + Unpin> Reader<R> {
     async fn next(&mut self) -> Option<ClientJsonRpcMessage> {
         loop {
-            // A host that reads no replies gets no further requests read.
-            drop(self.output.lock().await);
-            let max_bytes = self.gateway.state().settings.max_request_bytes.get();
+            let state = self.gateway.state();
+            let (max_bytes, max_unread) =
+                (state.settings.max_request_bytes.get(), state.settings.max_held_bytes);
+            // Held across the wait for a line, it would keep a replaced router alive.
+            drop(state);
+            self.output
+                .unwritten_bytes
+                .subscribe()
+                .wait_for(|bytes| *bytes <= max_unread)
+                .await
+                .ok()?;
             let mut line = self.up_to_newline(max_bytes.saturating_add(2)).await?;
             let reason = match line.trim_ascii_end().len() {
                 0 => continue,
@@ -107,7 +134,7 @@ impl<R: AsyncRead + Unpin> Reader<R> {
             if method.is_none() {
                 return Some(JsonRpcMessage::error(error, Some(id)));
             }
-            write(Arc::clone(&self.output), JsonRpcMessage::error(error, Some(id))).await.ok()?;
+            self.output.write(&JsonRpcMessage::error(error, Some(id))).ok()?;
         }
     }
 

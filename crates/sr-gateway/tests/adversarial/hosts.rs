@@ -128,3 +128,15 @@ async fn every_request_on_stdio_is_answered_under_its_id() {
     }
     assert!(rig.sent().is_empty());
 }
+
+#[tokio::test]
+async fn a_host_on_stdio_may_write_many_requests_before_it_reads_a_reply() {
+    let rig = Rig::start(json!({})).await;
+    let mut host = Pipe::open(&rig.gateway, EARLIER).await;
+    for _ in 0..300 {
+        soon(host.start_call("search", json!({"query": "order", "x".repeat(1000): 1}))).await;
+    }
+    for _ in 0..300 {
+        assert_eq!(host.message().await["result"]["isError"], true);
+    }
+}

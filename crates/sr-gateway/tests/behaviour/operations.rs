@@ -76,3 +76,12 @@ async fn limits_and_prices_that_match_nothing_are_reported() {
         ["limit 2 matches no route", "limit 3 prices `shop.export`, which it does not cover"]
     );
 }
+
+#[tokio::test]
+async fn a_public_name_without_authentication_draws_a_note() {
+    let public = json!({"public_url": "https://gateway.example/mcp"});
+    let rig = Rig::start(json!({"gateway": public})).await;
+    assert_eq!(json!(rig.gateway.notes())[0]["code"], "open_gateway");
+    rig.reload(json!({"gateway": with(public, &json!({"auth": two_keys()}))})).await.unwrap();
+    assert!(rig.gateway.notes().is_empty());
+}

@@ -14,6 +14,7 @@ use crate::input::invalid;
 use crate::{Mode, random_token, seconds, short_hash, to_json};
 
 const MOST_FIELDS: usize = 60;
+const MOST_COPIED_PAGES: usize = 16;
 /// What a page needs besides its data, warnings, headers and field names.
 const NOTES_BYTES: usize = 520;
 
@@ -119,9 +120,9 @@ impl Cut {
     fn later_pages(&self, token: &str) -> Vec<Vec<Bytes>> {
         let later = self.pages.pages.iter().zip(1..).take(self.kept).skip(1);
         let later = later.map(|(page, number)| self.page(number, page, token));
-        match self.kept == self.pages.pages.len() {
+        // A slice holds on to the whole text, and a store counts only the pages that it is given.
+        match self.kept == self.pages.pages.len() && self.kept > MOST_COPIED_PAGES {
             true => later.map(Vec::from).collect(),
-            // Slices would hold on to the text that is not kept.
             false => later.map(|pieces| vec![pieces.concat().into()]).collect(),
         }
     }

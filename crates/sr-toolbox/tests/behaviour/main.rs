@@ -52,6 +52,28 @@ async fn the_envelope_may_be_written_loosely() {
 }
 
 #[tokio::test]
+async fn a_media_type_can_be_chosen_in_both_modes() {
+    let routed =
+        json!({"route": "api.put", "arguments": {"body": "hi"}, "content_type": "text/plain"});
+    let direct = json!({"body": "hi", "_content_type": "text/plain"});
+    for (mode, tool, input) in [(Mode::Router, "write", routed), (Mode::Direct, "api_put", direct)]
+    {
+        let rig = Rig::start(|settings| settings.mode = mode).await;
+        let tools = rig.toolbox.definitions(None);
+        let offered = &tools.iter().find(|it| it.name == tool).unwrap().input_schema["properties"];
+        assert!(
+            input.as_object().unwrap().keys().all(|key| offered.get(key).is_some()),
+            "{offered}"
+        );
+
+        assert_eq!(code(&rig.call("ann", tool, input).await), "ok");
+        let sent = &rig.sent()[0];
+        assert!(sent.header("content-type").unwrap().starts_with("text/plain"));
+        assert_eq!(sent.text(), "hi");
+    }
+}
+
+#[tokio::test]
 async fn direct_names_keep_to_the_length_that_is_set() {
     let rig = Rig::start(|it| (it.mode, it.max_name_chars) = (Mode::Direct, 24)).await;
     let longest = rig.toolbox.definitions(None).into_iter().max_by_key(|it| it.name.len()).unwrap();
