@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use sr_model::{Error, Fingerprint, Outcome, Result, ToolSpec};
+use sr_model::{Effect, Endpoint, Error, Fingerprint, Outcome, Result, ToolSpec};
 use sr_ports::{Adapter, Binding, BoxFuture, CacheValidators, Import, ToolOptions};
 use sr_schema::ResponseMode;
 use sr_transport::Resolver;
@@ -132,6 +132,14 @@ impl<P: Protocol> Adapter for Source<P> {
 
     fn import<'a>(&'a self, cached: Option<&'a CacheValidators>) -> BoxFuture<'a, Result<Import>> {
         Box::pin(self.read(cached))
+    }
+
+    fn suspends_on_change(&self, tool: &ToolSpec) -> bool {
+        self.protocol.suspends_on_change(tool)
+    }
+
+    fn effect_of(&self, endpoint: &Endpoint) -> Option<Effect> {
+        self.protocol.effect_of(endpoint)
     }
 
     fn bind(&self, tool: &ToolSpec) -> Result<Binding> {
