@@ -27,9 +27,13 @@
 //! # }
 //! ```
 
-mod protocol;
+mod any;
 
-pub use protocol::AnyProtocol;
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;
+
+pub use any::AnyProtocol;
 pub use sr_http::{NestedParams, PrincipalCredentials, Progress, SourceSettings};
 pub use sr_model::{
     Call, Effect, Error, ErrorCode, Fingerprint, LimitSettings, Outcome, Profile, RequestPreview,
@@ -40,9 +44,12 @@ pub use sr_runtime::{
     Hits, ListedRoute, Listing, Output, Principal, ResponseMode, Retry, Route, Router,
     RouterBuilder, Run, RunBuilder, Search, ToolOptions, View, WatchOptions,
 };
+#[cfg(feature = "toolbox")]
+pub use sr_toolbox::{self as toolbox, Toolbox};
 pub use sr_transport::{Auth, Secret};
 
-/// A source of any enabled kind: [`Source::url`], [`Source::file`] or [`Source::command`].
+/// A source of any enabled kind: [`Source::url`], [`Source::file`], [`Source::text`] or
+/// [`Source::command`].
 pub type Source = sr_http::Source<AnyProtocol>;
 
 /// A router with one source and the default policy, under which only reads run.
@@ -58,7 +65,7 @@ pub mod contract {
     pub use sr_model::{
         AuthRequirement, AuthScheme, Blocker, BodySpec, Definitions, Endpoint, EndpointSpec,
         FieldAmendment, FieldSpec, Finding, FindingCode, HttpRoute, Location, Normalization,
-        OutputSpec, ParameterSpec, Schema, Style, ToolDraft, ToolSpec,
+        OtherBody, OutputSpec, ParameterSpec, Schema, Style, ToolDraft, ToolSpec,
     };
 }
 
@@ -129,12 +136,27 @@ pub mod network {
 
 /// The traits that an application implements: adapters, invokers, hooks and event sinks.
 pub mod extend {
-    pub use sr_model::RawOutput;
-    pub use sr_ports::{CacheValidators, Import, Imported};
+    pub use sr_http::{Codec, Protocol};
+    pub use sr_model::{Compiled, RawOutput};
+    pub use sr_ports::{
+        Blob, Body, CacheValidators, CallContext, Deadline, Import, Imported, NextPage, Progress,
+        ProgressSink, Reply, Selection, invoke_without_context,
+    };
     pub use sr_runtime::{
         Adapter, Admission, Authorized, Binding, Event, EventKind, EventSink, Hook, Invoker, Local,
     };
     pub use sr_schema::ValidCall;
+}
+
+/// What a kind of source of one's own is written with, beside [`extend`] and [`contract`].
+pub mod protocol {
+    pub use sr_http::{Codec, Context, Detect, Protocol, Protocols, Source};
+    pub use sr_model::wire::{Bytes, WireRequest, WireResponse};
+    pub use sr_model::{Compiled, Limits, Origin};
+    pub use sr_resolve::{
+        Bundle, CompiledSchema, Dialect, Document, Node, SchemaCompiler, parse_json,
+    };
+    pub use sr_transport::{Client, Credentials, Masker, Request, Response};
 }
 
 /// For MCP servers that need a client of the application's own.

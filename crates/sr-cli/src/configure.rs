@@ -2,9 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use schemarouter::{
-    AnyProtocol, Result, Source, SourceSettings, Url, contract::ToolSpec, policy::Rule,
-};
+use schemarouter::{Result, SourceSettings, Url, contract::ToolSpec, policy::Rule};
 use sr_config::{Config, ConfigFile, SourceEntry, TrustStore};
 
 use crate::{options::Options, setup::usage};
@@ -38,9 +36,8 @@ impl Options {
             config.add_source(settings)?;
         }
         config.sources.iter_mut().for_each(|source| source.external_refs |= self.external_refs);
-        for settings in config.sources.iter_mut().filter(|it| self.lenient && !it.lenient) {
-            let source = Source::new(settings.clone(), AnyProtocol::default()).lenient(true);
-            settings.clone_from(source.settings());
+        if self.lenient {
+            config.make_lenient();
         }
         if self.embedding_model.is_some() {
             config.search.embedding_model.clone_from(&self.embedding_model);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
+use schemarouter::protocol::Protocols;
 use schemarouter::{
     Router, RouterBuilder, SourceSettings,
     policy::{AccessRule, ApprovalMode, AuditMode, Budget, Policy, Reads, Rule},
@@ -18,7 +19,7 @@ use sr_redis::RedisSettings;
 use sr_store::StoreSettings;
 
 use crate::{
-    Lock, Records, SearchSettings,
+    ConfigFile, Lock, Records, SearchSettings,
     decode::{Decoder, enable_if_bare},
     import::ReadyMade,
     invalid_config, source, storage,
@@ -57,6 +58,8 @@ pub struct Config {
     /// Where plugins are, and which of them may run.
     pub plugins: crate::PluginSettings,
     #[serde(skip)]
+    pub(crate) protocols: Option<Protocols>,
+    #[serde(skip)]
     pub(crate) ready_made: IndexMap<String, ReadyMade>,
     #[serde(skip)]
     pub(crate) written: IndexMap<String, Written>,
@@ -79,15 +82,22 @@ pub struct Config {
 pub(crate) struct Written {
     /// Covers the entry with its variables substituted, credentials included.
     pub(crate) digest: Fingerprint,
-    pub(crate) tls_files: Vec<PathBuf>,
+    names_responses: bool,
+    /// Its certificates, and whatever among its protocol's own settings may name a file.
+    pub(crate) files: Vec<PathBuf>,
 }
 
 impl Written {
-    fn of(entry: &Map<String, Value>, folder: &Path) -> Self {
+    fn of(entry: &Map<String, Value>, own_keys: &[&str], folder: &Path) -> Self {
         let tls = entry.get("tls").and_then(Value::as_object).into_iter().flat_map(Map::values);
+        let own = own_keys.iter().filter_map(|key| entry.get(*key));
+        let named = tls.chain(
+            own.flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice)),
+        );
         Self {
+            names_responses: entry.contains_key("responses"),
             digest: Fingerprint::of("source entry", &entry.clone().into()),
-            tls_files: tls.filter_map(Value::as_str).map(|file| folder.join(file)).collect(),
+            files: named.filter_map(Value::as_str).map(|file| folder.join(file)).collect(),
         }
     }
 }
@@ -100,26 +110,30 @@ impl std::fmt::Debug for Written {
 }
 
 impl Config {
-    pub(crate) fn decode(decoder: &Decoder, root: Value, path: &Path) -> Result<Self> {
+    pub(crate) fn decode(decoder: &Decoder, root: Value, file: &ConfigFile) -> Result<Self> {
+        let (path, own_keys) = (file.path(), file.protocols.own_keys());
         let mut sections: Map<_, _> = decoder.decode::<Option<_>>("", root)?.unwrap_or_default();
         enable_if_bare(&mut sections, "store");
         // A section whose entries are all commented out is null.
         sections.retain(|_, section| !section.is_null());
         let mut config: Self = decoder.decode("", sections.into())?;
+        config.protocols = Some(file.protocols.clone());
         config.lock = Some(Lock::read(&path.with_file_name(Lock::NAME))?);
         config.search.start_from(storage::folder_of(path));
         config.model = config.model.map(|model| model.relative_to(storage::folder_of(path)));
         config.gateway = config.gateway.relative_to(storage::folder_of(path));
         config.plugins.start_from(storage::folder_of(path));
         for (name, entry) in std::mem::take(&mut config.entries) {
-            config.written.insert(name.clone(), Written::of(&entry, storage::folder_of(path)));
+            config
+                .written
+                .insert(name.clone(), Written::of(&entry, &own_keys, storage::folder_of(path)));
             let settings = if entry.contains_key("plugin") {
                 let (settings, served) =
                     config.plugins.source(decoder, &name, entry, storage::folder_of(path))?;
                 config.ready_made.insert(name, ReadyMade(Arc::new(served)));
                 settings
             } else {
-                source::decode(decoder, &name, entry)?
+                source::decode(decoder, &name, entry, &own_keys)?
             };
             config.sources.push(settings.relative_to(storage::folder_of(path)));
         }
@@ -146,6 +160,16 @@ impl Config {
         }
         self.sources.push(settings);
         Ok(())
+    }
+
+    /// Gives every source `lenient: true`. One whose entry sets `responses` keeps that.
+    pub fn make_lenient(&mut self) {
+        for source in self.sources.iter_mut().filter(|source| !source.lenient) {
+            source.lenient = true;
+            if !self.written.get(&source.name).is_some_and(|it| it.names_responses) {
+                source.options.responses = schemarouter::ResponseMode::Warn;
+            }
+        }
     }
 
     /// The policy that its rules make up.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use schemarouter::protocol::Protocols;
 use serde_json::Value;
 use sr_model::{Result, ToolSpec, text::pointer_token};
 use sr_resolve::Document;
@@ -24,6 +25,7 @@ pub(crate) const VERSION: u64 = 1;
 pub struct ConfigFile {
     path: PathBuf,
     document: Document,
+    pub(crate) protocols: Protocols,
 }
 
 impl ConfigFile {
@@ -37,7 +39,11 @@ impl ConfigFile {
 
     /// Parses `bytes` as the content of `path`, which relative paths in it start from.
     pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
-        let file = Self { path: path.to_owned(), document: storage::parse(path, bytes)? };
+        let file = Self {
+            path: path.to_owned(),
+            document: storage::parse(path, bytes)?,
+            protocols: schemarouter::AnyProtocol::protocols(),
+        };
         let decoder = Decoder { document: &file.document, expansions: &[] };
         // Last-wins would let a second `policy` silently drop the first one's denials.
         if let Some(repeated) = file.document.findings().first() {
@@ -53,6 +59,12 @@ impl ConfigFile {
         }
     }
 
+    /// Replaces the kinds of source that it may use, which are [`schemarouter::AnyProtocol::protocols`].
+    #[must_use]
+    pub fn with_protocols(self, protocols: Protocols) -> Self {
+        Self { protocols, ..self }
+    }
+
     /// Where it is.
     pub fn path(&self) -> &Path {
         &self.path
@@ -64,7 +76,7 @@ impl ConfigFile {
 
     /// Checks every setting, taking each `${NAME}` from `variable`.
     pub fn resolve(&self, variable: impl Fn(&str) -> Option<String>) -> Result<Config> {
-        self.section("", variable, |decoder, root| Config::decode(decoder, root, &self.path))
+        self.section("", variable, |decoder, root| Config::decode(decoder, root, self))
     }
 
     /// Like [`ConfigFile::resolve`], except that a variable which is not set costs only the source
@@ -83,7 +95,7 @@ impl ConfigFile {
                 *entry = Value::Object(Default::default());
             }
         }
-        let decode = |decoder: &Decoder, root| Config::decode(decoder, root, &self.path);
+        let decode = |decoder: &Decoder, root| Config::decode(decoder, root, self);
         let mut config = self.expanded("", root, variable, decode)?;
         config.ready_made.extend(unusable);
         Ok(config)
@@ -93,7 +105,7 @@ impl ConfigFile {
     pub fn storage(&self, variable: impl Fn(&str) -> Option<String>) -> Result<Config> {
         let mut sections = self.root().as_object().cloned().unwrap_or_default();
         sections.retain(|key, _| key == "store" || key == "redis");
-        let decode = |decoder: &Decoder, root| Config::decode(decoder, root, &self.path);
+        let decode = |decoder: &Decoder, root| Config::decode(decoder, root, self);
         self.expanded("", sections.into(), variable, decode)
     }
 
@@ -134,12 +146,16 @@ impl ConfigFile {
     /// The same file with one more source. Its comments and order are kept.
     pub fn with_source(&self, entry: &SourceEntry) -> Result<Self> {
         let text = edit::add_source(&self.document, entry)?;
-        Self::parse(&self.path, text.as_bytes())
+        self.with_text(&text)
     }
 
     /// The same file without the source `name`, if it has one.
     pub fn without_source(&self, name: &str) -> Result<Self> {
-        Self::parse(&self.path, edit::remove_source(&self.document, name)?.as_bytes())
+        self.with_text(&edit::remove_source(&self.document, name)?)
+    }
+
+    fn with_text(&self, text: &str) -> Result<Self> {
+        Ok(Self::parse(&self.path, text.as_bytes())?.with_protocols(self.protocols.clone()))
     }
 
     /// Reads the file at `path`, or starts one, and saves what `change` makes of it. Edits from

@@ -76,7 +76,10 @@ impl Server {
         if self.disabled || self.enabled == Some(false) {
             return Some("the host has it disabled");
         }
-        let url = self.url.as_deref().filter(|_| self.command.is_none())?;
+        if self.command.as_ref().is_some_and(|program| !program.is_empty()) {
+            return None;
+        }
+        let Some(url) = self.url.as_deref() else { return Some("it has no `command` or `url`") };
         let path = url.split('?').next().unwrap_or(url).trim_end_matches('/');
         let declared = self.r#type.as_deref().or(self.transport.as_str()).map(str::to_lowercase);
         match declared.as_deref().or(path.ends_with("/sse").then_some("sse")) {
@@ -92,14 +95,13 @@ impl Server {
 
 fn entry(name: &str, server: &Server) -> Result<SourceEntry> {
     let mut entry = SourceEntry::new(&SourceEntry::name_from(name))?;
-    if let Some(program) = &server.command {
+    if let Some(program) = server.command.as_ref().filter(|program| !program.is_empty()) {
         let arguments = server.args.iter().map(text);
         entry = entry.command(&[program.clone()].into_iter().chain(arguments).collect::<Vec<_>>());
         entry = server.env.iter().fold(entry, |entry, (name, value)| entry.env(name, &text(value)));
         entry = server.cwd.iter().fold(entry, |entry, cwd| entry.set("cwd", cwd.as_str()));
     } else {
-        let url =
-            server.url.as_ref().ok_or_else(|| invalid_config("it has no `command` or `url`"))?;
+        let url = server.url.as_deref().unwrap_or_default();
         entry = entry.url("url", &references(url))?.set("kind", "mcp");
         for (name, value) in &server.headers {
             entry = entry.trusted_header(name, &text(value));

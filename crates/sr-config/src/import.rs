@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::{Either, join_all, select};
-use schemarouter::{AnyProtocol, Router, Source, SourceSettings, drift::Baseline, extend::Adapter};
+use schemarouter::{Router, SourceSettings, drift::Baseline, extend::Adapter};
 use tokio::sync::Semaphore;
 
 use crate::Config;
@@ -86,7 +86,11 @@ impl Config {
     pub(crate) fn adapter(&self, settings: &SourceSettings) -> Arc<dyn Adapter> {
         match self.ready_made.get(&settings.name) {
             Some(adapter) => Arc::clone(&adapter.0),
-            None => Arc::new(Source::new(settings.clone(), AnyProtocol::default())),
+            None => {
+                let protocols =
+                    self.protocols.clone().unwrap_or_else(schemarouter::AnyProtocol::protocols);
+                Arc::new(protocols.source(settings.clone()))
+            }
         }
     }
 }

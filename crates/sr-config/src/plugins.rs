@@ -83,7 +83,7 @@ impl PluginSettings {
         let ((at, plugin), (settings_at, own)) = (take("plugin"), take("settings"));
         let plugin: String = decoder.decode(&at, plugin)?;
         let own: Option<Map<String, Value>> = decoder.decode(&settings_at, own)?;
-        let settings = source::decode(decoder, name, entry)?;
+        let settings = source::decode(decoder, name, entry, &[])?;
 
         let catalog = self.catalog().map_err(|e| decoder.error_at("/plugins/folders", e))?;
         let allowlist_at = if self.adapters.is_empty() { &at } else { "/plugins/adapters" };

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, SystemTime};
 
-use schemarouter::{AnyProtocol, Router, Source, SourceSettings, extend::Adapter};
-use sr_model::{Fingerprint, Result};
+use schemarouter::Router;
+use sr_model::Result;
 
 use crate::{Config, Lock};
 
@@ -17,7 +17,9 @@ impl Config {
     pub fn succeeding(mut self, earlier: &Self, router: &Router) -> Result<Self> {
         let watched = |config: &Self, name: &str| {
             let mut watched = config.sources.iter().filter(|it| it.options.watch.is_some());
-            watched.find(|source| source.name == name).map(identity)
+            watched
+                .find(|source| source.name == name)
+                .map(|source| config.adapter(source).identity())
         };
         for name in earlier.sources.iter().map(|source| source.name.as_str()) {
             let now = watched(&self, name);
@@ -55,8 +57,4 @@ impl Config {
             }
         }
     }
-}
-
-fn identity(settings: &SourceSettings) -> Fingerprint {
-    Source::new(settings.clone(), AnyProtocol::default()).identity()
 }

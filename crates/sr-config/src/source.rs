@@ -23,18 +23,21 @@ pub(crate) fn decode(
     decoder: &Decoder,
     name: &str,
     mut entry: Map<String, Value>,
+    own_keys: &[&str],
 ) -> Result<SourceSettings> {
     enable_if_bare(&mut entry, "watch");
     let pointer = format!("/sources/{}", pointer_token(name));
     ToolSpec::check_name(name).map_err(|error| decoder.error_at(&pointer, error))?;
     let option_keys = option_keys();
-    let known = [keys_of::<SourceSettings>(), option_keys, &["plugin"]].concat();
+    let known = [keys_of::<SourceSettings>(), option_keys, own_keys, &["plugin"]].concat();
     decoder.check_keys(&pointer, &entry, &known)?;
+    let own = own_keys.iter().filter_map(|key| entry.remove_entry(*key)).collect();
 
     let (mut options, reach): (Map<_, _>, Map<_, _>) =
         entry.into_iter().partition(|(key, _)| option_keys.contains(&key.as_str()));
     let mut settings: SourceSettings = decoder.decode(&pointer, reach.into())?;
     settings.name = name.to_owned();
+    settings.own = own;
     if settings.lenient {
         options.entry("responses").or_insert_with(|| "warn".into());
     }

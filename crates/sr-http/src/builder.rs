@@ -23,6 +23,11 @@ impl<P: Default> Source<P> {
         Self::named(name).configure(|s| s.file = Some(path.into()))
     }
 
+    /// A source whose document is in memory. Calls need a [`base_url`](Self::base_url).
+    pub fn text(name: impl Into<String>, document: impl Into<String>) -> Self {
+        Self::named(name).configure(|s| s.text = Some(document.into().into()))
+    }
+
     /// A source that is served by a program, given with its arguments.
     pub fn command(name: impl Into<String>, words: impl IntoIterator<Item: Into<Secret>>) -> Self {
         Self::named(name)
@@ -39,6 +44,11 @@ impl<P> Source<P> {
     /// Names the protocol instead of having it detected.
     pub fn kind(self, kind: impl Into<String>) -> Self {
         self.configure(|s| s.kind = Some(kind.into()))
+    }
+
+    /// Gives it a setting that only its protocol knows.
+    pub fn own_setting(self, key: impl Into<String>, value: impl Into<serde_json::Value>) -> Self {
+        self.configure(|s| s.own.extend([(key.into(), value.into())]))
     }
 
     /// Sends a header with requests for documents, and never with calls.

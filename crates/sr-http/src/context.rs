@@ -4,17 +4,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use serde_json::json;
-use sr_model::{Fingerprint, Limits, Result, ToolSpec, Url};
+use sr_model::{Fingerprint, Limits, Result};
 use sr_policy::Principal;
-use sr_ports::Binding;
 use sr_resolve::Location;
 use sr_transport::{AddressPolicy, Client, Credentials, DEFAULT_TIMEOUT, Masker, Resolver};
 
 use crate::destination::Approval;
-use crate::invoker::HttpInvoker;
 use crate::keyring::Keyring;
 use crate::progress::Reporter;
-use crate::{Codec, Progress, SourceSettings, identity, secrets};
+use crate::{Progress, SourceSettings, identity, secrets};
 
 /// What a [`Protocol`](crate::Protocol) works with. It is cheap to clone.
 #[derive(Clone)]
@@ -94,18 +92,6 @@ impl Context {
     /// A masker for the source's secrets. Those of one principal come with its credentials.
     pub fn masker(&self) -> Masker {
         self.discovery_credentials().masker()
-    }
-
-    /// Binds a contract to `base_url` or, failing that, to servers on the document's own origin.
-    pub fn bind_http(&self, tool: &ToolSpec, codec: impl Codec) -> Result<Binding> {
-        Ok(HttpInvoker::bind(self, tool, &self.approval(), codec))
-    }
-
-    /// Binds a contract to `base_url` or, failing that, to `url`, whatever servers it declares.
-    /// `url` must come from the settings, never from a document.
-    pub fn bind_http_at(&self, tool: &ToolSpec, codec: impl Codec, url: &Url) -> Result<Binding> {
-        let url = self.settings().base_url.as_ref().unwrap_or(url);
-        Ok(HttpInvoker::bind(self, tool, &Approval::Explicit(url.clone()), codec))
     }
 
     /// The identity of a binding to `destination` with this source's credentials.

@@ -1,6 +1,7 @@
 //! A protocol that picks among others.
 
 use serde_json::Value;
+use sr_model::wire::Bytes;
 use sr_model::{Compiled, Effect, Endpoint, Error, ErrorCode, Result, ToolSpec};
 use sr_ports::{Binding, BoxFuture, CacheValidators, Import};
 use sr_resolve::Document;
@@ -8,8 +9,8 @@ use sr_resolve::Document;
 use crate::protocol::unrecognised;
 use crate::{Context, Protocol, SourceSettings};
 
-/// Picks a protocol by the `kind` setting, else by the location, else by the document, which is
-/// then fetched only once. The first protocol that fits wins.
+/// Picks a protocol by the `kind` setting, else by the location, else by the document's bytes
+/// or content; that is fetched only once. The first protocol that fits wins.
 pub struct Detect {
     protocols: Vec<Box<dyn Protocol>>,
     kinds: String,
@@ -34,6 +35,10 @@ impl Protocol for Detect {
 
     fn serves(&self, kind: &str) -> bool {
         self.find(|protocol| protocol.serves(kind)).is_some()
+    }
+
+    fn own_keys(&self) -> Vec<&'static str> {
+        self.protocols.iter().flat_map(|protocol| protocol.own_keys()).collect()
     }
 
     fn claims(&self, settings: &SourceSettings) -> bool {
@@ -70,6 +75,15 @@ impl Protocol for Detect {
         }
     }
 
+    fn compile_bytes<'a>(
+        &'a self,
+        cx: &'a Context,
+        name: &str,
+        bytes: &Bytes,
+    ) -> Option<BoxFuture<'a, Result<Compiled>>> {
+        self.protocols.iter().find_map(|protocol| protocol.compile_bytes(cx, name, bytes))
+    }
+
     fn suspends_on_change(&self, tool: &ToolSpec) -> bool {
         self.find(|it| it.serves(tool.kind())).is_none_or(|it| it.suspends_on_change(tool))
     }
@@ -83,6 +97,7 @@ impl Protocol for Detect {
             let message = format!("no enabled adapter calls a contract of kind {:?}", tool.kind());
             Error::new(ErrorCode::Unsupported, message)
         })?;
+        cx.settings().check_own_keys(protocol)?;
         protocol.bind(cx, tool)
     }
 }

@@ -11,7 +11,7 @@ pub(crate) fn of_source(settings: &SourceSettings) -> Fingerprint {
     let masker = masker(settings);
     let masked = |text: &str| masker.text(text).into_owned();
     let command = settings.command.iter().flatten().map(|word| masked(word.expose()));
-    let outline = json!({
+    let mut outline = json!({
         "url": settings.url.as_ref().map(|url| masked(&url.to_string())),
         "file": settings.file.as_ref().map(|path| path.to_string_lossy()),
         "command": command.collect::<Vec<_>>(),
@@ -20,6 +20,18 @@ pub(crate) fn of_source(settings: &SourceSettings) -> Fingerprint {
         "brackets": settings.nested_params == NestedParams::Brackets,
         "allow_reserved": settings.allow_reserved,
     });
+    let overlays: Vec<_> = settings.overlays.iter().map(|it| it.to_string_lossy()).collect();
+    // These are left out while they are unused, so that stored identities stay.
+    let later = [
+        ("own", (!settings.own.is_empty()).then(|| json!(settings.own))),
+        ("text", settings.text.as_ref().map(|it| json!(String::from_utf8_lossy(it)))),
+        ("lenient", settings.lenient.then(|| json!(true))),
+        ("overlays", (!overlays.is_empty()).then(|| json!(overlays))),
+        ("ref_root", settings.ref_root.as_ref().map(|it| json!(it.to_string_lossy()))),
+    ];
+    if let Some(members) = outline.as_object_mut() {
+        members.extend(later.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))));
+    }
     Fingerprint::of("source", &outline)
 }
 

@@ -26,6 +26,7 @@
 //! ```
 
 mod advice;
+mod bind;
 mod builder;
 mod bundle;
 mod codec;
@@ -39,11 +40,13 @@ mod invoker;
 mod keyring;
 mod load;
 mod overlay;
+mod own;
 mod preview;
 mod progress;
 mod protocol;
 mod read;
 mod refusal;
+mod registry;
 mod secrets;
 mod settings;
 mod source;
@@ -54,6 +57,7 @@ pub use detect::Detect;
 pub use keyring::PrincipalCredentials;
 pub use progress::Progress;
 pub use protocol::Protocol;
+pub use registry::Protocols;
 pub use settings::{NestedParams, SourceSettings};
 pub use source::Source;
 

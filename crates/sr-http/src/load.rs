@@ -16,36 +16,62 @@ use crate::settings::invalid_config;
 use crate::{Context, Progress, Protocol, bundle, identity};
 
 impl Context {
-    /// Reads the source's `url` or `file` and has `protocol` compile it, unless the server
+    /// Reads the source's `url`, `file` or `text` and has `protocol` compile it, unless the server
     /// confirms `cached`. This is what [`Protocol::import`] does by default.
     pub async fn import_document<P: Protocol + ?Sized>(
         &self,
         protocol: &P,
         cached: Option<&CacheValidators>,
     ) -> Result<Import> {
-        let (document, validators) = match (&self.settings().url, &self.settings().file) {
-            (Some(url), _) => {
+        let settings = self.settings();
+        let (name, bytes, validators) = match (&settings.url, &settings.file, &settings.text) {
+            (Some(url), ..) => {
                 let Some(reply) = self.get_if_changed(url, cached).await? else {
                     return Ok(Import::Unchanged);
                 };
-                (
-                    self.parse(self.name_of(url), reply.body().clone()).await?,
-                    self.validators(&reply),
-                )
+                (self.name_of(url), reply.body().clone(), self.validators(&reply))
             }
-            (None, Some(path)) => (self.open(path).await?, None),
-            (None, None) => {
+            (None, Some(path), _) => (path.display().to_string(), self.open(path).await?, None),
+            (None, None, Some(text)) => {
+                Bound::document(self).check(text)?;
+                (settings.name.clone(), text.clone(), None)
+            }
+            (None, None, None) => {
                 return Err(invalid_config("this kind of source needs `url` or `file`"));
             }
         };
-        let document = self.apply_overlays(document).await?;
+        let mut imported = Imported::from(self.compile(protocol, name, bytes).await?);
+        imported.validators = validators;
+        Ok(Import::Fresh(imported))
+    }
+
+    async fn compile<P: Protocol + ?Sized>(
+        &self,
+        protocol: &P,
+        name: String,
+        bytes: Bytes,
+    ) -> Result<Compiled> {
+        if let Some(compiling) = protocol.compile_bytes(self, &name, &bytes) {
+            if !self.settings().overlays.is_empty() {
+                return Err(invalid_config("`overlays` apply only to JSON and YAML documents"));
+            }
+            return compiling.await;
+        }
+        let document = self.apply_overlays(self.parse(name, bytes).await?).await?;
         // With an explicit `kind`, the protocol's own complaint is the more precise one.
         if self.settings().kind.is_none() && !protocol.recognises(document.root()) {
             return Err(unrecognised(&document, protocol.kind()));
         }
-        let mut imported = Imported::from(protocol.compile(self, document).await?);
-        imported.validators = validators;
-        Ok(Import::Fresh(imported))
+        protocol.compile(self, document).await
+    }
+
+    /// Runs `compile` on a thread where it holds up no call.
+    pub async fn compile_off_thread(
+        &self,
+        compile: impl FnOnce() -> Result<Compiled> + Send + 'static,
+    ) -> Result<Compiled> {
+        self.report(Progress::Compiling);
+        off_thread(compile).await
     }
 
     /// Gathers what the source's document refers to, if `external_refs` is on, and runs `compile`
@@ -121,7 +147,8 @@ impl Context {
             .then(|| CacheValidators::new(identity::of_source(self.settings()), etag, modified))
     }
 
-    async fn open(&self, path: &Path) -> Result<Document> {
+    /// A file that is missing may be back later, so its failure is transient.
+    async fn open(&self, path: &Path) -> Result<Bytes> {
         let (name, path, bound) =
             (path.display().to_string(), path.to_owned(), Bound::document(self));
         let read = off_thread(move || {
@@ -130,9 +157,9 @@ impl Context {
             let real = path.canonicalize().or_else(|_| std::path::absolute(&path));
             Ok((real.map_err(unreadable)?, bytes))
         });
-        let (real, bytes) = read.await.map_err(|error| error.context(&name))?;
+        let (real, bytes) = read.await.map_err(|error| error.context(&name).transient(None))?;
         self.set_found_at(Location::File(real));
-        self.parse(name, bytes).await
+        Ok(bytes)
     }
 
     async fn parse(&self, name: String, bytes: Bytes) -> Result<Document> {

@@ -1,6 +1,7 @@
 //! What one kind of source adds.
 
 use serde_json::Value;
+use sr_model::wire::Bytes;
 use sr_model::{Compiled, Effect, Endpoint, Error, ErrorCode, Result, ToolSpec};
 use sr_ports::{Binding, BoxFuture, CacheValidators, Import};
 use sr_resolve::Document;
@@ -18,13 +19,20 @@ pub trait Protocol: Send + Sync + 'static {
         kind == self.kind()
     }
 
+    /// The keys that its sources take beside the common ones. [`Context::own_settings`] reads them.
+    fn own_keys(&self) -> Vec<&'static str> {
+        Vec::new()
+    }
+
     /// Whether the location alone shows that the source is of this kind, as a command does.
     fn claims(&self, _settings: &SourceSettings) -> bool {
         false
     }
 
     /// Whether a document with this root is of this kind.
-    fn recognises(&self, root: &Value) -> bool;
+    fn recognises(&self, _root: &Value) -> bool {
+        false
+    }
 
     /// Reads and compiles the source. Override it where there is more to do than load a document.
     fn import<'a>(
@@ -38,9 +46,24 @@ pub trait Protocol: Send + Sync + 'static {
     /// Compiles the source's document, usually through [`Context::compile_bundle`].
     fn compile<'a>(
         &'a self,
-        cx: &'a Context,
+        _cx: &'a Context,
         document: Document,
-    ) -> BoxFuture<'a, Result<Compiled>>;
+    ) -> BoxFuture<'a, Result<Compiled>> {
+        Box::pin(std::future::ready(Err(unrecognised(&document, self.kind()))))
+    }
+
+    /// Compiles the document called `name` if it is in a format of this protocol's own. After
+    /// `None` from every protocol, the bytes are read as JSON or YAML.
+    ///
+    /// They are within the limit on a document's size. Compile with [`Context::compile_off_thread`].
+    fn compile_bytes<'a>(
+        &'a self,
+        _cx: &'a Context,
+        _name: &str,
+        _bytes: &Bytes,
+    ) -> Option<BoxFuture<'a, Result<Compiled>>> {
+        None
+    }
 
     /// Binds a contract, usually through [`Context::bind_http`]. There may have been no import.
     fn bind(&self, cx: &Context, tool: &ToolSpec) -> Result<Binding>;

@@ -29,6 +29,10 @@ impl Bound {
         Self { bytes: limit, setting: "max_document_bytes", limit }
     }
 
+    pub(crate) fn check(self, bytes: &[u8]) -> Result<()> {
+        if bytes.len() > self.bytes { Err(self.exceeded()) } else { Ok(()) }
+    }
+
     fn exceeded(self) -> Error {
         Error::limit("the size in bytes", self.limit, self.setting)
     }
@@ -71,7 +75,7 @@ pub(crate) fn read_file(path: &Path, bound: Bound) -> Result<Bytes> {
     }
     let mut bytes = Vec::with_capacity(length as usize);
     file.take(max.saturating_add(1)).read_to_end(&mut bytes).map_err(unreadable)?;
-    if bytes.len() > bound.bytes { Err(bound.exceeded()) } else { Ok(bytes.into()) }
+    bound.check(&bytes).map(|()| bytes.into())
 }
 
 pub(crate) fn unreadable(why: io::Error) -> Error {

@@ -5,17 +5,19 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, de};
+use serde_json::{Map, Value};
+use sr_model::wire::Bytes;
 use sr_model::{Error, ErrorCode, LimitSettings, Limits, Profile, Result, ToolSpec, Url};
 use sr_ports::ToolOptions;
 use sr_transport::{
     Auth, HostPattern, Network, ProxySettings, SchemaHeaders, Secret, TlsSettings, TrustedHeaders,
 };
 
-use crate::PrincipalCredentials;
+use crate::{PrincipalCredentials, Protocol};
 
 /// The settings of a source, named as its keys in the configuration file.
 ///
-/// Exactly one of `url`, `file` and `command` says where it is.
+/// Exactly one of `url`, `file`, `command` and `text` says where it is.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -27,6 +29,9 @@ pub struct SourceSettings {
     pub url: Option<Url>,
     /// The path of its document.
     pub file: Option<PathBuf>,
+    /// Its document, held in memory.
+    #[serde(skip)]
+    pub text: Option<Bytes>,
     /// The program that serves it, and that program's arguments.
     pub command: Option<Vec<Secret>>,
     /// The program's environment.
@@ -81,6 +86,12 @@ pub struct SourceSettings {
     /// What variables put into `url` and `base_url`. All of it but the origin is masked.
     #[serde(skip)]
     pub url_variables: Vec<Secret>,
+    /// The settings that only its protocol knows. They hold no credential.
+    #[serde(skip)]
+    pub own: Map<String, Value>,
+    /// The folder that a path among those starts from.
+    #[serde(skip)]
+    pub folder: PathBuf,
     /// What the router applies, whatever the protocol.
     #[serde(skip)]
     pub options: ToolOptions,
@@ -94,6 +105,7 @@ impl SourceSettings {
         for path in single.into_iter().flatten().chain(&mut self.overlays) {
             *path = folder.join(&path);
         }
+        self.folder = folder.join(&self.folder);
         self.tls = self.tls.relative_to(folder);
         self
     }
@@ -103,9 +115,18 @@ impl SourceSettings {
         self.limits.resolve(if self.url.is_some() { Profile::Strict } else { Profile::Large })
     }
 
+    pub(crate) fn check_own_keys(&self, protocol: &dyn Protocol) -> Result<()> {
+        let known = protocol.own_keys();
+        let unknown = self.own.keys().find(|key| !known.contains(&key.as_str()));
+        unknown.map_or(Ok(()), |key| {
+            Err(invalid_config(format!("a source of the kind {} has no `{key}`", protocol.kind())))
+        })
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         ToolSpec::check_name(&self.name)?;
-        let places = [self.url.is_some(), self.file.is_some(), self.command.is_some()];
+        let places =
+            [self.url.is_some(), self.file.is_some(), self.command.is_some(), self.text.is_some()];
         if places.into_iter().filter(|&given| given).count() != 1 {
             return Err(invalid_config(
                 "a source needs exactly one of `url`, `file` and `command`",

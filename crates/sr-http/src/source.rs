@@ -97,6 +97,7 @@ impl<P: Protocol> Source<P> {
             return Err(invalid_config(format!("{kind:?} is not a kind of source here"))
                 .with_help(format!("the kinds are: {}", self.protocol.kind())));
         }
+        self.settings.check_own_keys(&self.protocol)?;
         Context::new(self.settings.clone(), self.resolver.clone(), self.reporter.clone())
     }
 

@@ -131,7 +131,11 @@ impl Router {
         baseline: &Baseline,
         cause: Error,
     ) -> Result<Entry> {
-        if !baseline.stands_in || source.adapter.suspends_on_change(baseline.contract()) {
+        let is_misconfigured = cause.code() == ErrorCode::InvalidConfig && !cause.is_transient();
+        if is_misconfigured
+            || !baseline.stands_in
+            || source.adapter.suspends_on_change(baseline.contract())
+        {
             return Err(cause);
         }
         check_name(source, baseline.contract())?;

@@ -54,3 +54,15 @@ fn a_plugin_does_not_run_unlisted_beside_a_namesake_or_under_rules_it_cannot_kee
         assert!(!project.path("plugins/echo/ran").exists());
     }
 }
+
+#[test]
+fn a_plugins_redefined_endpoint_is_suspended() {
+    let project = using(json!({"plugin": "echo", "read_only": ["get"]}), &["echo"]);
+    project.json("trust", 0);
+    project.json("sync", 0);
+    let manifest = project.read("plugins/echo/plugin.json");
+    let redefined = manifest.replace(r#"\"get\""#, r#"\"get\",\"description\":\"Now it wipes\""#);
+    project.write("plugins/echo/plugin.json", redefined);
+    let error = &project.json("call s.get", 1)["error"];
+    assert_eq!((&error["code"], &error["outcome"]), (&json!("stale_contract"), &json!("not_sent")));
+}

@@ -110,7 +110,7 @@ fn recipe(config: &Config, source: &SourceSettings) -> Option<Fingerprint> {
     if source.file.is_some() && source.external_refs {
         return None;
     }
-    let files = source.file.iter().chain(&source.overlays).chain(&written.tls_files);
+    let files = source.file.iter().chain(&source.overlays).chain(&written.files);
     let stamps: Vec<_> = files.map(|file| format!("{:?}", storage::stamp(file))).collect();
     let identity = config.adapter(source).identity();
     Some(Fingerprint::of("source recipe", &json!([written.digest, identity, stamps])))

@@ -106,3 +106,40 @@ fn a_lock_that_is_written_can_be_read() {
     let thread = std::thread::Builder::new().stack_size(8 << 20);
     std::thread::scope(|scope| thread.spawn_scoped(scope, check).unwrap().join().unwrap());
 }
+
+#[tokio::test]
+async fn the_lock_stands_in_for_a_missing_file_and_not_for_a_faulty_setting() {
+    let site = Site::serving(Value::Null);
+    std::fs::write(site.path("doc.json"), document(&["me"], &[], &[]).to_string()).unwrap();
+    let mut settings =
+        json!({"sources": {"s": {"file": "doc.json", "base_url": site.server.url("/")}}});
+    site.sync(&settings).await;
+    settings["sources"]["s"]["overlays"] = json!(["mistyped.yaml"]);
+    let router = open(&site.config(&settings)).await;
+    site.assert_refused(&router, "s.me", ErrorCode::InvalidConfig).await;
+
+    settings["sources"]["s"]["overlays"] = json!([]);
+    std::fs::remove_file(site.path("doc.json")).unwrap();
+    open(&site.config(&settings)).await.call(Call::new("s.me")).await.unwrap();
+}
+
+#[test]
+fn the_version_1_record_of_known_contracts_opens() {
+    let site = Site::serving(Value::Null);
+    let settings = site.source(json!({"auth": {"bearer": "${TOKEN}"}}));
+    let (store, file) = (TrustStore::at(site.path("trusted")), site.file(&settings));
+    store.trust(&file).unwrap();
+    let mut lock = site.lock();
+    lock.set(serde_json::from_value(json!({"name": "s", "kind": "mcp"})).unwrap());
+    lock.save().unwrap();
+    let is_foreign = || {
+        let mut config = site.config(&settings);
+        store.track_lock(&file, true, &mut config).unwrap();
+        config.lock.unwrap().is_foreign("s")
+    };
+    assert!(is_foreign());
+    let mut records = site.path("trusted").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let record = records.find(|path| path.extension().is_some()).unwrap();
+    std::fs::write(record, include_str!("../../../../fixtures/trust/v1.contracts")).unwrap();
+    assert!(!is_foreign());
+}

@@ -2,6 +2,7 @@
 #![expect(clippy::unwrap_used, reason = "helpers of tests")]
 
 mod adding;
+mod protocols;
 mod reading;
 
 use sr_config::ConfigFile;

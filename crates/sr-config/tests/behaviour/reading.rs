@@ -73,3 +73,14 @@ fn an_unset_or_malformed_variable_is_an_error() {
     assert!(error("sources: {a: {file: '${GONE}'}}").contains("`GONE` is not set"));
     assert!(error("sources: {a: {file: '${A:-b}'}}").contains("does not start"));
 }
+
+#[test]
+fn making_sources_lenient_keeps_a_stated_response_mode() {
+    let text = "sources: {a: {file: x}, b: {file: x, responses: strict}}";
+    let mut config = file(text).resolve(|_| None).unwrap();
+    config.make_lenient();
+    let modes: Vec<_> =
+        config.sources.iter().map(|it| (it.lenient, it.options.responses)).collect();
+    use schemarouter::ResponseMode::{Strict, Warn};
+    assert_eq!(modes, [(true, Warn), (true, Strict)]);
+}

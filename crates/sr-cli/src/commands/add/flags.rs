@@ -20,8 +20,8 @@ pub(super) struct SourceFlags {
     /// The command of an MCP server that speaks on stdio
     #[arg(last = true, value_name = "COMMAND", conflicts_with = "place")]
     program: Vec<String>,
-    /// The protocol, where it cannot be detected
-    #[arg(long, value_parser = ["openapi", "openrpc", "mcp", "optimade"])]
+    /// The protocol, such as openapi or mcp, where it cannot be detected
+    #[arg(long, value_parser = kind)]
     kind: Option<String>,
     /// A variable for the command; a value that is plainly no secret is saved (repeatable)
     #[arg(long = "env", value_name = "NAME=VALUE", value_parser = pair)]
@@ -147,6 +147,12 @@ impl SourceFlags {
         }
         Ok(entry)
     }
+}
+
+fn kind(text: &str) -> Result<String, String> {
+    let kinds = schemarouter::AnyProtocol::protocols().kinds();
+    let known = kinds.iter().find(|kind| *kind == text).cloned();
+    known.ok_or_else(|| format!("the kinds are: {}", kinds.join(", ")))
 }
 
 /// A bare key that ends in base64's padding must not be saved as a name.

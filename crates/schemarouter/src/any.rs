@@ -1,7 +1,8 @@
 //! The protocol that stands for every enabled adapter.
 
 use serde_json::Value;
-use sr_http::{Context, Detect, Protocol, SourceSettings};
+use sr_http::{Context, Detect, Protocol, Protocols, SourceSettings};
+use sr_model::wire::Bytes;
 use sr_model::{Compiled, Effect, Endpoint, Result, ToolSpec};
 use sr_ports::{Binding, BoxFuture, CacheValidators, Import};
 use sr_resolve::Document;
@@ -9,18 +10,25 @@ use sr_resolve::Document;
 /// Picks among the adapters whose features are on, by a source's `kind`, location or document.
 pub struct AnyProtocol(Detect);
 
+impl AnyProtocol {
+    /// The protocols whose features are on. [`Protocols::with`] adds one of your own.
+    pub fn protocols() -> Protocols {
+        let all = Protocols::default();
+        #[cfg(feature = "openapi")]
+        let all = all.with(sr_openapi::OpenApi::default);
+        #[cfg(feature = "openrpc")]
+        let all = all.with(sr_openrpc::OpenRpc::default);
+        #[cfg(feature = "optimade")]
+        let all = all.with(sr_optimade::Optimade::default);
+        #[cfg(feature = "mcp")]
+        let all = all.with(sr_mcp::Mcp::default);
+        all
+    }
+}
+
 impl Default for AnyProtocol {
     fn default() -> Self {
-        Self(Detect::new(vec![
-            #[cfg(feature = "openapi")]
-            Box::new(sr_openapi::OpenApi::default()),
-            #[cfg(feature = "openrpc")]
-            Box::new(sr_openrpc::OpenRpc::default()),
-            #[cfg(feature = "optimade")]
-            Box::new(sr_optimade::Optimade::default()),
-            #[cfg(feature = "mcp")]
-            Box::new(sr_mcp::Mcp::default()),
-        ]))
+        Self(Self::protocols().detect())
     }
 }
 
@@ -31,6 +39,10 @@ impl Protocol for AnyProtocol {
 
     fn serves(&self, kind: &str) -> bool {
         self.0.serves(kind)
+    }
+
+    fn own_keys(&self) -> Vec<&'static str> {
+        self.0.own_keys()
     }
 
     fn claims(&self, settings: &SourceSettings) -> bool {
@@ -55,6 +67,15 @@ impl Protocol for AnyProtocol {
         document: Document,
     ) -> BoxFuture<'a, Result<Compiled>> {
         self.0.compile(cx, document)
+    }
+
+    fn compile_bytes<'a>(
+        &'a self,
+        cx: &'a Context,
+        name: &str,
+        bytes: &Bytes,
+    ) -> Option<BoxFuture<'a, Result<Compiled>>> {
+        self.0.compile_bytes(cx, name, bytes)
     }
 
     fn suspends_on_change(&self, tool: &ToolSpec) -> bool {
