@@ -5,6 +5,7 @@ use anyhow::{Context, Result, ensure};
 use crate::workspace::Workspace;
 
 const UMBRELLA: &str = "schemarouter";
+const COMMAND: &str = "sr-cli";
 
 pub(crate) fn check(workspace: &Workspace) -> Result<()> {
     let umbrella = workspace.member(UMBRELLA).context("the umbrella crate is missing")?;
@@ -15,5 +16,9 @@ pub(crate) fn check(workspace: &Workspace) -> Result<()> {
         let status = workspace.cargo(arguments).arg("--quiet").status()?;
         ensure!(status.success(), "{UMBRELLA} does not build with features [{feature}] alone");
     }
+    // Each of the command's features switches one leaf crate, so one build with none covers them.
+    println!("== {COMMAND} with no features");
+    let arguments = ["check", "-p", COMMAND, "--no-default-features", "--quiet"];
+    ensure!(workspace.cargo(arguments).status()?.success(), "{COMMAND} needs a default feature");
     Ok(())
 }

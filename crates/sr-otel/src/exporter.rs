@@ -11,19 +11,16 @@ use opentelemetry_proto::tonic::{
     trace::v1::{ResourceSpans, ScopeSpans, Span},
 };
 use prost::Message;
-use serde::Deserialize;
 use sr_model::{Error, ErrorCode, Outcome, Result, Url};
 use sr_ports::events::{Event, EventSink};
-use sr_transport::{
-    Auth, Client, Credentials, HeaderValue, Method, Request, TlsSettings, TrustedHeaders, header,
-};
+use sr_transport::{Auth, Client, Credentials, HeaderValue, Method, Request, header};
 use tokio::{
     runtime::Handle,
     sync::{mpsc, oneshot},
     time::{Instant, timeout_at},
 };
 
-use crate::span;
+use crate::{OtelSettings, span};
 
 /// Spans past this many are dropped, so that a slow collector delays no call and costs no memory.
 const MOST_QUEUED: usize = 16_384;
@@ -36,35 +33,6 @@ const EXPORT_TIMEOUT: Duration = Duration::from_secs(5);
 pub struct Exporter {
     jobs: mpsc::Sender<Job>,
     lost: Arc<AtomicU64>,
-}
-
-/// The `otel` section of a configuration.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct OtelSettings {
-    /// The collector's OTLP/HTTP address. `/v1/traces` is added when it has no path.
-    pub endpoint: Url,
-    /// Headers for the collector.
-    #[serde(default)]
-    pub headers: TrustedHeaders,
-    /// A further authority, and a client certificate.
-    #[serde(default)]
-    pub tls: TlsSettings,
-    /// The `service.name` of the spans; `schemarouter` when absent.
-    pub service_name: Option<String>,
-}
-
-impl OtelSettings {
-    /// Exports to `endpoint`.
-    pub fn new(endpoint: Url) -> Self {
-        Self {
-            endpoint,
-            headers: TrustedHeaders::default(),
-            tls: TlsSettings::default(),
-            service_name: None,
-        }
-    }
 }
 
 enum Job {

@@ -19,7 +19,16 @@
 //! # }
 //! ```
 
+#[cfg(not(feature = "export"))]
+mod absent;
+#[cfg(feature = "export")]
 mod exporter;
+mod settings;
+#[cfg(feature = "export")]
 mod span;
 
-pub use exporter::{Exporter, OtelSettings};
+#[cfg(not(feature = "export"))]
+pub use absent::Exporter;
+#[cfg(feature = "export")]
+pub use exporter::Exporter;
+pub use settings::OtelSettings;

@@ -3,11 +3,9 @@
 use std::{fmt, sync::Arc, time::Duration};
 
 use redis::{Client, Cmd, FromRedisValue, Script, ScriptInvocation};
-use serde::Deserialize;
 use sr_model::{Error, ErrorCode, Result};
-use sr_transport::Secret;
 
-use crate::link::Link;
+use crate::{RedisSettings, link::Link};
 
 /// A Redis or Valkey server. It is cheap to clone, and clones share its connections.
 #[derive(Clone)]
@@ -16,24 +14,6 @@ pub struct Redis {
     /// For pages, so that a large result holds up no counter.
     bulk_link: Arc<Link>,
     prefix: String,
-}
-
-/// The `redis` section of a configuration.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct RedisSettings {
-    /// `redis://` or `rediss://`, with the password if there is one.
-    pub url: Secret,
-    /// What starts every key; `schemarouter` when absent. Replicas share what has one prefix.
-    pub prefix: Option<String>,
-}
-
-impl RedisSettings {
-    /// The server at `url`.
-    pub fn new(url: impl Into<Secret>) -> Self {
-        Self { url: url.into(), prefix: None }
-    }
 }
 
 impl Redis {

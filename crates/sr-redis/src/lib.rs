@@ -14,10 +14,22 @@
 //! # Ok::<(), sr_model::Error>(())
 //! ```
 
+#[cfg(not(feature = "client"))]
+mod absent;
+#[cfg(feature = "client")]
 mod approvals;
+#[cfg(feature = "client")]
 mod connection;
+#[cfg(feature = "client")]
 mod counters;
+#[cfg(feature = "client")]
 mod link;
+#[cfg(feature = "client")]
 mod results;
+mod settings;
 
-pub use connection::{Redis, RedisSettings};
+#[cfg(not(feature = "client"))]
+pub use absent::Redis;
+#[cfg(feature = "client")]
+pub use connection::Redis;
+pub use settings::RedisSettings;

@@ -16,13 +16,24 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(not(feature = "sqlite"))]
+mod absent;
+#[cfg(feature = "sqlite")]
 mod approvals;
+#[cfg(feature = "sqlite")]
 mod audit;
+#[cfg(feature = "sqlite")]
 mod database;
 mod settings;
+#[cfg(feature = "sqlite")]
 mod store;
+mod summary;
+#[cfg(feature = "sqlite")]
 mod traces;
 
+#[cfg(not(feature = "sqlite"))]
+pub use absent::Store;
 pub use settings::StoreSettings;
+#[cfg(feature = "sqlite")]
 pub use store::Store;
-pub use traces::RunSummary;
+pub use summary::RunSummary;

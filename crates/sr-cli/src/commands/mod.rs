@@ -13,6 +13,7 @@ mod lock;
 mod plan;
 mod planner;
 mod plugins;
+#[cfg(feature = "proposals")]
 mod propose;
 mod report;
 mod request;
@@ -70,6 +71,7 @@ pub(crate) enum Command {
     /// Write one HTML page of the catalogue, policy, drift and runs
     Report(report::Report),
     /// Draft a source from a documentation page, and approve the draft
+    #[cfg(feature = "proposals")]
     Propose(propose::Propose),
     /// List the installed plugins, without running any
     Plugins(plugins::Plugins),
@@ -99,6 +101,7 @@ impl Command {
             Self::Approvals(command) => command.run(app).await?,
             Self::Trace(command) => command.run(app).await?,
             Self::Report(command) => command.run(app).await?,
+            #[cfg(feature = "proposals")]
             Self::Propose(command) => return command.run(app).await,
             Self::Plugins(command) => return command.run(app),
             Self::Completions { shell } => completions(app, shell),

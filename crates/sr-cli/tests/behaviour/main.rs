@@ -6,6 +6,7 @@ mod calling;
 mod lock;
 mod planning;
 mod project;
+#[cfg(feature = "proposals")]
 mod proposing;
 mod records;
 mod searching;
