@@ -29,6 +29,9 @@ fn check(input: Document) -> Result<()> {
             validators.validate_output(&selection, reply, mode).ok().map(|output| output.data)
         });
     assert!(strict.is_none() || strict == selected, "`selected` differs on a valid result");
-    assert!(selected.is_none() || selected == warn, "`warn` differs from `selected`");
+    // `warn` hides more, and refuses a single value where a structure is declared.
+    if hidden.is_empty() && warn.is_some() {
+        assert!(selected.is_none() || selected == warn, "`warn` differs from `selected`");
+    }
     Ok(())
 }
