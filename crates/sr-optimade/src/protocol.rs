@@ -58,6 +58,10 @@ impl Protocol for Optimade {
 }
 
 async fn import(cx: &Context, info: &Value) -> Result<Compiled> {
+    if !cx.settings().overlays.is_empty() {
+        let message = "an OPTIMADE database has no one document for `overlays` to correct";
+        return Err(Error::new(ErrorCode::InvalidConfig, message));
+    }
     let (database, info) = (Database::of(cx)?, Info::read(info)?);
     if info.is_index() {
         return Err(index_refusal(database.read("links").await));

@@ -108,3 +108,17 @@ async fn a_saved_list_is_called_only_at_an_approved_server() {
     let router = serving(Source::file("s", file.path()).base_url(mock.url("/mcp"))).await;
     assert_eq!(text(&router, "a").await, "ok");
 }
+
+#[tokio::test]
+async fn a_lenient_source_reads_schemas_as_they_were_meant() {
+    let input =
+        json!({"properties": {"n": {"type": "integer", "nullable": true}}, "required": ["n"]});
+    let listed = json!({"name": "a", "inputSchema": input});
+    let mock = offering(listed, |message, _| answer(message, said("ok")));
+    let null = || Call::new("s.a").arg("n", Value::Null);
+
+    let refusal = serving(at(&mock)).await.call(null()).await.unwrap_err();
+    assert!(refusal.help().unwrap().contains("`lenient: true`"), "{refusal}");
+    assert!(received(&mock, "tools/call").is_empty());
+    serving(at(&mock).lenient(true)).await.call(null()).await.unwrap();
+}

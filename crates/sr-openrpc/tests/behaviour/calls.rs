@@ -96,3 +96,19 @@ async fn a_failed_discovery_reports_both_attempts_and_a_missing_file_is_not_prob
     let error = router(Source::url("api", mock.url("/missing.json"))).await.err().unwrap();
     assert_eq!((error.code(), sent(&mock).len()), (ErrorCode::UpstreamError, 0));
 }
+
+#[tokio::test]
+async fn a_lenient_source_takes_overlapping_branches_and_a_dangling_result() {
+    let overlapping = json!({"oneOf": [{"type": "integer"}, {"type": "number"}]});
+    let method = json!({
+        "params": [{"name": "a", "schema": overlapping}],
+        "result": {"name": "r", "schema": {"$ref": "#/components/schemas/Gone"}},
+    });
+    let mock = service(document(method), json!({"result": 7}));
+    let refusal = call(&mock, json!({"a": 1})).await.unwrap_err();
+    assert!(refusal.help().unwrap().contains("`lenient: true`"), "{refusal}");
+
+    let source = Source::url("api", mock.url("/openrpc.json")).read_only("op").lenient(true);
+    let output = router(source).await.unwrap().call(Call::new("api.op").arg("a", 1)).await;
+    assert_eq!(output.unwrap().data, 7);
+}

@@ -123,6 +123,16 @@ closed parts close the whole, at every level:
     - {args: {kid: {id: 1, toy: t, age: 2}}}
     - {args: {kid: {id: 1, admin: true}}, error: invalid_arguments}
     - {args: {base: {id: 1, toy: t}}, error: invalid_arguments}
+a closed union takes the members of its branches, also without the discriminating one:
+  source: {lenient: true}
+  operation:
+    requestBody: {content: {application/json: {schema: {additionalProperties: false, oneOf: *branches, discriminator: {propertyName: kind}}}}}
+  root: {components: {schemas: {Circle: {properties: {kind: {}, radius: {}}}, Square: {properties: {kind: {}, side: {}}}}}}
+  findings: [lenient_reading]
+  calls:
+    - {args: {body: {kind: Circle, radius: 2}}}
+    - {args: {body: {radius: 2}}}
+    - {args: {body: {kind: Circle, side: 2}}, error: invalid_arguments}
 an int-or-string takes both:
   source: {lenient: true}
   operation: {requestBody: {content: {application/json: {schema: {properties: {port: {type: string, format: int-or-string}}}}}}}

@@ -3,12 +3,12 @@
 //! `additionalProperties: false` sees only the `properties` beside it, so a closed part refuses
 //! what the others declare. The parts are then opened, and the whole is closed instead.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use sr_model::Slip;
 
-use super::{Keywords, conjuncts, referenced};
+use super::{Keywords, MOST_PARTS, conjuncts, referenced};
 use crate::Node;
 use crate::compile::normalise::Normaliser;
 use crate::compile::table::View;
@@ -21,32 +21,50 @@ pub(super) fn reread(
     schema: &mut Keywords,
     view: View,
 ) {
-    let is_composed = schema.contains_key("allOf") || schema.contains_key("$ref");
-    let message = "closed `allOf` parts are read as closing the whole object, not each other";
-    let closes = view != View::Open
-        && is_composed
-        && has_conflict(reader, node)
-        && reader.mends(Slip::ClosedParts, message);
+    let is_composed =
+        ["allOf", "$ref", "oneOf", "anyOf"].iter().any(|key| schema.contains_key(*key));
+    let message = "closed parts are read as closing the whole object, not each other";
+    let closer = (view != View::Open && is_composed).then(|| closer(reader, node)).flatten();
+    let closer = closer.filter(|_| reader.mends(Slip::ClosedParts, message));
     if reader.is_lenient() {
         let is_subtype = reader.families().is_subtype(node.pointer());
-        Relinker { reader, opens: closes || view == View::Open, is_subtype }.relink(node, schema);
+        let opens = closer.is_some() || view == View::Open;
+        Relinker { reader, opens, is_subtype }.relink(node, schema);
     }
-    if closes {
-        schema.insert("unevaluatedProperties".to_owned(), false.into());
-    }
+    schema.extend(closer.map(|(keyword, value)| (keyword.to_owned(), value)));
 }
 
-/// Whether a closed part leaves out a property that another declares.
-fn has_conflict(reader: &mut Normaliser<'_, '_>, node: &Node<'_>) -> bool {
-    let parts = conjuncts(node);
-    let names = |part: &Node<'_>| part.value().get("properties")?.as_object().map(Keywords::len);
-    let closed = parts.iter().filter(|part| is_closed(part, "additionalProperties"));
-    let Some(fewest) = closed.map(|part| names(part).unwrap_or(0)).min() else { return false };
-    if !reader.may_look_at(parts.iter().filter_map(names).sum()) {
-        return false;
+/// The keyword that closes the whole, if a closed part leaves out a property that another part or
+/// one of the schema's own branches declares.
+fn closer(reader: &mut Normaliser<'_, '_>, node: &Node<'_>) -> Option<(&'static str, Value)> {
+    fn table<'n>(part: &Node<'n>) -> Option<&'n Keywords> {
+        part.value().get("properties")?.as_object()
     }
-    let tables = parts.iter().filter_map(|part| part.value().get("properties")?.as_object());
-    tables.flat_map(Keywords::keys).collect::<HashSet<_>>().len() > fewest
+    let parts = conjuncts(node);
+    let closed = parts.iter().filter(|part| is_closed(part, "additionalProperties"));
+    let fewest = closed.map(|part| table(part).map_or(0, Keywords::len)).min()?;
+    let branches = ["oneOf", "anyOf"].into_iter().filter_map(|keyword| node.get(keyword));
+    let branches = branches.flat_map(|list| list.items()).take(MOST_PARTS);
+    let optional: Vec<_> = branches.flat_map(|branch| conjuncts(&branch)).collect();
+    let tables = || parts.iter().chain(&optional).filter_map(table);
+    if !reader.may_look_at(optional.len() + tables().map(Keywords::len).sum::<usize>()) {
+        return None;
+    }
+    let names: BTreeSet<_> = tables().flat_map(Keywords::keys).collect();
+
+    // A list of names is preferred: once a part fails, `unevaluatedProperties` blames all its members.
+    let has_other_names = |part: &Node<'_>| {
+        let keywords =
+            ["oneOf", "anyOf", "if", "dependentSchemas", "patternProperties", "propertyNames"];
+        keywords.iter().any(|keyword| part.value().get(keyword).is_some())
+            || part.value().get("additionalProperties").is_some_and(|allowed| allowed != false)
+    };
+    (names.len() > fewest).then(|| {
+        match parts.len() < MOST_PARTS && !parts.iter().any(has_other_names) {
+            true => ("propertyNames", json!({"enum": names})),
+            false => ("unevaluatedProperties", false.into()),
+        }
+    })
 }
 
 fn is_closed(part: &Node<'_>, keyword: &str) -> bool {
@@ -63,6 +81,9 @@ struct Relinker<'r, 'c, 'b> {
 impl Relinker<'_, '_, '_> {
     fn relink(&mut self, node: &Node<'_>, schema: &mut Keywords) {
         if self.opens {
+            if node.value().get("propertyNames").is_none() {
+                schema.shift_remove("propertyNames");
+            }
             schema
                 .retain(|keyword, value| !(CLOSERS.contains(&keyword.as_str()) && value == false));
         }

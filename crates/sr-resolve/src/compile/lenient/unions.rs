@@ -40,7 +40,9 @@ pub(super) fn reread(reader: &mut Normaliser<'_, '_>, node: &Node<'_>, schema: &
     }
     let is_decided = discriminator.zip(schema.get_mut(keyword).and_then(Value::as_array_mut));
     let is_decided = is_decided.is_some_and(|(discriminator, normalised)| {
+        // A value that lacks the property is told apart by nothing.
         tag_branches(&discriminator, &branches, &parts, normalised)
+            && parts.iter().all(|parts| required(parts).any(|name| name == discriminator.property))
     });
     if keyword == "oneOf"
         && !is_decided
@@ -69,10 +71,6 @@ fn differ_in_type(branches: &[Vec<Node<'_>>]) -> bool {
 
 /// Whether all branches require one property, and each gives it a constant of its own.
 fn differ_in_a_constant(reader: &mut Normaliser<'_, '_>, branches: &[Vec<Node<'_>>]) -> bool {
-    fn required<'n>(parts: &[Node<'n>]) -> impl Iterator<Item = &'n str> {
-        let lists = parts.iter().filter_map(|part| part.value().get("required")?.as_array());
-        lists.flatten().filter_map(Value::as_str)
-    }
     let mut candidates = branches.first().into_iter().flat_map(|parts| required(parts));
     candidates.any(|property| {
         let mut seen = HashSet::new();
@@ -83,6 +81,11 @@ fn differ_in_a_constant(reader: &mut Normaliser<'_, '_>, branches: &[Vec<Node<'_
                 && required(parts).any(|name| name == property)
         })
     })
+}
+
+fn required<'n>(parts: &[Node<'n>]) -> impl Iterator<Item = &'n str> {
+    let lists = parts.iter().filter_map(|part| part.value().get("required")?.as_array());
+    lists.flatten().filter_map(Value::as_str)
 }
 
 /// Ties each branch to its tags. Says whether every tag now leads to exactly one branch.
