@@ -50,9 +50,10 @@ impl Project {
         self.pipe(line, "")
     }
 
-    /// Starts a command line with all three streams piped.
-    pub(crate) fn start(&self, line: &str) -> Child {
-        Command::new(env!("CARGO_BIN_EXE_schemarouter"))
+    /// A command line with all three streams piped.
+    pub(crate) fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_schemarouter"));
+        command
             .args(line.split(' '))
             .current_dir(self.folder.path())
             .env_clear()
@@ -60,9 +61,12 @@ impl Project {
             .envs(self.variables.iter().copied())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap()
+            .stderr(Stdio::piped());
+        command
+    }
+
+    pub(crate) fn start(&self, line: &str) -> Child {
+        self.command(line).spawn().unwrap()
     }
 
     pub(crate) fn pipe(&self, line: &str, input: &str) -> Ran {
