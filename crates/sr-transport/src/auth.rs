@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use sr_model::Url;
 
-use crate::Secret;
+use crate::bearer::SharedTokens;
+use crate::{Secret, TokenSource};
 
 /// How calls authenticate. API keys combine with any one of the other schemes.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -19,6 +21,8 @@ pub struct Auth {
     #[serde(rename = "api_key", deserialize_with = "one_or_many")]
     pub(crate) api_keys: Vec<ApiKey>,
     pub(crate) oauth: Option<OAuth>,
+    #[serde(skip)]
+    pub(crate) tokens: Option<SharedTokens>,
 }
 
 impl Auth {
@@ -41,6 +45,17 @@ impl Auth {
     /// Bearer tokens obtained with OAuth 2.0 client credentials.
     pub fn oauth(client: OAuth) -> Self {
         Self { oauth: Some(client), ..Self::default() }
+    }
+
+    /// Bearer tokens from `source`, such as a person's login.
+    pub fn tokens(source: Arc<dyn TokenSource>) -> Self {
+        Self::default().and_tokens(source)
+    }
+
+    /// Sends bearer tokens from `source` beside the API keys.
+    #[must_use]
+    pub fn and_tokens(self, source: Arc<dyn TokenSource>) -> Self {
+        Self { tokens: Some(SharedTokens::new(source)), ..self }
     }
 
     /// Sends an API key as well.

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use http::header::{
     ACCEPT_ENCODING, AUTHORIZATION, CONTENT_LENGTH, PROXY_AUTHORIZATION, USER_AGENT,
 };
-use http::{HeaderValue, Method, StatusCode, Uri};
+use http::{HeaderValue, Method, Uri};
 use http_body_util::Full;
 use hyper::body::Incoming;
 use hyper_util::client::legacy::{self, connect::capture_connection};
@@ -22,7 +22,7 @@ use crate::connect::{Connector, Dialer, Reuse};
 use crate::failure::{connection_failed, is_malformed_reply, timed_out};
 use crate::proxy::{Proxies, ProxySettings};
 use crate::tls::{Tls, TlsSettings};
-use crate::{Masker, Request, Response, Streaming, decode, redirect};
+use crate::{Masker, Request, Response, Streaming, Token, decode, redirect};
 
 const AGENT: &str = concat!("schemarouter/", env!("CARGO_PKG_VERSION"));
 /// Below the minute after which many load balancers drop a connection without saying so.
@@ -75,7 +75,7 @@ impl Client {
         let failed = |error| masker().error(error);
         let (mut followed, mut final_url) = (0, None);
         loop {
-            let reply = self.exchange(&request, codings, deadline).await;
+            let reply = self.authenticated(&request, codings, deadline).await;
             let reply = reply.map_err(|error| match error.outcome() {
                 // The request did reach the place that redirected it.
                 Outcome::NotSent if followed > 0 => failed(error.with_outcome(Outcome::Unknown)),
@@ -89,23 +89,17 @@ impl Client {
         }
     }
 
-    async fn exchange(
+    pub(crate) async fn exchange(
         &self,
         request: &Request<'_>,
+        token: Option<&Token>,
         codings: &'static str,
         deadline: Instant,
     ) -> Result<http::Response<Incoming>> {
         let late = |outcome| timed_out(&request.origin, request.timeout, outcome);
         let mut message = self.message(request, codings)?;
-        let mut bearer = None;
-        if let Some(credentials) = request.credentials
-            && let Some(tokens) = &credentials.tokens
-        {
-            let token = tokens.get(self, &credentials.masker, request.timeout);
-            let token = timeout_at(deadline, token).await;
-            let token = token.map_err(|_| late(Outcome::NotSent).context("awaiting a token"))??;
+        if let Some(token) = token {
             message.headers_mut().insert(AUTHORIZATION, token.header.clone());
-            bearer = Some((tokens, token));
         }
         let spare = request.is_repeatable.then(|| message.clone());
         // From the moment a connection takes the request, it may have arrived.
@@ -133,9 +127,6 @@ impl Client {
         };
         let reply = timeout_at(deadline, sending).await.map_err(|_| late(outcome()))??;
         Reuse::note_reply(reply.extensions());
-        if let (StatusCode::UNAUTHORIZED, Some((tokens, token))) = (reply.status(), bearer) {
-            tokens.revoke(&token);
-        }
         Ok(reply)
     }
 

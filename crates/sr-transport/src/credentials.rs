@@ -1,5 +1,7 @@
 //! Checked credentials, ready to go on a request.
 
+use std::sync::Arc;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use http::header::{AUTHORIZATION, COOKIE};
@@ -8,20 +10,20 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use sr_model::Result;
 
 use crate::auth::{ApiKey, Auth, KeyPlace, OAuth};
+use crate::bearer::SharedTokens;
 use crate::failure::invalid_config;
 use crate::headers::{SchemaHeaders, TrustedHeaders, add_configured, is_negotiation};
-use crate::oauth::Tokens;
-use crate::{MASK, Masker, Secret};
+use crate::{ClientTokens, MASK, Masker, Secret, TokenSource};
 
 const ALL_BUT_UNRESERVED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// What a [`Request`](crate::Request) proves itself with, and the masker for its reply.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Credentials {
     pub(crate) headers: HeaderMap,
     query: Vec<(String, Secret)>,
-    pub(crate) tokens: Option<Tokens>,
+    pub(crate) tokens: Option<SharedTokens>,
     pub(crate) masker: Masker,
 }
 
@@ -38,13 +40,29 @@ impl Credentials {
         let query = keys(KeyPlace::Query).map(|key| (key.name.clone(), key.value.clone()));
         let unsent: Vec<_> = auth.oauth.iter().flat_map(OAuth::secrets).collect();
         let mut credentials = Self::checked(&headers, query.collect(), &unsent)?;
-        if auth.oauth.is_some() && credentials.headers.contains_key(AUTHORIZATION) {
+        let is_fixed = credentials.headers.contains_key(AUTHORIZATION);
+        if auth.oauth.is_some() && is_fixed {
             return Err(invalid_config(
                 "`auth.oauth` and another setting both give `Authorization`",
             ));
         }
-        credentials.tokens = auth.oauth.clone().map(Tokens::new);
+        if auth.tokens.is_some() && (is_fixed || auth.oauth.is_some()) {
+            return Err(invalid_config("a login and another setting both give `Authorization`"));
+        }
+        let own = |client| SharedTokens::new(Arc::new(ClientTokens::new(client)));
+        credentials.tokens = auth.tokens.clone().or_else(|| auth.oauth.clone().map(own));
         Ok(credentials)
+    }
+
+    /// The same credentials, with bearer tokens from `source` in place of any others.
+    #[must_use]
+    pub fn with_tokens(self, source: Arc<dyn TokenSource>) -> Self {
+        Self { tokens: Some(SharedTokens::new(source)), ..self }
+    }
+
+    /// Where its bearer tokens come from, unless they are fixed.
+    pub fn token_source(&self) -> Option<&Arc<dyn TokenSource>> {
+        self.tokens.as_deref()
     }
 
     /// The credentials for reading documents.

@@ -26,6 +26,7 @@
 
 mod address;
 mod auth;
+mod bearer;
 mod body;
 mod client;
 mod connect;
@@ -50,12 +51,14 @@ mod verifier;
 
 pub use address::{AddressPolicy, HostPattern, Network, Resolver, Resolving};
 pub use auth::{Auth, KeyPlace, OAuth};
+pub use bearer::{Obtaining, Token, TokenRequest, TokenSource};
 pub use client::{Client, ClientBuilder};
 pub use credentials::Credentials;
 pub use excerpt::{excerpt, json_excerpt};
 pub use headers::{SchemaHeaders, TrustedHeaders};
 pub use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
 pub use mask::{MASK, Masker};
+pub use oauth::ClientTokens;
 pub use proxy::ProxySettings;
 pub use redirect::Redirects;
 pub use request::{DEFAULT_TIMEOUT, Request};

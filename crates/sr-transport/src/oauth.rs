@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
-use http::{HeaderValue, Method};
+use http::{HeaderMap, HeaderValue, Method, StatusCode};
 use serde::Deserialize;
 use serde_json::Value;
 use sr_model::{Error, ErrorCode, Outcome, Result};
@@ -14,7 +14,9 @@ use tokio::time::Instant;
 use crate::auth::OAuth;
 use crate::credentials::{basic, percent_encoded};
 use crate::headers::sensitive;
-use crate::{Client, Masker, Request, Response, Secret};
+use crate::{
+    Client, Masker, Obtaining, Request, Response, Secret, Token, TokenRequest, TokenSource,
+};
 
 /// A token is renewed this long before it expires, or halfway if it is short-lived.
 const MARGIN: Duration = Duration::from_secs(60);
@@ -28,7 +30,8 @@ const EARLY_RENEWAL: Duration = Duration::from_secs(5);
 /// The registered types that need more than a header. Servers call bearer tokens many things.
 const NOT_BEARER: &[&str] = &["dpop", "mac", "n_a", "pop"];
 
-pub(crate) struct Tokens {
+/// The tokens that one OAuth client obtains without a person.
+pub struct ClientTokens {
     client: OAuth,
     /// Held for the length of a renewal, so that other callers wait for its result.
     renewing: tokio::sync::Mutex<()>,
@@ -37,32 +40,33 @@ pub(crate) struct Tokens {
 
 #[derive(Default)]
 struct State {
-    latest: Option<Result<Arc<Token>>>,
+    latest: Option<Result<Arc<Issued>>>,
     renew_at: Option<Instant>,
     renewals: u64,
+    /// The token that is given in exchange.
+    subject: Option<Secret>,
     /// A replaced token may stay valid for a while, so it stays masked.
     maskers: [Masker; 2],
 }
 
-pub(crate) struct Token {
-    pub(crate) header: HeaderValue,
-    masker: Masker,
+struct Issued {
+    token: Token,
     renew_at: Instant,
     expires_at: Instant,
 }
 
 impl State {
-    fn unexpired(&self) -> Option<Arc<Token>> {
+    fn unexpired(&self) -> Option<Arc<Issued>> {
         let token = self.latest.as_ref()?.as_ref().ok()?;
         (Instant::now() < token.expires_at).then(|| Arc::clone(token))
     }
 
     /// Takes the result of a renewal. A failure does not replace a token that still works.
-    fn record(&mut self, renewed: Result<Arc<Token>>) -> Result<Arc<Token>> {
+    fn record(&mut self, renewed: Result<Arc<Issued>>) -> Result<Arc<Issued>> {
         match (&renewed, self.unexpired()) {
             (Ok(token), _) => {
                 let [newest, _] = std::mem::take(&mut self.maskers);
-                self.maskers = [token.masker.clone(), newest];
+                self.maskers = [token.token.masker().clone(), newest];
                 self.renew_at = Some(token.renew_at);
             }
             (Err(error), Some(held)) => {
@@ -77,18 +81,44 @@ impl State {
     }
 }
 
-impl Tokens {
-    pub(crate) fn new(client: OAuth) -> Self {
+impl TokenSource for ClientTokens {
+    fn token<'a>(&'a self, request: TokenRequest<'a>) -> Obtaining<'a, Token> {
+        let issued = self.get(request.client, request.masker, request.timeout);
+        Box::pin(async { Ok(issued.await?.token.clone()) })
+    }
+
+    /// Drops the token, unless it has been replaced already.
+    fn refused<'a>(
+        &'a self,
+        _: TokenRequest<'a>,
+        token: &'a Token,
+        status: StatusCode,
+        _: &'a HeaderMap,
+    ) -> Obtaining<'a, bool> {
+        if status == StatusCode::UNAUTHORIZED {
+            self.state().latest.take_if(|held| held.as_ref().is_ok_and(|it| it.token == *token));
+        }
+        Box::pin(async { Ok(false) })
+    }
+
+    fn masker(&self) -> Masker {
+        self.state().maskers.iter().fold(Masker::default(), Masker::and)
+    }
+}
+
+impl ClientTokens {
+    /// Nothing is sent until a token is wanted.
+    pub fn new(client: OAuth) -> Self {
         Self { client, renewing: tokio::sync::Mutex::default(), state: Mutex::default() }
     }
 
+    /// Sends `token` as the `subject_token` of later token requests (RFC 8693, 2.1).
+    pub fn set_subject_token(&self, token: Secret) {
+        self.state().subject = Some(token);
+    }
+
     /// A token for one call. `known` masks the source's other secrets in the token endpoint's errors.
-    pub(crate) async fn get(
-        &self,
-        http: &Client,
-        known: &Masker,
-        timeout: Duration,
-    ) -> Result<Arc<Token>> {
+    async fn get(&self, http: &Client, known: &Masker, timeout: Duration) -> Result<Arc<Issued>> {
         let (held, is_due, seen) = {
             let state = self.state();
             (
@@ -117,28 +147,21 @@ impl Tokens {
         self.state().record(result)
     }
 
-    /// Drops a token that the upstream refused, unless it has been replaced already.
-    pub(crate) fn revoke(&self, refused: &Arc<Token>) {
-        self.state().latest.take_if(|held| held.as_ref().is_ok_and(|t| Arc::ptr_eq(t, refused)));
-    }
-
-    pub(crate) fn masker(&self) -> Masker {
-        self.state().maskers.iter().fold(Masker::default(), Masker::and)
-    }
-
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    async fn fetch(&self, http: &Client, known: &Masker, timeout: Duration) -> Result<Token> {
+    async fn fetch(&self, http: &Client, known: &Masker, timeout: Duration) -> Result<Issued> {
         let OAuth { token_url, client_id, client_secret, secret_in_body, .. } = &self.client;
         // RFC 6749, 2.3.1: both are form-encoded before they are joined.
         let login =
             basic(&percent_encoded(client_id.expose()), &percent_encoded(client_secret.expose()));
+        let subject = self.state().subject.clone();
+        let known = &known.clone().with(&subject);
         let mut request = Request::new(Method::POST, token_url)
             .header(CONTENT_TYPE, HeaderValue::from_static("application/x-www-form-urlencoded"))
             .header(ACCEPT, HeaderValue::from_static("application/json"))
-            .body(self.form())
+            .body(self.form(subject.as_ref()))
             .repeatable(true)
             .timeout(timeout)
             .max_bytes(MAX_REPLY_BYTES);
@@ -147,13 +170,18 @@ impl Tokens {
         }
         let response = Box::pin(http.send(request)).await.map_err(|error| known.error(error))?;
         if response.status().is_success() {
-            return Token::granted(&response);
+            let issued = Issued::granted(&response)?;
+            if subject.is_some_and(|subject| issued.token.is(&subject)) {
+                let message = "the caller's own token came back, and that is never passed on";
+                return Err(Error::new(ErrorCode::InvalidResponse, message));
+            }
+            return Ok(issued);
         }
         let masker = Masker::default().with([&login]).and(known).and(&self.masker());
         Err(response.masked(&masker).error().with_help("check the settings under `auth.oauth`"))
     }
 
-    fn form(&self) -> String {
+    fn form(&self, subject: Option<&Secret>) -> String {
         let client = &self.client;
         let mut form = form_urlencoded::Serializer::new(String::new());
         if !client.params.contains_key("grant_type") {
@@ -166,11 +194,12 @@ impl Tokens {
             form.append_pair("client_id", client.client_id.expose());
             form.append_pair("client_secret", client.client_secret.expose());
         }
+        form.extend_pairs(subject.map(|token| ("subject_token", token.expose())));
         form.extend_pairs(&client.params).finish()
     }
 }
 
-impl fmt::Debug for Tokens {
+impl fmt::Debug for ClientTokens {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.client.fmt(f)
     }
@@ -185,7 +214,7 @@ struct Grant {
     expires_in: Value,
 }
 
-impl Token {
+impl Issued {
     /// The reply may hold a token, so no error quotes it.
     fn granted(response: &Response) -> Result<Self> {
         let invalid = |why| Error::new(ErrorCode::InvalidResponse, why);
@@ -194,14 +223,11 @@ impl Token {
         if grant.token_type.is_some_and(|kind| NOT_BEARER.contains(&&*kind.to_lowercase())) {
             return Err(invalid("the token is not a bearer token"));
         }
-        let header = sensitive(&format!("Bearer {}", grant.access_token.expose()))
-            .ok_or_else(|| invalid("the token holds a control character"))?;
         let seconds = grant.expires_in.as_f64().or_else(|| grant.expires_in.as_str()?.parse().ok());
         let lifetime = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         let lifetime = lifetime.unwrap_or(DEFAULT_LIFETIME).min(MAX_LIFETIME);
         Ok(Self {
-            header,
-            masker: Masker::default().with([&grant.access_token]),
+            token: Token::new(&grant.access_token)?,
             renew_at: Instant::now() + (lifetime - MARGIN.min(lifetime / 2)),
             expires_at: Instant::now() + lifetime,
         })
