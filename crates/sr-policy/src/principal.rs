@@ -22,6 +22,18 @@ struct Claims {
     roles: BTreeSet<String>,
     #[serde(default)]
     attributes: BTreeMap<String, Value>,
+    #[serde(skip)]
+    token: Token,
+}
+
+/// No part of who somebody is: it is neither compared nor serialised.
+#[derive(Clone, Default)]
+struct Token(Option<String>);
+
+impl PartialEq for Token {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Principal {
@@ -42,6 +54,18 @@ impl Principal {
     pub fn with_attribute(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
         Arc::make_mut(&mut self.0).attributes.insert(name.into(), value.into());
         self
+    }
+
+    /// Keeps the token that the host verified, for a source that exchanges it for another.
+    #[must_use]
+    pub fn with_token(mut self, token: impl Into<String>) -> Self {
+        Arc::make_mut(&mut self.0).token = Token(Some(token.into()));
+        self
+    }
+
+    /// The caller's own token. It may go to a configured token endpoint, and nowhere else.
+    pub fn expose_token(&self) -> Option<&str> {
+        self.0.token.0.as_deref()
     }
 
     /// The name that the host authenticated.

@@ -1,6 +1,7 @@
 //! An issuer's public keys, from a file or kept fresh from a URL.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use arc_swap::ArcSwap;
@@ -26,6 +27,7 @@ pub(super) struct KeySet {
     issuer: Option<(Client, Url)>,
     known: ArcSwap<Known>,
     last_attempt: Mutex<Option<Instant>>,
+    is_unreachable: AtomicBool,
 }
 
 #[derive(Default)]
@@ -53,7 +55,8 @@ impl KeySet {
                 ));
             }
         };
-        Ok(Self { issuer, known: ArcSwap::from_pointee(known), last_attempt: Mutex::default() })
+        let (last_attempt, is_unreachable) = Default::default();
+        Ok(Self { issuer, known: ArcSwap::from_pointee(known), last_attempt, is_unreachable })
     }
 
     /// They keep their age, so a reload prolongs no key's life.
@@ -78,6 +81,11 @@ impl KeySet {
         self.known.load().matching(id, USABLE_FOR)
     }
 
+    /// Whether the last attempt to read the issuer's keys failed.
+    pub(super) fn is_unreachable(&self) -> bool {
+        self.is_unreachable.load(Ordering::Relaxed)
+    }
+
     async fn refresh(&self) {
         let Some((client, url)) = &self.issuer else { return };
         let mut last_attempt = self.last_attempt.lock().await;
@@ -87,7 +95,9 @@ impl KeySet {
         *last_attempt = Some(Instant::now());
         let reply = client.send(Request::get(url).timeout(TIMEOUT).max_bytes(MAX_BYTES)).await;
         *last_attempt = Some(Instant::now());
-        match reply.and_then(|reply| Known::parse(reply.success()?.body(), *last_attempt)) {
+        let known = reply.and_then(|reply| Known::parse(reply.success()?.body(), *last_attempt));
+        self.is_unreachable.store(known.is_err(), Ordering::Relaxed);
+        match known {
             Ok(known) => self.known.store(Arc::new(known)),
             Err(cause) => tracing::warn!(%cause, "the issuer's keys were not read"),
         }

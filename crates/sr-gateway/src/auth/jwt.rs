@@ -1,14 +1,19 @@
 //! JSON Web Tokens of one issuer, for one audience.
 
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{AlgorithmFamily, Validation};
 use serde_json::Value;
 use sr_model::Result;
 use sr_runtime::Principal;
 
+use super::Rejection;
 use super::jwks::KeySet;
-use crate::JwtSettings;
+use crate::{JwtSettings, invalid_config};
 
 const CLOCK_SKEW_SECONDS: u64 = 30;
+const ACCEPTED: &str = "RS256 to RS512, PS256 to PS512, ES256, ES384 and EdDSA";
 
 pub(super) struct Verifier {
     settings: JwtSettings,
@@ -17,6 +22,10 @@ pub(super) struct Verifier {
 
 impl Verifier {
     pub(super) fn new(settings: &JwtSettings) -> Result<Self> {
+        let is_fit = |c: char| c == ' ' || (c.is_ascii_graphic() && !"\"\\".contains(c));
+        if settings.scope.as_ref().is_some_and(|scope| !scope.chars().all(is_fit)) {
+            return Err(invalid_config("`scope` holds a character that no scope has"));
+        }
         super::signatures::install();
         Ok(Self { keys: KeySet::new(settings)?, settings: settings.clone() })
     }
@@ -25,8 +34,11 @@ impl Verifier {
         self.keys.keep_keys_of(&earlier.keys);
     }
 
-    pub(super) async fn principal(&self, token: &str) -> Option<Principal> {
-        let header = jsonwebtoken::decode_header(token).ok()?;
+    pub(super) async fn principal(&self, token: &str) -> Result<Principal, Rejection> {
+        let header = jsonwebtoken::decode_header(token).ok();
+        // A key set is public, so a shared secret in it would let anybody sign.
+        let header = header.filter(|header| header.alg.family() != AlgorithmFamily::Hmac);
+        let header = header.ok_or_else(|| unsupported(token))?;
         let mut rules = Validation::new(header.alg);
         rules.set_issuer(&[&self.settings.issuer]);
         rules.set_audience(&[&self.settings.audience]);
@@ -34,11 +46,25 @@ impl Verifier {
         (rules.validate_nbf, rules.leeway) = (true, CLOCK_SKEW_SECONDS);
 
         let keys = self.keys.matching(header.kid.as_deref()).await;
-        // A key set is public, so a shared secret in it would let anybody sign.
-        let mut keys = keys.iter().filter(|key| key.family() != AlgorithmFamily::Hmac);
-        let verified =
-            keys.find_map(|key| jsonwebtoken::decode::<Value>(token, key, &rules).ok())?;
-        self.of_claims(&verified.claims)
+        let mut rejection = Rejection::invalid(match keys.is_empty() {
+            true if self.keys.is_unreachable() => {
+                "the issuer is unreachable, so its keys are unknown"
+            }
+            true => "the token's key is not one of the issuer's",
+            false => "the token's signature is wrong",
+        });
+        for key in keys.iter().filter(|key| key.family() != AlgorithmFamily::Hmac) {
+            match jsonwebtoken::decode::<Value>(token, key, &rules) {
+                Ok(verified) => {
+                    let principal = self.of_claims(&verified.claims);
+                    let principal =
+                        principal.ok_or(Rejection::invalid("the token has no subject"))?;
+                    return Ok(principal.with_token(token));
+                }
+                Err(error) => rejection = of_claim(error.kind()).unwrap_or(rejection),
+            }
+        }
+        Err(rejection)
     }
 
     fn of_claims(&self, claims: &Value) -> Option<Principal> {
@@ -58,6 +84,33 @@ impl Verifier {
             }),
         )
     }
+}
+
+/// What is wrong with the claims of a token whose signature is right.
+fn of_claim(error: &ErrorKind) -> Option<Rejection> {
+    Some(match error {
+        ErrorKind::ExpiredSignature => Rejection::invalid("the token has expired"),
+        ErrorKind::ImmatureSignature => Rejection::invalid("the token is not valid yet"),
+        ErrorKind::InvalidAudience => Rejection::invalid("the token is for another audience"),
+        ErrorKind::InvalidIssuer => Rejection::invalid("the token is from another issuer"),
+        ErrorKind::MissingRequiredClaim(name) | ErrorKind::InvalidClaimFormat(name) => {
+            Rejection::Invalid(format!("the token has no valid `{name}`").into())
+        }
+        _ => return None,
+    })
+}
+
+/// Names the algorithm of a token that cannot be checked, so that its issuer can be set to another.
+fn unsupported(token: &str) -> Rejection {
+    let named = || {
+        let header = BASE64_URL_SAFE_NO_PAD.decode(token.split_once('.')?.0).ok()?;
+        let header: Value = serde_json::from_slice(&header).ok()?;
+        let is_name = |it: &&str| it.len() <= 16 && it.bytes().all(|it| it.is_ascii_alphanumeric());
+        let name = header.get("alg")?.as_str().filter(is_name)?;
+        Some(format!("the token's algorithm {name} is not accepted; {ACCEPTED} are"))
+    };
+    let other = Rejection::invalid("the credential is neither a known API key nor a token");
+    named().map_or(other, |reason| Rejection::Invalid(reason.into()))
 }
 
 /// A claim by its name, or by a JSON Pointer if it is nested.

@@ -1,9 +1,10 @@
-//! From a request's credential to a principal. The credential itself goes no further.
+//! From a request's credential to a principal. No source is sent the credential itself.
 
 #[cfg(feature = "jwt")]
 mod jwks;
 #[cfg_attr(not(feature = "jwt"), path = "no_jwt.rs")]
 mod jwt;
+mod rejection;
 mod settings;
 #[cfg(feature = "jwt")]
 mod signatures;
@@ -16,6 +17,7 @@ use sr_model::Result;
 use sr_runtime::Principal;
 
 use self::jwt::Verifier;
+pub(crate) use self::rejection::Rejection;
 pub use self::settings::{ApiKey, AuthSettings, JwtSettings};
 use crate::invalid_config;
 
@@ -53,21 +55,25 @@ impl Authenticator {
         !self.keys.is_empty() || self.jwt.is_some()
     }
 
-    /// `None` unless the request carries exactly one credential, and that is valid.
-    pub(crate) async fn principal(&self, headers: &HeaderMap) -> Option<Principal> {
+    /// The request must carry exactly one credential, and that must be valid.
+    pub(crate) async fn principal(&self, headers: &HeaderMap) -> Result<Principal, Rejection> {
         let credential = credential(headers)?;
-        match self.keys.get(&blake3::hash(credential.as_bytes())) {
-            Some(principal) => Some(principal.clone()),
-            None => self.jwt.as_ref()?.principal(credential).await,
+        match (self.keys.get(&blake3::hash(credential.as_bytes())), &self.jwt) {
+            (Some(principal), _) => Ok(principal.clone()),
+            (None, Some(jwt)) => jwt.principal(credential).await,
+            (None, None) => Err(Rejection::invalid("the API key is not known")),
         }
     }
 }
 
-fn credential(headers: &HeaderMap) -> Option<&str> {
+fn credential(headers: &HeaderMap) -> Result<&str, Rejection> {
     let bearers = headers.get_all(AUTHORIZATION).iter().map(|value| {
         let (scheme, token) = value.to_str().ok()?.split_once(' ')?;
         scheme.eq_ignore_ascii_case("bearer").then_some(token)
     });
     let mut given = bearers.chain(headers.get_all("x-api-key").iter().map(|key| key.to_str().ok()));
-    given.next()?.filter(|_| given.next().is_none()).map(str::trim)
+    match (given.next().flatten(), given.next()) {
+        (_, Some(_)) => Err(Rejection::invalid("the request has several credentials")),
+        (credential, None) => credential.map(str::trim).ok_or(Rejection::Missing),
+    }
 }

@@ -3,6 +3,7 @@
 use sr_model::Result;
 use sr_runtime::Principal;
 
+use super::Rejection;
 use crate::{JwtSettings, invalid_config};
 
 pub(super) enum Verifier {}
@@ -16,7 +17,7 @@ impl Verifier {
         match *self {}
     }
 
-    pub(super) async fn principal(&self, _: &str) -> Option<Principal> {
+    pub(super) async fn principal(&self, _: &str) -> Result<Principal, Rejection> {
         match *self {}
     }
 }

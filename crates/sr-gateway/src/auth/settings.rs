@@ -65,6 +65,11 @@ pub struct JwtSettings {
     /// The claim that gives each attribute.
     #[serde(default)]
     pub attribute_claims: BTreeMap<String, String>,
+    /// The scopes that the metadata lists for hosts; those of `scope` when there are none.
+    #[serde(default)]
+    pub scopes_supported: Vec<String>,
+    /// The scopes, separated by spaces, that a 401 tells hosts to ask for. They grant nothing.
+    pub scope: Option<String>,
 }
 
 impl JwtSettings {
@@ -78,6 +83,8 @@ impl JwtSettings {
             tls: TlsSettings::default(),
             roles_claim: None,
             attribute_claims: BTreeMap::new(),
+            scopes_supported: Vec::new(),
+            scope: None,
         }
     }
 }

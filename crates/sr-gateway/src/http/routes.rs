@@ -11,6 +11,7 @@ use super::connections::Connection;
 use super::mcp::McpEndpoint;
 use super::{Refusal, Response, guard, json_response, response};
 use crate::Gateway;
+use crate::auth::Rejection;
 use crate::gateway::State;
 
 /// RFC 9728.
@@ -48,9 +49,6 @@ async fn guarded(
             routed.unwrap_or_else(|refusal| refuse(gateway, refusal))
         }
     };
-    if reply.status() == StatusCode::UNAUTHORIZED {
-        reply.headers_mut().insert(header::WWW_AUTHENTICATE, challenge(&state, &host));
-    }
     if let Some(origin) = origin {
         let exposed = HeaderValue::from_static("mcp-session-id, www-authenticate");
         reply.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
@@ -68,52 +66,76 @@ async fn route(
     mut request: Request<Incoming>,
 ) -> Result<Response, Refusal> {
     let shared = &endpoint.gateway.0;
+    let unauthorized = |rejection: &Rejection| {
+        let refusal = Refusal::new(StatusCode::UNAUTHORIZED, rejection.reason());
+        let mut reply = refuse(&endpoint.gateway, refusal);
+        reply.headers_mut().insert(header::WWW_AUTHENTICATE, challenge(state, host, rejection));
+        reply
+    };
     match (request.uri().path().trim_end_matches('/'), &state.settings.auth.jwt) {
         ("/mcp", _) => {
-            let principal = authenticate(state, request.headers_mut()).await?;
+            let principal = match authenticate(state, request.headers_mut()).await {
+                Ok(principal) => principal,
+                Err(rejection) => return Ok(unauthorized(&rejection)),
+            };
             connection.serves(principal.as_ref());
             endpoint.respond(state, principal, request).await
         }
         ("/metrics", _) => {
-            authenticate(state, request.headers_mut()).await?;
+            if let Err(rejection) = authenticate(state, request.headers_mut()).await {
+                return Ok(unauthorized(&rejection));
+            }
             let page = shared.metrics.render(state.toolbox.router(), shared.requests.len());
             Ok(response(StatusCode::OK, OPEN_METRICS, page))
         }
         (path, Some(jwt)) if path.starts_with(METADATA) => {
             let (origin, path) = location(state, host);
-            let metadata = json!({
+            let mut metadata = json!({
                 "resource": format!("{origin}{path}"),
                 "authorization_servers": [jwt.issuer],
                 "bearer_methods_supported": ["header"],
             });
+            let asked = jwt.scope.iter().flat_map(|scope| scope.split_whitespace());
+            let scopes: Vec<_> = match jwt.scopes_supported.is_empty() {
+                true => asked.collect(),
+                false => jwt.scopes_supported.iter().map(String::as_str).collect(),
+            };
+            if let Some(members) = metadata.as_object_mut().filter(|_| !scopes.is_empty()) {
+                members.insert("scopes_supported".to_owned(), scopes.into());
+            }
             Ok(json_response(StatusCode::OK, metadata.to_string()))
         }
         _ => Err(Refusal::new(StatusCode::NOT_FOUND, "MCP is served at /mcp")),
     }
 }
 
-/// Takes the credential out of the request, so that nothing after this can pass it on.
+/// Takes the credential out of the request, so that no header can pass it on.
 async fn authenticate(
     state: &State,
     headers: &mut HeaderMap,
-) -> Result<Option<Principal>, Refusal> {
+) -> Result<Option<Principal>, Rejection> {
     let principal = match state.authenticator.is_on() {
         false => state.settings.principal.clone(),
-        true => Some(state.authenticator.principal(headers).await.ok_or_else(|| {
-            Refusal::new(StatusCode::UNAUTHORIZED, "one valid API key or token is needed")
-        })?),
+        true => Some(state.authenticator.principal(headers).await?),
     };
     headers.remove(AUTHORIZATION);
     headers.remove("x-api-key");
     Ok(principal)
 }
 
-fn challenge(state: &State, host: &Authority) -> HeaderValue {
-    let discoverable = state.settings.auth.jwt.as_ref().and_then(|_| {
+/// RFC 6750, 3: a request without a credential is told of no error.
+fn challenge(state: &State, host: &Authority, rejection: &Rejection) -> HeaderValue {
+    let mut params = Vec::new();
+    if let Rejection::Invalid(reason) = rejection {
+        params.push(format!(r#"error="invalid_token", error_description="{reason}""#));
+    }
+    if let Some(jwt) = &state.settings.auth.jwt {
         let (origin, path) = location(state, host);
-        format!(r#"Bearer resource_metadata="{origin}{METADATA}{path}""#).parse().ok()
-    });
-    discoverable.unwrap_or(HeaderValue::from_static("Bearer"))
+        params.push(format!(r#"resource_metadata="{origin}{METADATA}{path}""#));
+        params.extend(jwt.scope.iter().map(|scope| format!(r#"scope="{scope}""#)));
+    }
+    let challenge = format!("Bearer {}", params.join(", "));
+    challenge.trim_end().parse().unwrap_or(HeaderValue::from_static("Bearer"))
 }
 
 /// The origin and path under which hosts know the MCP endpoint.

@@ -151,7 +151,10 @@ async fn invented_key_ids_do_not_flood_the_issuer_and_a_rotated_key_is_picked_up
 async fn an_issuer_that_fails_lets_nobody_in() {
     let issuer = Mock::serving(|_| Reply::status(500)).unwrap();
     let rig = start(&issuer).await;
-    assert_eq!(status(&rig, &Signer::new("one").sign(json!({}))).await, 401);
+    let host = rig.host().bearer(&Signer::new("one").sign(json!({})));
+    let refused = host.start_call("read", get_order()).await;
+    assert_eq!(refused.status, 401);
+    assert!(refused.header("www-authenticate").unwrap().contains("the issuer is unreachable"));
     assert!(rig.sent().is_empty());
 }
 
@@ -227,4 +230,35 @@ async fn a_reload_keeps_the_keys_of_an_issuer_that_is_down_but_not_for_another_u
         rig.reload(json!({"gateway": gateway})).await.unwrap();
         assert_eq!(status(&rig, &token).await, expected);
     }
+}
+
+#[tokio::test]
+async fn a_refusal_says_what_is_wrong_with_the_token_and_which_scope_to_ask_for() {
+    let signer = Signer::new("one");
+    let issuer = issuer(json!([signer.published()]));
+    let keys = json!({"jwks_url": issuer.url("/keys"), "scope": "api://gateway/use openid"});
+    let rig = Rig::start(json!({"gateway": trusting(keys)})).await;
+    let signed_with =
+        |algorithm| format!("{}.e30.AAAA", encoded(json!({"alg": algorithm}).to_string()));
+    for (token, reason) in [
+        (signer.sign(json!({"exp": 1000})), "has expired"),
+        (signer.sign(json!({"aud": "other"})), "for another audience"),
+        (signer.sign(json!({"iss": "other"})), "from another issuer"),
+        (Signer::new("one").sign(json!({"exp": 1000})), "signature is wrong"),
+        (signed_with("ES512"), "algorithm ES512 is not accepted"),
+        (signed_with("Ed25519"), "algorithm Ed25519 is not accepted"),
+        (signed_with("\", scope=\"x"), "neither a known API key nor a token"),
+    ] {
+        let refused = rig.host().bearer(&token).start_call("read", get_order()).await;
+        let challenge = refused.header("www-authenticate").unwrap();
+        assert!(challenge.starts_with(r#"Bearer error="invalid_token", "#), "{challenge}");
+        assert!(challenge.contains(reason), "{challenge}");
+        assert!(challenge.ends_with(r#", scope="api://gateway/use openid""#), "{challenge}");
+    }
+    assert!(rig.sent().is_empty());
+    let mut metadata = rig.host().send("GET /.well-known/oauth-protected-resource", "").await;
+    assert_eq!(
+        metadata.message().await["scopes_supported"],
+        json!(["api://gateway/use", "openid"])
+    );
 }
