@@ -47,6 +47,19 @@ impl Process {
         self.poll(|child| Ok(child.try_wait()?))
     }
 
+    /// Waits until it has written a whole line to stderr that is `wanted`.
+    pub(crate) fn line(&mut self, wanted: impl Fn(&str) -> bool) -> Result<String> {
+        let stderr = self.stderr.path().to_owned();
+        self.poll(|child| {
+            let (status, said) = (child.try_wait()?, fs::read_to_string(&stderr)?);
+            let mut lines = said.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n'));
+            match (lines.find(|line| wanted(line)), status) {
+                (None, Some(status)) => bail!("it ended with {status}"),
+                (line, _) => Ok(line.map(String::from)),
+            }
+        })
+    }
+
     pub(crate) fn stdout(&self) -> Result<String> {
         Ok(fs::read_to_string(&self.stdout)?)
     }

@@ -6,7 +6,7 @@ use clap::Args;
 use schemarouter::Principal;
 use serde_json::Value;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Global options")]
 pub(crate) struct Options {
     /// The configuration [default: ./schemarouter.yaml]

@@ -22,7 +22,7 @@ use crate::{
     ConfigFile, Lock, Records, SearchSettings,
     decode::{Decoder, enable_if_bare},
     import::ReadyMade,
-    invalid_config, source, storage,
+    invalid_config, logins, storage,
 };
 
 /// Everything that a configuration says. Credentials in it do not show in `Debug`.
@@ -32,6 +32,9 @@ use crate::{
 pub struct Config {
     #[serde(rename = "version")]
     _version: Option<u64>,
+    /// It has been taken out by the time that the rest is decoded.
+    #[serde(rename = "secrets")]
+    _secrets: (),
     #[serde(rename = "sources")]
     entries: IndexMap<String, Map<String, Value>>,
     /// The sources, in the file's order.
@@ -61,6 +64,8 @@ pub struct Config {
     pub(crate) protocols: Option<Protocols>,
     #[serde(skip)]
     pub(crate) ready_made: IndexMap<String, ReadyMade>,
+    #[serde(skip)]
+    pub(crate) logins: IndexMap<String, sr_login::Login>,
     #[serde(skip)]
     pub(crate) written: IndexMap<String, Written>,
     /// Where traces and audit records are kept; they are not kept when it is absent.
@@ -133,7 +138,9 @@ impl Config {
                 config.ready_made.insert(name, ReadyMade(Arc::new(served)));
                 settings
             } else {
-                source::decode(decoder, &name, entry, &own_keys)?
+                let (settings, login) = logins::decode_source(decoder, &name, entry, &own_keys)?;
+                config.logins.extend(login.map(|login| (name, login)));
+                settings
             };
             config.sources.push(settings.relative_to(storage::folder_of(path)));
         }

@@ -174,6 +174,16 @@ impl SourceEntry {
         self.set_member("auth", "oauth", client)
     }
 
+    /// Sets `auth.login` to `settings`, which hold no secret, and the client's secret if it has one.
+    #[must_use]
+    pub fn login(mut self, mut settings: Map<String, Value>, client_secret: Option<&str>) -> Self {
+        if let Some(secret) = client_secret {
+            settings
+                .insert("client_secret".to_owned(), self.secret("client_secret", secret).into());
+        }
+        self.set_member("auth", "login", settings)
+    }
+
     fn header(mut self, key: &str, name: &str, value: &str) -> Self {
         let value = match value.split_once(' ') {
             Some((scheme, token)) if is_scheme(scheme) => {

@@ -13,7 +13,9 @@ use crate::{
     decode::Decoder,
     edit,
     import::ReadyMade,
-    invalid_config, storage,
+    invalid_config,
+    named_secrets::Values,
+    storage,
     unusable::Unusable,
     variables::{self, Expander},
 };
@@ -74,23 +76,29 @@ impl ConfigFile {
         self.document.root()
     }
 
-    /// Checks every setting, taking each `${NAME}` from `variable`.
+    /// Checks every setting, taking each `${NAME}` from the file's `secrets` or else from `variable`.
+    ///
+    /// That reads files and runs commands, so the file must be trusted. It blocks while they run.
     pub fn resolve(&self, variable: impl Fn(&str) -> Option<String>) -> Result<Config> {
-        self.section("", variable, |decoder, root| Config::decode(decoder, root, self))
+        let values = self.values(variable)?;
+        let decode = |decoder: &Decoder, root| Config::decode(decoder, root, self);
+        self.expanded("", self.settings(), |name| values.get(name), decode)
     }
 
     /// Like [`ConfigFile::resolve`], except that a variable which is not set costs only the source
     /// that uses it. That source fails when it is imported, with an error that names the variable.
     pub fn resolve_by_source(&self, variable: impl Fn(&str) -> Option<String>) -> Result<Config> {
-        let (mut root, mut unusable) = (self.root().clone(), Vec::new());
+        let values = self.values(variable)?;
+        let variable = |name: &str| values.get(name);
+        let (mut root, mut unusable) = (self.settings(), Vec::new());
         let sources = root.get_mut("sources").and_then(Value::as_object_mut);
         for (name, entry) in sources.into_iter().flatten() {
-            let is_complete = variables::names(entry).into_iter().all(|it| variable(it).is_some());
+            let is_complete = variables::names(entry).into_iter().all(|it| variable(it).is_ok());
             if is_complete || ToolSpec::check_name(name).is_err() {
                 continue;
             }
             let pointer = format!("/sources/{}", pointer_token(name));
-            if let Err(error) = self.section(&pointer, &variable, |_, _| Ok(())) {
+            if let Err(error) = self.section(&pointer, variable, |_, _| Ok(())) {
                 unusable.push((name.clone(), ReadyMade(Arc::new(Unusable::new(name, error)))));
                 *entry = Value::Object(Default::default());
             }
@@ -103,26 +111,39 @@ impl ConfigFile {
 
     /// Its `store` and `redis` sections alone, so that reading records needs no source's secrets.
     pub fn storage(&self, variable: impl Fn(&str) -> Option<String>) -> Result<Config> {
+        let values = self.values(variable)?;
         let mut sections = self.root().as_object().cloned().unwrap_or_default();
         sections.retain(|key, _| key == "store" || key == "redis");
         let decode = |decoder: &Decoder, root| Config::decode(decoder, root, self);
-        self.expanded("", sections.into(), variable, decode)
+        self.expanded("", sections.into(), |name| values.get(name), decode)
     }
 
     /// Its `plugins` section alone, to list plugins while the rest is faulty or not yet trusted.
     pub fn plugins(&self, variable: impl Fn(&str) -> Option<String>) -> Result<PluginSettings> {
         let decode = |decoder: &Decoder, section| decoder.decode::<Option<_>>("/plugins", section);
         let mut settings: PluginSettings =
-            self.section("/plugins", variable, decode)?.unwrap_or_default();
+            self.section("/plugins", variables::from(variable), decode)?.unwrap_or_default();
         settings.start_from(storage::folder_of(&self.path));
         Ok(settings)
+    }
+
+    fn values<F: Fn(&str) -> Option<String>>(&self, environment: F) -> Result<Values<'_, F>> {
+        let decoder = Decoder { document: &self.document, expansions: &[] };
+        Values::new(&decoder, storage::folder_of(&self.path), environment)
+    }
+
+    /// Every section but `secrets`, whose own variables are read only when a secret is used.
+    fn settings(&self) -> Value {
+        let mut root = self.root().clone();
+        root.as_object_mut().map(|sections| sections.shift_remove("secrets"));
+        root
     }
 
     /// Decodes what stands at `pointer`, once its variables are substituted.
     fn section<T>(
         &self,
         pointer: &str,
-        variable: impl Fn(&str) -> Option<String>,
+        variable: impl Fn(&str) -> Result<String>,
         decode: impl FnOnce(&Decoder, Value) -> Result<T>,
     ) -> Result<T> {
         let section = self.root().pointer(pointer).cloned().unwrap_or_default();
@@ -133,7 +154,7 @@ impl ConfigFile {
         &self,
         pointer: &str,
         mut section: Value,
-        variable: impl Fn(&str) -> Option<String>,
+        variable: impl Fn(&str) -> Result<String>,
         decode: impl FnOnce(&Decoder, Value) -> Result<T>,
     ) -> Result<T> {
         let mut expander = Expander { variable, expansions: Vec::new() };

@@ -1,8 +1,9 @@
 //! Turns `schemarouter.yaml` and `schemarouter.lock` into a router. It knows no terminal.
 //!
 //! Reading a file ([`ConfigFile`]) has no effect beyond that. Resolving it ([`Config`]) reads the
-//! environment, and only importing its sources makes requests or starts programs. No error quotes
-//! a value of the file, since any of them may be a credential.
+//! environment and the files and commands of `secrets`. Only importing its sources makes requests
+//! or starts their programs. No error quotes a value of the file,
+//! since any of them may be a credential.
 //!
 //! ```
 //! use sr_config::ConfigFile;
@@ -23,7 +24,9 @@ mod file;
 mod hosts;
 mod import;
 mod lock;
+mod logins;
 mod models;
+mod named_secrets;
 mod planning;
 mod plugins;
 mod records;

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, sync::LazyLock};
 
 use regex::Regex;
 use serde_json::Value;
-use sr_model::{Error, text::pointer_token};
+use sr_model::{Error, Result, text::pointer_token};
 
 use crate::invalid_config;
 
@@ -68,13 +68,23 @@ pub(crate) fn reference(label: &str) -> String {
     format!("${{{lead}{name}}}")
 }
 
+/// Looks names up in `environment` alone, where one that is not set is an error.
+pub(crate) fn from(
+    environment: impl Fn(&str) -> Option<String>,
+) -> impl Fn(&str) -> Result<String> {
+    move |name| {
+        let unset = || invalid_config(format!("the environment variable `{name}` is not set"));
+        environment(name).ok_or_else(unset)
+    }
+}
+
 /// Substitutes variables in parsed strings, so that a value can never add structure to the file.
 pub(crate) struct Expander<F> {
     pub(crate) variable: F,
     pub(crate) expansions: Vec<Expansion>,
 }
 
-impl<F: Fn(&str) -> Option<String>> Expander<F> {
+impl<F: Fn(&str) -> Result<String>> Expander<F> {
     /// Expands every string below `pointer`. A failure comes with the string's pointer.
     pub(crate) fn expand(
         &mut self,
@@ -118,9 +128,7 @@ impl<F: Fn(&str) -> Option<String>> Expander<F> {
     }
 
     fn look_up(&mut self, name: &str, pointer: &str) -> Result<String, Error> {
-        let value = (self.variable)(name).ok_or_else(|| {
-            invalid_config(format!("the environment variable `{name}` is not set"))
-        })?;
+        let value = (self.variable)(name)?;
         let (pointer, name) = (pointer.to_owned(), name.to_owned());
         self.expansions.push(Expansion { pointer, value: value.clone(), name });
         Ok(value)

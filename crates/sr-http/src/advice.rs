@@ -88,7 +88,7 @@ fn how_to_set(scheme: &AuthScheme) -> (&'static str, String) {
             ("a login", r#"auth: {basic: {username: NAME, password: "${PASSWORD}"}}"#)
         }
         AuthScheme::OAuth2 => (
-            "an OAuth token, which `auth.bearer` can also carry",
+            "an OAuth token, which `auth.login` or `auth.bearer` can also give",
             r#"auth: {oauth: {token_url: URL, client_id: ID, client_secret: "${SECRET}"}}"#,
         ),
         AuthScheme::ClientCertificate => {

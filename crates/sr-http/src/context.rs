@@ -7,7 +7,9 @@ use serde_json::json;
 use sr_model::{Fingerprint, Limits, Result};
 use sr_policy::Principal;
 use sr_resolve::Location;
-use sr_transport::{AddressPolicy, Client, Credentials, DEFAULT_TIMEOUT, Masker, Resolver};
+use sr_transport::{
+    AddressPolicy, Client, ClientBuilder, Credentials, DEFAULT_TIMEOUT, Masker, Resolver,
+};
 
 use crate::destination::Approval;
 use crate::keyring::Keyring;
@@ -36,10 +38,7 @@ impl Context {
         reporter: Option<Reporter>,
     ) -> Result<Self> {
         settings.check()?;
-        let mut client = Client::builder()
-            .address_policy(AddressPolicy::new(settings.network, settings.allowed_hosts.clone()))
-            .tls(settings.tls.clone())
-            .proxy(settings.proxy.clone());
+        let mut client = settings.client_builder();
         if let Some(resolver) = resolver {
             client = client.resolver(resolver);
         }
@@ -133,5 +132,19 @@ impl Context {
 
     pub(crate) fn set_found_at(&self, location: Location) {
         *self.0.found_at.lock().unwrap_or_else(PoisonError::into_inner) = Some(location);
+    }
+}
+
+impl SourceSettings {
+    /// A new client under the source's address policy, TLS and proxy settings.
+    pub fn client(&self) -> Result<Client> {
+        self.client_builder().build()
+    }
+
+    fn client_builder(&self) -> ClientBuilder {
+        Client::builder()
+            .address_policy(AddressPolicy::new(self.network, self.allowed_hosts.clone()))
+            .tls(self.tls.clone())
+            .proxy(self.proxy.clone())
     }
 }

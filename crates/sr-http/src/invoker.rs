@@ -112,7 +112,7 @@ impl<C: Codec> HttpInvoker<C> {
 
     async fn send(&self, authorized: &Authorized, selection: &Selection) -> Result<Reply> {
         let call = authorized.call();
-        let credentials = self.cx.credentials(authorized.principal())?;
+        let credentials = &*self.cx.caller_credentials(authorized.principal())?;
         let (_, wire, request) = self.prepare(call, selection)?;
         let reply = self.cx.client().send(request.credentials(credentials)).await?;
         if !reply.status().is_success() {
@@ -150,7 +150,7 @@ impl<C: Codec> Invoker for HttpInvoker<C> {
     }
 
     fn serves(&self, principal: Option<&Principal>) -> Result<()> {
-        self.cx.credentials(principal).map(drop)
+        self.cx.caller_credentials(principal).map(drop)
     }
 
     fn preview(&self, call: &ValidCall) -> Result<RequestPreview> {

@@ -1,14 +1,19 @@
 //! A source's credentials for calls, and whose they are.
 
+mod personal;
+
+use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sr_model::wire::canonical_header;
 use sr_model::{Error, ErrorCode, Result};
 use sr_policy::Principal;
-use sr_transport::{Auth, Credentials, Masker, TrustedHeaders};
+use sr_transport::{Auth, Credentials, Masker, TokenSource, TrustedHeaders};
 
+use self::personal::{NoCaller, Personal};
 use crate::SourceSettings;
 use crate::settings::invalid_config;
 
@@ -22,6 +27,8 @@ pub struct PrincipalCredentials {
     role: Option<String>,
     pub(crate) auth: Auth,
     pub(crate) trusted_headers: TrustedHeaders,
+    #[serde(skip)]
+    personal: Option<Personal>,
 }
 
 impl PrincipalCredentials {
@@ -33,6 +40,17 @@ impl PrincipalCredentials {
     /// For principals with this role.
     pub fn role(role: impl Into<String>, auth: Auth) -> Self {
         Self { role: Some(role.into()), auth, ..Self::default() }
+    }
+
+    /// For every caller, each with bearer tokens of their own, as in token exchange.
+    ///
+    /// `tokens_of` is asked several times for each call, so it should send nothing. It should give
+    /// a caller the same value each time, since connections that hold state are kept by it.
+    pub fn personal(
+        tokens_of: impl Fn(Option<&Principal>) -> Result<Arc<dyn TokenSource>> + Send + Sync + 'static,
+    ) -> Self {
+        let personal = Some(Personal::new(Arc::new(tokens_of)));
+        Self { personal, auth: Auth::tokens(Arc::new(NoCaller)), ..Self::default() }
     }
 
     /// Sends these headers too.
@@ -57,18 +75,20 @@ struct Holder {
     subject: Option<String>,
     role: Option<String>,
     credentials: Credentials,
+    personal: Option<Personal>,
 }
 
 impl Keyring {
     pub(crate) fn new(settings: &SourceSettings, masker: &Masker) -> Result<Self> {
         let own = Credentials::new(&settings.trusted_headers, &settings.auth)?.masking(masker);
         let holder = |entry: &PrincipalCredentials| {
-            if entry.subject.is_none() && entry.role.is_none() {
+            if entry.subject.is_none() && entry.role.is_none() && entry.personal.is_none() {
                 return Err(invalid_config("an entry needs a `subject` or a `role`"));
             }
             let headers = settings.trusted_headers.overlaid(&entry.trusted_headers);
             let credentials = Credentials::new(&headers, &entry.auth)?.masking(&own.masker());
-            Ok(Holder { subject: entry.subject.clone(), role: entry.role.clone(), credentials })
+            let PrincipalCredentials { subject, role, personal, .. } = entry.clone();
+            Ok(Holder { subject, role, credentials, personal })
         };
         let holders: Result<Vec<_>> =
             settings.credentials_by_principal.iter().map(holder).collect();
@@ -86,11 +106,25 @@ impl Keyring {
 
     /// A principal that matches no entry gets nothing, not even the source's own credentials.
     pub(crate) fn choose(&self, principal: Option<&Principal>) -> Result<&Credentials> {
-        if self.holders.is_empty() {
-            return Ok(&self.own);
+        Ok(self.holder(principal)?.map_or(&self.own, |holder| &holder.credentials))
+    }
+
+    /// As [`Self::choose`], with the caller's own tokens where there are such.
+    pub(crate) fn for_caller(&self, principal: Option<&Principal>) -> Result<Cow<'_, Credentials>> {
+        match self.holder(principal)? {
+            Some(Holder { credentials, personal: Some(personal), .. }) => {
+                personal.credentials(credentials, principal).map(Cow::Owned)
+            }
+            holder => Ok(Cow::Borrowed(holder.map_or(&self.own, |holder| &holder.credentials))),
         }
-        let holder = principal.and_then(|who| self.holders.iter().find(|holder| holder.is(who)));
-        holder.map(|holder| &holder.credentials).ok_or_else(|| {
+    }
+
+    fn holder(&self, principal: Option<&Principal>) -> Result<Option<&Holder>> {
+        if self.holders.is_empty() {
+            return Ok(None);
+        }
+        let holder = self.holders.iter().find(|holder| holder.is(principal));
+        holder.map(Some).ok_or_else(|| {
             Error::new(ErrorCode::PolicyDenied, "the source has no credentials for this caller")
                 .with_help("add the caller's subject or role to `credentials_by_principal`")
         })
@@ -114,7 +148,8 @@ impl Keyring {
 }
 
 impl Holder {
-    fn is(&self, principal: &Principal) -> bool {
+    fn is(&self, principal: Option<&Principal>) -> bool {
+        let Some(principal) = principal else { return self.personal.is_some() };
         self.subject.as_ref().is_none_or(|subject| subject == principal.subject())
             && self.role.as_ref().is_none_or(|role| principal.has_role(role))
     }

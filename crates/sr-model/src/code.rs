@@ -57,6 +57,8 @@ pub enum ErrorCode {
     StorageFailed,
     /// The caller withdrew the call, or went away before it ended.
     Cancelled,
+    /// A person must log in, or the caller has no token to exchange.
+    LoginRequired,
 }
 
 impl fmt::Display for ErrorCode {

@@ -40,7 +40,7 @@ mod url;
 pub mod walk;
 pub mod wire;
 
-pub use auth::{AuthRequirement, AuthScheme};
+pub use auth::{AuthRequirement, AuthScheme, DeclaredLogin};
 pub use call::{Call, RawOutput, RequestPreview};
 pub use code::{ErrorCode, Outcome};
 pub use definitions::Definitions;

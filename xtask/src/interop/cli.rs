@@ -61,6 +61,9 @@ impl Cli {
         let mut command = Command::new(&self.binary);
         command
             .current_dir(&self.folder)
+            // Logins stay in the scratch folder, away from the developer's own and their keyring.
+            .env("HOME", self.folder.path())
+            .env("SCHEMAROUTER_KEYRING", "off")
             .env("INTEROP_TOKEN", &self.token)
             .env("XDG_DATA_HOME", self.folder.path())
             .arg("--config")

@@ -17,6 +17,7 @@ use crate::install::Manager;
 use crate::process::{self, Process, free_port};
 
 pub(super) const OWNER: &str = "interop";
+pub(super) const PASSWORD: &str = "a-password-for-loopback";
 pub(super) const LIST_ISSUES: &str = "gitea.issueListIssues";
 pub(super) const CREATE_ISSUE: &str = "gitea.issueCreateIssue";
 
@@ -112,7 +113,7 @@ pub(super) const FIRST_ISSUE: &str = "Water the plants";
 pub(super) struct Gitea {
     _server: Process,
     _home: TempDir,
-    origin: String,
+    pub(super) origin: String,
     token: String,
 }
 
@@ -131,9 +132,9 @@ impl Gitea {
         }
 
         process::output(&mut gitea("migrate"))?;
-        let create = "admin user create --admin --random-password --must-change-password=false";
+        let create = "admin user create --admin --must-change-password=false --password";
         let email = format!("{OWNER}@example.com");
-        process::output(gitea(create).args(["--username", OWNER, "--email", &email]))?;
+        process::output(gitea(create).args([PASSWORD, "--username", OWNER, "--email", &email]))?;
         let issue_token = "admin user generate-access-token --raw --scopes all";
         let token = process::output(gitea(issue_token).args(["--username", OWNER]))?;
 

@@ -9,6 +9,7 @@ mod gitea;
 mod json_rpc;
 mod kubernetes;
 mod lab;
+mod login;
 mod optimade;
 mod plugins;
 mod prism;
@@ -34,6 +35,8 @@ struct Peer {
 const PEERS: &[Peer] = &[
     Peer { name: "gitea", needs: &[Conda], run: gitea::run },
     Peer { name: "kubernetes", needs: &[Conda], run: kubernetes::run },
+    Peer { name: "gitea-login", needs: &[Conda, Npm], run: login::gitea::run },
+    Peer { name: "oidc-provider", needs: &[Npm], run: login::oidc::run },
     Peer { name: "prism", needs: &[Npm], run: prism::run },
     Peer { name: "everything", needs: &[Npm], run: reference_servers::everything },
     Peer { name: "filesystem", needs: &[Npm], run: reference_servers::filesystem },

@@ -4,8 +4,11 @@ use std::process::ExitCode;
 
 use clap::Args;
 use schemarouter::{Result, contract::Finding, inspect::ToolReport};
+use serde::Serialize;
+use serde_json::{Value, json};
+use sr_config::Config;
 
-use super::status;
+use super::{login::status_text, status};
 use crate::{
     App, console,
     setup::{Wanted, report_failures},
@@ -20,16 +23,50 @@ pub(crate) struct Inspect {
 impl Inspect {
     pub(crate) async fn run(&self, app: &App) -> Result<ExitCode> {
         let name = self.name.as_deref();
-        let router = app.open(name.map_or(Wanted::All, Wanted::SourceOf)).await?;
+        let config = app.options.load_config()?;
+        let router = app.open_with(&config, name.map_or(Wanted::All, Wanted::SourceOf)).await?;
         report_failures(&router)?;
         let progress = console::progress("compiling validators");
         let inspection = router.inspect(name)?;
         drop(progress);
-        app.console.result(&inspection, || {
-            inspection.tools.iter().map(tool_text).collect::<Vec<_>>().join("\n\n")
+        let (logins, lines) = logins(&config, name).await;
+        app.console.result(&WithLogins { inspection: &inspection, logins }, || {
+            let tools = inspection.tools.iter().map(tool_text);
+            tools.chain(lines).collect::<Vec<_>>().join("\n\n")
         });
         Ok(status(inspection.failed.is_empty()))
     }
+}
+
+#[derive(Serialize)]
+struct WithLogins<T> {
+    #[serde(flatten)]
+    inspection: T,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    logins: Vec<Value>,
+}
+
+/// The state of each source's login, as JSON and as a sentence.
+async fn logins(config: &Config, only: Option<&str>) -> (Vec<Value>, Vec<String>) {
+    let names = config.sources.iter().map(|source| source.name.as_str());
+    let mut all = Vec::new();
+    for source in names.filter(|name| only.is_none_or(|only| only == *name)) {
+        let Some(login) = config.login(source) else { continue };
+        all.push(match login.status().await {
+            Ok(Some(status)) => {
+                (json!({"source": source, "login": status}), status_text(source, &status) + ".")
+            }
+            Ok(None) => (
+                json!({"source": source, "login": null}),
+                format!("Nobody is logged in to {source}. Run `schemarouter login {source}`."),
+            ),
+            Err(error) => (
+                json!({"source": source, "login": null, "error": error}),
+                format!("The login to {source} cannot be used: {error}"),
+            ),
+        });
+    }
+    all.into_iter().unzip()
 }
 
 fn tool_text(tool: &ToolReport) -> String {

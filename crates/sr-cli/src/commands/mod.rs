@@ -10,6 +10,7 @@ mod eval;
 mod explain;
 mod inspect;
 mod lock;
+mod login;
 mod plan;
 mod planner;
 mod plugins;
@@ -38,6 +39,10 @@ pub(crate) enum Command {
     Add(Box<add::Add>),
     /// Show what the configuration in this folder does, and trust it
     Trust(trust::Trust),
+    /// Log in to a source with OAuth, in a browser or with a code
+    Login(login::Login),
+    /// Forget the login to a source, and revoke its token
+    Logout(login::Logout),
     /// List endpoints and the compatibility report
     Inspect(inspect::Inspect),
     /// Find endpoints in plain words
@@ -85,6 +90,8 @@ impl Command {
             Self::Demo => demo::run(app).await?,
             Self::Add(command) => command.run(app).await?,
             Self::Trust(command) => return command.run(app).await,
+            Self::Login(command) => command.run(app).await?,
+            Self::Logout(command) => command.run(app).await?,
             Self::Inspect(command) => return command.run(app).await,
             Self::Search(command) => command.run(app).await?,
             Self::Eval(command) => command.run(app).await?,

@@ -37,7 +37,7 @@ enum ModeName {
 
 impl Serve {
     pub(crate) async fn run(&self, app: &App) -> Result<()> {
-        let config = self.config(app)?;
+        let config = self.config(app).await?;
         let _flushed_on_drop = start_log(config.gateway.log);
         let (stop, reload) = (Signal::stop()?, Signal::reload()?);
         let (router, records) = (app.router(&config)?, config.records()?);
@@ -94,7 +94,8 @@ impl Serve {
                 never = supervisor.maintain() => return never,
             }
             let _eager_release = EagerRelease::begin();
-            let reload = async { supervisor.reload(self.config(app)?, |it| app.router(it)).await };
+            let reload =
+                async { supervisor.reload(self.config(app).await?, |it| app.router(it)).await };
             match reload.await {
                 Ok(()) => tracing::info!("configuration reloaded"),
                 Err(cause) => tracing::warn!(%cause, "the running configuration stays"),
@@ -102,8 +103,12 @@ impl Serve {
         }
     }
 
-    fn config(&self, app: &App) -> Result<Config> {
-        let mut config = app.options.load_config()?;
+    /// A secret's command may take long, and calls are served meanwhile.
+    async fn config(&self, app: &App) -> Result<Config> {
+        let options = app.options.clone();
+        let loaded = tokio::task::spawn_blocking(move || options.load_config()).await;
+        let cut_short = |_| crate::setup::usage("reading the configuration was cut short");
+        let mut config = loaded.map_err(cut_short)??;
         let settings = &mut config.gateway;
         settings.principal = app.options.principal().or(settings.principal.take());
         settings.mode = match self.mode {

@@ -4,6 +4,7 @@
 mod adding;
 mod calling;
 mod lock;
+mod logging_in;
 mod planning;
 mod project;
 #[cfg(feature = "proposals")]

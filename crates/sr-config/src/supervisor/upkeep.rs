@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::convert::Infallible;
 use std::time::Duration;
 
-use sr_model::{Fingerprint, Result, ToolSpec};
+use sr_model::{ErrorCode, Fingerprint, Result, ToolSpec};
 use tokio::time::{Instant, timeout};
 
 use super::{Supervisor, sources::Sources};
@@ -20,11 +20,13 @@ pub(super) struct Upkeep {
     offered: HashMap<String, Fingerprint>,
     /// The last pause between tries of unread sources, and when the next try is due.
     retry: Option<(Duration, Instant)>,
+    /// The login with which a source that waits for one was last tried.
+    logins: HashMap<String, sr_login::Status>,
 }
 
 impl Supervisor {
     /// Takes what reaches the lock file into force, writes changes that were applied by themselves
-    /// into that file, and reads sources again that run from it.
+    /// into that file, and reads sources again that run from it or have got a login.
     ///
     /// It never returns. Drop it to [reload](Supervisor::reload), and then call it again.
     pub async fn maintain(&mut self) -> Infallible {
@@ -35,6 +37,7 @@ impl Supervisor {
             sources.follow_lock().await;
             sources.record_applied().await;
             sources.retry_unread();
+            sources.follow_logins().await;
             _ = timeout(LOCK_CHECK, changes.changed()).await;
         }
     }
@@ -105,6 +108,19 @@ impl Sources {
                         tracing::warn!(source, %cause, "a restart will forget the applied change");
                     }
                 }
+            }
+        }
+    }
+
+    /// A source that cannot be read without a login is read as soon as there is a new one.
+    async fn follow_logins(&mut self) {
+        for (name, error) in [self.router.failures(), self.router.unread()].concat() {
+            let waits = error.code() == ErrorCode::LoginRequired && !self.is_importing(&name);
+            let Some(login) = self.config.login(&name).filter(|_| waits) else { continue };
+            if let Ok(Some(status)) = login.status().await
+                && self.upkeep.logins.insert(name.clone(), status.clone()) != Some(status)
+            {
+                self.retry(&name);
             }
         }
     }

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use sr_model::{Fingerprint, Result};
 
 pub(crate) use self::known::KnownContracts;
-use crate::{Config, ConfigFile, Lock, invalid_config, storage, variables::Expander};
+use crate::variables::{self, Expander};
+use crate::{Config, ConfigFile, Lock, invalid_config, storage};
 
 /// The user's record of trusted configurations.
 ///
@@ -130,7 +131,7 @@ fn record(file: &ConfigFile) -> String {
 }
 
 fn overlay_digest(file: &ConfigFile, mut path: Value) -> Fingerprint {
-    let variable = |name: &str| std::env::var(name).ok();
+    let variable = variables::from(|name| std::env::var(name).ok());
     let _leaves_no_such_file = Expander { variable, expansions: Vec::new() }.expand(&mut path, "");
     let path = storage::folder_of(file.path()).join(path.as_str().unwrap_or_default());
     storage::digest(&path)

@@ -10,6 +10,7 @@ const SOURCE_KEYS: &[(&str, &str)] = &[
     ("/ref_root", "reads files from the folder `ref_root`"),
     ("/follow_redirects", "follows redirects to other origins"),
     ("/auth/login", "uses your login"),
+    ("/auth/exchange", "sends callers' tokens to a token endpoint"),
 ];
 
 /// The keys of a source that say where requests go, or loosen what its endpoints may do.
@@ -25,6 +26,17 @@ const SHOWN_KEYS: &[&str] = &[
     "ref_root",
     "follow_redirects",
     "read_only",
+];
+
+/// The keys of a source that say where a secret, a token or the person's browser is sent.
+const LOGIN_URLS: &[&str] = &[
+    "/auth/exchange/token_url",
+    "/auth/login/authorization_url",
+    "/auth/login/device_authorization_url",
+    "/auth/login/issuer",
+    "/auth/login/revocation_url",
+    "/auth/login/token_url",
+    "/auth/oauth/token_url",
 ];
 
 impl ConfigFile {
@@ -46,7 +58,18 @@ impl ConfigFile {
             all.push("lets callers use the folders of `local_files`".to_owned());
         }
         all.extend(plugins::privileges(self.root()));
+        for (name, secret) in self.secrets() {
+            all.push(match (secret.pointer("/command/0"), secret.get("file")) {
+                (Some(program), None) => format!("secret `{name}` starts {program}"),
+                (None, Some(file)) => format!("secret `{name}` reads the file {file}"),
+                _ => format!("secret `{name}` reads a file or starts a program"),
+            });
+        }
+        // Inside `secrets`, every name is the environment's.
+        let is_secret = |name: &str| self.secrets().any(|(secret, _)| secret == name);
         let mut names = variables::names(self.root());
+        names.retain(|name| !is_secret(name));
+        names.extend(self.secrets().flat_map(|(_, secret)| variables::names(secret)));
         names.sort_unstable();
         names.dedup();
         all.extend(names.iter().map(|name| format!("reads the environment variable `{name}`")));
@@ -62,7 +85,7 @@ impl ConfigFile {
             for (key, value) in SHOWN_KEYS.iter().filter_map(|key| Some((key, source.get(key)?))) {
                 show(format!("{key}: {}", shown(key, value)));
             }
-            for key in ["/auth/oauth/token_url", "/auth/login/token_url", "/auth/login/issuer"] {
+            for key in LOGIN_URLS {
                 source.pointer(key).into_iter().for_each(|url| show(format!("logs in at {url}")));
             }
             if let Some(env) = source.get("env").and_then(Value::as_object) {
@@ -72,6 +95,7 @@ impl ConfigFile {
                 show("has `amend`, which can mark endpoints as reads".to_owned());
             }
         }
+        all.extend(self.secrets().map(|(name, origin)| format!("secret `{name}`: {origin}")));
         all.extend(self.root().get("local_files").map(|it| format!("local_files: {it}")));
         let rules = self.root().get("policy").and_then(Value::as_array).into_iter().flatten();
         let granting: Vec<_> = rules.filter(|rule| !is_set(rule, "/deny")).collect();
@@ -84,6 +108,10 @@ impl ConfigFile {
         });
         all.extend(granting.iter().map(|rule| format!("  {rule}")));
         all
+    }
+
+    fn secrets(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.root().get("secrets").and_then(Value::as_object).into_iter().flatten()
     }
 
     pub(crate) fn sources(&self) -> impl Iterator<Item = (&String, &Value)> {

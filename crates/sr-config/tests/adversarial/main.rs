@@ -2,6 +2,7 @@
 #![expect(clippy::unwrap_used, clippy::indexing_slicing, reason = "helpers of tests")]
 
 mod locks;
+mod named_secrets;
 mod reloads;
 mod secrets;
 mod site;

@@ -18,11 +18,10 @@ use sr_model::{Error, ErrorCode, Outcome, Result, Url, wire};
 use sr_ports::BoxFuture;
 use sr_transport::header::{ACCEPT, CONTENT_TYPE};
 use sr_transport::{
-    HeaderName, HeaderValue, Masker, Method, Redirects, Request, Response, Streaming,
+    Credentials, HeaderName, HeaderValue, Masker, Method, Redirects, Request, Response, Streaming,
 };
 use sse_stream::{Sse, SseStream};
 
-use super::caller::Caller;
 use super::connection::{Connection, Opening, Remote};
 use super::factory::{Client, ClientFactory};
 use super::message::{self, MAX_SERVER_REQUESTS};
@@ -42,12 +41,12 @@ type Failure = StreamableHttpError<Error>;
 pub(super) struct HttpFactory {
     cx: Context,
     url: Url,
-    caller: Caller,
+    credentials: Arc<Credentials>,
 }
 
 impl HttpFactory {
-    pub(super) fn new(cx: &Context, url: &Url, caller: Caller) -> Self {
-        Self { cx: cx.clone(), url: url.clone(), caller }
+    pub(super) fn new(cx: &Context, url: &Url, credentials: Arc<Credentials>) -> Self {
+        Self { cx: cx.clone(), url: url.clone(), credentials }
     }
 
     async fn open(&self, opening: Opening) -> Result<Box<dyn Client>> {
@@ -100,7 +99,7 @@ impl Remote for Link {
     }
 
     fn masker(&self) -> Masker {
-        self.to.caller.credentials(&self.to.cx).map(|chosen| chosen.masker()).unwrap_or_default()
+        self.to.credentials.masker()
     }
 }
 
@@ -111,13 +110,13 @@ impl Link {
         session: Option<&str>,
         headers: Headers,
     ) -> Result<Request<'_>> {
-        let HttpFactory { cx, url, caller } = &*self.to;
+        let HttpFactory { cx, url, credentials } = &*self.to;
         let session =
             session.and_then(|id| Some((HeaderName::from_static(SESSION_ID), id.parse().ok()?)));
         Ok(Request::new(method, url)
             .headers(headers.into_iter().chain(session).collect())
             .header(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"))
-            .credentials(caller.credentials(cx)?)
+            .credentials(credentials)
             .redirects(Redirects::Moved(cx.limits().max_redirects))
             .timeout(cx.timeout())
             .max_bytes(cx.limits().max_response_bytes))

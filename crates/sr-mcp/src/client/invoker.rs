@@ -10,7 +10,6 @@ use sr_ports::{BoxFuture, CallContext, Invoker, invoke_without_context};
 use sr_schema::{Reply, Selection, ValidCall};
 use sr_transport::MASK;
 
-use super::caller::Caller;
 use super::result;
 use super::server::{Server, unbound};
 use super::session::ToolCall;
@@ -34,9 +33,10 @@ impl McpInvoker {
     }
 
     async fn call(&self, authorized: &Authorized, selection: &Selection) -> Result<Reply> {
-        let (call, principal) = (authorized.call(), authorized.principal().cloned());
+        let call = authorized.call();
+        let credentials = self.cx.caller_credentials(authorized.principal())?;
         let endpoint = call.endpoint();
-        let session = self.server.session(&self.cx, self.url.as_ref(), Caller::Call(principal))?;
+        let session = self.server.session(&self.cx, self.url.as_ref(), credentials)?;
         let call = ToolCall {
             name: &endpoint.source_name,
             arguments: &arguments::encode(endpoint, call.arguments()),
@@ -65,7 +65,7 @@ impl Invoker for McpInvoker {
     }
 
     fn serves(&self, principal: Option<&Principal>) -> Result<()> {
-        self.cx.credentials(principal).map(drop)
+        self.cx.caller_credentials(principal).map(drop)
     }
 
     fn preview(&self, call: &ValidCall) -> Result<RequestPreview> {

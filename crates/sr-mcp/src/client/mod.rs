@@ -4,7 +4,6 @@
 //! `session` keeps one connection from a `factory`. The built-in factories, `stdio` and `http`,
 //! make a `connection`, which is rmcp's client. No file uses one that stands above it.
 
-mod caller;
 mod connection;
 mod discover;
 mod factory;

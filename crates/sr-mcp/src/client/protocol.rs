@@ -1,5 +1,6 @@
 //! The protocol of an MCP source.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -9,7 +10,6 @@ use sr_model::{Compiled, Result, ToolSpec, Url};
 use sr_ports::{Binding, BoxFuture, CacheValidators, Import};
 use sr_resolve::Document;
 
-use super::caller::Caller;
 use super::factory::ClientFactory;
 use super::invoker::McpInvoker;
 use super::server::Server;
@@ -47,7 +47,7 @@ impl Mcp {
     async fn discover(&self, cx: &Context) -> Result<Import> {
         let settings = cx.settings();
         let url = settings.base_url.as_ref().or(settings.url.as_ref());
-        let session = self.server.session(cx, url, Caller::Discovery)?;
+        let session = self.server.session(cx, url, Cow::Borrowed(cx.discovery_credentials()))?;
         let tools = session.list_tools().await?;
         let document = cx.apply_overlays(Document::from_value("tools/list", tools)).await?;
         Ok(compile_as(&settings.name, &document, settings.lenient)?.into())

@@ -1,5 +1,6 @@
 //! The sessions of one source.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -7,11 +8,13 @@ use sr_http::Context;
 use sr_model::{Error, ErrorCode, Result, Url};
 use sr_transport::{Credentials, canonical_header};
 
-use super::caller::Caller;
 use super::factory::ClientFactory;
 use super::http::HttpFactory;
 use super::session::Session;
 use super::stdio::StdioFactory;
+
+/// Beyond this many sessions, those of callers with tokens of their own are closed when idle.
+const MAX_SESSIONS: usize = 1024;
 
 /// Discovery and calls share a session, unless credentials differ by
 /// principal: a server ties a session to whoever opened it.
@@ -23,9 +26,17 @@ pub(super) struct Server {
 
 #[derive(Default)]
 struct Sessions {
-    /// By the address of their credentials, which live as long as the session's context.
-    by_credentials: HashMap<usize, Arc<Session>>,
+    by_credentials: HashMap<Holder, Arc<Session>>,
     dialled: Option<Url>,
+}
+
+/// Whose a session is, by the address of something that the session keeps alive.
+#[derive(Eq, Hash, PartialEq)]
+enum Holder {
+    /// Credentials of the source's context.
+    Configured(usize),
+    /// One caller's source of tokens.
+    Personal(usize),
 }
 
 impl Server {
@@ -33,29 +44,41 @@ impl Server {
         Self { factory: Some(factory), sessions: Mutex::default() }
     }
 
-    pub(super) fn session(
+    pub(super) fn session<'a>(
         &self,
-        cx: &Context,
+        cx: &'a Context,
         url: Option<&Url>,
-        caller: Caller,
+        mut credentials: Cow<'a, Credentials>,
     ) -> Result<Arc<Session>> {
-        let mut credentials = caller.credentials(cx)?;
         if self.factory.is_some() || cx.settings().command.is_some() {
-            credentials = cx.discovery_credentials();
+            credentials = Cow::Borrowed(cx.discovery_credentials());
         }
-        let key = std::ptr::from_ref(credentials).addr();
+        let key = match &credentials {
+            Cow::Borrowed(shared) => Holder::Configured(std::ptr::from_ref(*shared).addr()),
+            Cow::Owned(own) => {
+                Holder::Personal(Arc::as_ptr(own.token_source().ok_or_else(unbound)?).addr())
+            }
+        };
         let mut sessions = self.sessions();
         if let Some(session) = sessions.by_credentials.get(&key) {
             return Ok(Arc::clone(session));
         }
-        refuse_protocol_headers(credentials)?;
+        refuse_protocol_headers(&credentials)?;
+        if sessions.by_credentials.len() >= MAX_SESSIONS {
+            sessions.by_credentials.retain(|holder, session| {
+                matches!(holder, Holder::Configured(_)) || Arc::strong_count(session) > 1
+            });
+        }
+        let credentials = Arc::new(credentials.into_owned());
         let factory: Arc<dyn ClientFactory> = match (&self.factory, &cx.settings().command, url) {
             (Some(factory), ..) => Arc::clone(factory),
             (None, Some(_), _) => Arc::new(StdioFactory::new(cx)?),
-            (None, None, Some(url)) => Arc::new(HttpFactory::new(cx, url, caller.clone())),
+            (None, None, Some(url)) => {
+                Arc::new(HttpFactory::new(cx, url, Arc::clone(&credentials)))
+            }
             (None, None, None) => return Err(unbound()),
         };
-        let session = Arc::new(Session::new(cx, caller, factory));
+        let session = Arc::new(Session::new(cx, credentials, factory));
         sessions.by_credentials.insert(key, Arc::clone(&session));
         sessions.dialled = url.cloned();
         Ok(session)

@@ -9,11 +9,10 @@ use sr_http::Context;
 use sr_model::wire::Bytes;
 use sr_model::{Error, ErrorCode, Outcome, Result};
 use sr_ports::BoxFuture;
-use sr_transport::Masker;
+use sr_transport::{Credentials, Masker};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
-use super::caller::Caller;
 use super::discover;
 use super::factory::{Client, ClientFactory};
 
@@ -22,7 +21,7 @@ const HANG_CHECK: Duration = Duration::from_secs(5);
 
 pub(super) struct Session {
     cx: Context,
-    caller: Caller,
+    credentials: Arc<Credentials>,
     environment: Masker,
     factory: Arc<dyn ClientFactory>,
     current: Mutex<Option<Arc<Link>>>,
@@ -46,15 +45,19 @@ pub(super) struct ToolCall<'a> {
 }
 
 impl Session {
-    pub(super) fn new(cx: &Context, caller: Caller, factory: Arc<dyn ClientFactory>) -> Self {
+    pub(super) fn new(
+        cx: &Context,
+        credentials: Arc<Credentials>,
+        factory: Arc<dyn ClientFactory>,
+    ) -> Self {
         let environment = Masker::default().with(cx.settings().env.values());
-        Self { cx: cx.clone(), caller, environment, factory, current: Mutex::default() }
+        Self { cx: cx.clone(), credentials, environment, factory, current: Mutex::default() }
     }
 
     /// The whole tool list, masked.
     pub(super) async fn list_tools(&self) -> Result<Value> {
         let tools = self.with_recovery(|link| async move { self.list(&link).await }).await;
-        let masker = self.masker()?;
+        let masker = self.masker();
         let mut tools = tools.map_err(|error| masker.error(error))?;
         masker.json(&mut tools);
         Ok(tools)
@@ -63,7 +66,7 @@ impl Session {
     /// The JSON text of the result, masked.
     pub(super) async fn call_tool(&self, call: ToolCall<'_>) -> Result<Bytes> {
         let result = self.with_recovery(|link| async move { self.call(&link, call).await }).await;
-        let masker = self.masker()?;
+        let masker = self.masker();
         result.map(|text| masker.body(text)).map_err(|error| masker.error(error))
     }
 
@@ -74,8 +77,8 @@ impl Session {
         }
     }
 
-    fn masker(&self) -> Result<Masker> {
-        Ok(self.caller.credentials(&self.cx)?.masker().and(&self.environment))
+    fn masker(&self) -> Masker {
+        self.credentials.masker().and(&self.environment)
     }
 
     /// A request that met a dead connection goes to a new one, once, and only if it is certain

@@ -1,9 +1,10 @@
 //! Security schemes: what an operation asks for, and which names carry API keys.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
 use sr_model::wire::canonical_header;
-use sr_model::{AuthRequirement, AuthScheme, text};
+use sr_model::{AuthRequirement, AuthScheme, DeclaredLogin, text};
 use sr_resolve::Node;
 
 use super::values::strings;
@@ -14,6 +15,7 @@ const MAX_NAME_CHARS: usize = 200;
 #[derive(Default)]
 pub(super) struct Schemes<'b> {
     by_name: HashMap<&'b str, AuthScheme>,
+    logins: HashMap<&'b str, Arc<DeclaredLogin>>,
     header_keys: HashSet<String>,
     pub(super) query_keys: BTreeSet<String>,
 }
@@ -31,6 +33,7 @@ impl<'b> Schemes<'b> {
             } else if let AuthScheme::QueryKey(key) = &scheme {
                 schemes.query_keys.insert(key.clone());
             }
+            schemes.logins.extend(login(&node).map(|login| (name, Arc::new(login))));
             schemes.by_name.insert(name, scheme);
         }
         schemes
@@ -47,6 +50,7 @@ impl<'b> Schemes<'b> {
             let scheme = scheme.unwrap_or_else(|| AuthScheme::Other("undeclared".to_owned()));
             let mut requirement = AuthRequirement::new(name, scheme);
             requirement.scopes = strings(scopes.value()).map(Into::into).collect();
+            requirement.login = self.logins.get(name).cloned();
             requirement
         };
         security.items().map(|together| together.entries().map(requirement).collect()).collect()
@@ -67,4 +71,25 @@ fn scheme(node: &Node<'_>) -> AuthScheme {
         ("mutualtls", ..) => AuthScheme::ClientCertificate,
         _ => AuthScheme::Other(word("type")),
     }
+}
+
+/// The flows in which a person takes part. Swagger 2.0 has one, written in the scheme itself.
+fn login(scheme: &Node<'_>) -> Option<DeclaredLogin> {
+    let scheme = scheme.value();
+    let at = |pointers: &[&str]| {
+        pointers.iter().find_map(|pointer| Some(scheme.pointer(pointer)?.as_str()?.to_owned()))
+    };
+    let mut login = DeclaredLogin::default();
+    login.issuer = at(&["/openIdConnectUrl"])
+        .and_then(|url| Some(url.strip_suffix("/.well-known/openid-configuration")?.to_owned()));
+    login.authorization_url =
+        at(&["/flows/authorizationCode/authorizationUrl", "/authorizationUrl"]);
+    login.device_authorization_url = at(&["/flows/deviceAuthorization/deviceAuthorizationUrl"]);
+    login.token_url = at(&[
+        "/flows/authorizationCode/tokenUrl",
+        "/flows/deviceAuthorization/tokenUrl",
+        "/tokenUrl",
+    ]);
+    let has_start = login.authorization_url.is_some() || login.device_authorization_url.is_some();
+    (login.issuer.is_some() || (has_start && login.token_url.is_some())).then_some(login)
 }

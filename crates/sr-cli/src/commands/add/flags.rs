@@ -42,14 +42,20 @@ pub(super) struct SourceFlags {
     #[arg(long, value_name = "[PLACE:]NAME=VALUE")]
     api_key: Option<String>,
     /// Authenticate calls with OAuth client credentials
-    #[arg(long, value_name = "ID:SECRET", requires = "token_url")]
+    #[arg(long, value_name = "ID:SECRET", group = "client", requires = "token_url")]
     oauth_client: Option<String>,
     /// Where the OAuth client gets its tokens
     #[arg(long, value_name = "URL", requires = "oauth_client")]
     token_url: Option<String>,
+    /// Accept the login that the source offers, as the OAuth client with this id
+    #[arg(long, value_name = "CLIENT_ID", group = "client", conflicts_with_all = ["bearer", "basic", "no_check", "from"])]
+    pub(super) login: Option<String>,
+    /// That client's secret, if it has one
+    #[arg(long, value_name = "SECRET", requires = "login")]
+    pub(super) client_secret: Option<String>,
     /// A scope that the OAuth client asks for (repeatable)
-    #[arg(long = "scope", value_name = "SCOPE", requires = "oauth_client")]
-    scopes: Vec<String>,
+    #[arg(long = "scope", value_name = "SCOPE", requires = "client")]
+    pub(super) scopes: Vec<String>,
     /// Trust the certificate authorities in this PEM file too
     #[arg(long, value_name = "FILE")]
     ca_file: Option<String>,

@@ -1,9 +1,11 @@
 //! `schemarouter add`
 
 mod flags;
+mod login;
 mod trial;
 
 use std::path::{Path, PathBuf};
+use std::slice;
 
 use clap::Args;
 use futures::{StreamExt, stream};
@@ -56,8 +58,15 @@ impl Add {
         if !self.literal {
             entries = entries.into_iter().map(|entry| entry.set("lenient", true)).collect();
         }
-        let needs_trust = save(&path, &entries, self.replace)? && app.options.config.is_none();
-        let trials = if self.no_check { Vec::new() } else { try_all(&entries, &path).await };
+        let is_found = app.options.config.is_none();
+        let mut needs_trust = save(&path, &entries, self.replace)? && is_found;
+        let mut trials = if self.no_check { Vec::new() } else { try_all(&entries, &path).await };
+        for (entry, trial) in entries.iter_mut().zip(&mut trials) {
+            if let Some(with_login) = trial.settle_login(entry, &self.source) {
+                *entry = with_login;
+                needs_trust = save(&path, slice::from_ref(entry), true)? && is_found;
+            }
+        }
 
         let names: Vec<_> = entries.iter().map(SourceEntry::name).collect();
         let variables: Vec<_> = entries.iter().flat_map(SourceEntry::variables).collect();

@@ -6,6 +6,7 @@ use schemarouter::{Error, Result, Router, inspect::ToolReport};
 use serde::Serialize;
 use sr_config::SourceEntry;
 
+use super::{flags::SourceFlags, login::Offer};
 use crate::console;
 
 const CREDENTIAL_FLAGS: &str = "--bearer, --basic, --api-key or --header";
@@ -33,13 +34,15 @@ pub(super) struct Trial {
     callable: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<Error>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    login: Option<Offer>,
     advice: Vec<String>,
 }
 
 impl Trial {
     pub(super) async fn of(entry: &SourceEntry, config: &Path) -> Self {
-        let trial = Self { name: entry.name().to_owned(), ..Self::default() };
-        match import(entry, config).await {
+        let mut trial = Self { name: entry.name().to_owned(), ..Self::default() };
+        match import(entry, config, &mut trial.login).await {
             Ok(tool) => Self {
                 endpoints: Some(tool.endpoints.len()),
                 callable: Some(tool.endpoints.iter().filter(|it| it.callable).count()),
@@ -52,6 +55,30 @@ impl Trial {
         }
     }
 
+    /// Advises on the login that the source offers, and gives the entry with it if that is due.
+    pub(super) fn settle_login(
+        &mut self,
+        entry: &SourceEntry,
+        flags: &SourceFlags,
+    ) -> Option<SourceEntry> {
+        let is_wanted = flags.login.is_some();
+        let Some(offer) = self.login.as_ref().filter(|_| is_wanted || !entry.has_credentials())
+        else {
+            let unmet = "No login was found, so --login had no effect. Write `auth.login` by hand.";
+            self.advice.extend(is_wanted.then(|| unmet.to_owned()));
+            return None;
+        };
+        let applied = offer.applied(entry, flags);
+        if applied.is_some() {
+            self.advice.retain(|line| !line.contains(CREDENTIAL_FLAGS));
+        }
+        if matches!(offer, Offer::Discovered) {
+            (self.error, self.advice) = (None, Vec::new());
+        }
+        self.advice.extend(offer.advice(&self.name, applied.is_some(), flags));
+        applied
+    }
+
     pub(super) fn text(&self) -> String {
         let (name, endpoints) = (&self.name, self.endpoints.unwrap_or_default());
         let plural = if endpoints == 1 { "" } else { "s" };
@@ -61,6 +88,7 @@ impl Trial {
                 "{name} has {endpoints} endpoint{plural}, {callable} callable; \
                  `schemarouter inspect {name}` says why."
             ),
+            (None, None) => format!("{name} is an MCP server."),
             (None, _) => format!("{name} has {endpoints} endpoint{plural}."),
         }];
         lines.extend(self.error.iter().filter_map(Error::help).map(str::to_owned));
@@ -70,11 +98,15 @@ impl Trial {
 }
 
 /// The rest of the file takes no part: it may be somebody else's.
-async fn import(entry: &SourceEntry, path: &Path) -> Result<ToolReport> {
+async fn import(entry: &SourceEntry, path: &Path, login: &mut Option<Offer>) -> Result<ToolReport> {
     let config = entry.trial(path, |name| std::env::var(name).ok())?;
     let router = Router::builder().build()?;
     config.import(&router, |_| true, |_| {}).await;
-    let inspection = router.tool(entry.name()).and_then(|_| router.inspect(None));
+    let tool = router.tool(entry.name());
+    if let Some(source) = config.sources.first() {
+        *login = Offer::of(source, tool.as_ref()).await;
+    }
+    let inspection = tool.and_then(|_| router.inspect(None));
     router.shutdown().await;
     inspection?.tools.pop().ok_or_else(|| crate::setup::usage("the source gave no contract"))
 }

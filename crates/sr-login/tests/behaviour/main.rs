@@ -1,0 +1,6 @@
+//! Logging in, as a person does it.
+#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "helpers of tests")]
+
+mod flows;
+#[path = "../support/mod.rs"]
+mod support;
