@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use sr_model::{Definitions, Endpoint, Result, text::CUT};
+use sr_model::{Definitions, Endpoint, Result, names::same, text::CUT};
 use sr_validate::JsonText;
 
 use crate::{
     conceal::{Concealer, remove_everywhere},
     fields::{any_of, success_schemas},
     id,
+    mention::mentions,
 };
 
 /// The start of an id that names a member at any depth.
@@ -77,8 +78,7 @@ impl Hidden {
         each(value, |part| {
             let Value::Object(members) = part else { return };
             members.retain(|key, member| {
-                let is_hidden =
-                    key.rsplit('.').next().is_some_and(|k| names.contains(&k.to_lowercase()));
+                let is_hidden = names.iter().any(|name| same(last_name(key), name));
                 removed.extend(is_hidden.then(|| member.take()));
                 !is_hidden
             });
@@ -122,7 +122,7 @@ impl Hidden {
     pub(crate) fn scrub_text(&self, text: &mut JsonText) -> Result<bool> {
         let folded = if self.is_empty() { return Ok(false) } else { text.as_str().to_lowercase() };
         let spelt = |id| Value::from(last_name(id).to_lowercase()).to_string();
-        if !self.ids().map(spelt).any(|name| folded.contains(name.trim_matches('"'))) {
+        if !self.ids().map(spelt).any(|name| mentions(&folded, name.trim_matches('"'))) {
             return Ok(false);
         }
         let mut value = text.to_value()?;
@@ -158,15 +158,6 @@ impl Hidden {
 /// The last step of an id.
 pub(crate) fn last_name(id: &str) -> &str {
     id.trim_end_matches("[]").rsplit('.').next().unwrap_or(id)
-}
-
-/// Whether `name` occurs in `text` other than inside a longer word.
-fn mentions(text: &str, name: &str) -> bool {
-    let in_word = |c: char| c.is_ascii_alphanumeric();
-    text.match_indices(name).any(|(start, _)| {
-        let (before, from) = text.split_at(start);
-        !before.ends_with(in_word) && !from.split_at(name.len()).1.starts_with(in_word)
-    })
 }
 
 /// Whether `text` is a long run of base64, in which a short name would turn up by chance.

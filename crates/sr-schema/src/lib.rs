@@ -34,6 +34,7 @@ mod hidden;
 mod id;
 mod input;
 mod lookup;
+mod mention;
 mod normalize;
 mod occurrences;
 mod output;

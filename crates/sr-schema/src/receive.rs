@@ -30,7 +30,7 @@ impl Receiver<'_> {
         if !hidden.is_empty() {
             // None of these has a known shape, so each may hold a hidden field anywhere.
             let tells = |text: &str| hidden.scrub(&mut text.into());
-            headers.retain(|name, value| !tells(&name.replace('-', "_")) && !tells(value));
+            headers.retain(|name, value| !tells(name) && !tells(value));
             for warning in warnings.iter_mut().filter(|warning| tells(warning)) {
                 "a warning about this result is withheld".clone_into(warning);
             }
@@ -167,8 +167,11 @@ impl Receiver<'_> {
     /// Bytes that are text after all are treated as text is, if they name a hidden field.
     fn blob(&mut self, blob: Blob) -> Data {
         let hidden = self.selection.hidden();
-        let is_text =
-            || blob.media_type.starts_with("text/") || str::from_utf8(&blob.bytes).is_ok();
+        let is_text = || {
+            blob.media_type.starts_with("text/")
+                || !blob.bytes.contains(&0)
+                || str::from_utf8(&blob.bytes).is_ok()
+        };
         if !hidden.is_empty() && is_text() {
             let mut text = String::from_utf8_lossy(&blob.bytes).into();
             if hidden.scrub(&mut text) {

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, cell::RefCell, collections::HashMap};
 
 use serde_json::{Value, json};
-use sr_model::Result;
+use sr_model::{Result, names};
 use sr_validate::{Editor, Violation, Visit};
 
 use crate::hidden::{ANYWHERE, WITHHELD, last_name};
@@ -18,7 +18,7 @@ pub(crate) struct Remover<'a> {
     /// Names that are hidden wherever the schema does not declare them. A reply that need not keep
     /// to its schema may hold a hidden field in any place.
     strays: Vec<&'a str>,
-    /// Each hidden name as it stands in a string that holds JSON.
+    /// Each hidden name as it starts in a string that holds JSON, in lower case.
     embedded: Vec<String>,
     declared: RefCell<HashMap<Vec<String>, bool>>,
 }
@@ -31,7 +31,7 @@ impl<'a> Remover<'a> {
         let strays = ids().filter(|_| may_deviate).filter(is_here).map(last_name).collect();
         let twice_quoted = |id| json!(json!(last_name(id)).to_string()).to_string();
         let inside =
-            |quoted: String| quoted.get(1..quoted.len() - 1).unwrap_or_default().to_owned();
+            |quoted: String| quoted.get(1..quoted.len() - 2).unwrap_or_default().to_lowercase();
         let embedded = ids().map(twice_quoted).map(inside).collect();
         Self { selection, strays, embedded, declared: RefCell::default() }
     }
@@ -60,7 +60,7 @@ impl<'a> Remover<'a> {
         if visit == Visit::Remove || self.strays.is_empty() {
             return visit;
         }
-        let is_named = self.strays.iter().any(|name| last_name(key).eq_ignore_ascii_case(name));
+        let is_named = self.strays.iter().any(|name| names::same(last_name(key), name));
         if is_named && !self.is_declared(keys) { Visit::Remove } else { Visit::Enter }
     }
 
@@ -82,7 +82,8 @@ impl Editor for Remover<'_> {
 
     /// A string on the way to a hidden field may be the JSON of an object that has it.
     fn scalar(&mut self, _: &[Cow<'_, str>], json: &str) -> Result<Option<Value>> {
-        let holds = json.contains('\\') && self.embedded.iter().any(|name| json.contains(name));
+        let folded = json.contains("\\\"").then(|| json.to_lowercase());
+        let holds = folded.is_some_and(|json| self.embedded.iter().any(|it| json.contains(it)));
         Ok(holds.then(|| WITHHELD.into()))
     }
 }

@@ -181,3 +181,40 @@ fn a_reply_that_cannot_be_parsed_is_withheld_where_fields_are_hidden() {
         assert!(!format!("{refusal:?}").contains("000"));
     }
 }
+
+#[test]
+fn a_hidden_name_is_recognised_with_other_separators_and_after_an_escape() {
+    let hidden = Hidden::new(["creditCard", "api-key", "_id"]);
+    for mut said in [
+        json!({"credit_card": "000"}),
+        json!({"ApiKey": "000"}),
+        json!("CREDIT-CARD 000 is taken"),
+        json!("/login?to=%2Fpay%3FcreditCard%3D000"),
+        json!("/login?to=%252Fpay%253Fapi_key%253D000"),
+        json!(r"{\u0022creditCard\u0022:000"),
+        json!(r"bad\n_id=000"),
+    ] {
+        assert!(hidden.scrub(&mut said) && !said.to_string().contains("000"), "{said}");
+    }
+    for mut said in [json!({"id": 1, "creditCards": 2}), json!("no id, 5%discreditcard, rapikey")] {
+        assert!(!hidden.scrub(&mut said), "{said}");
+    }
+
+    let endpoint = returning(object(json!({"creditCard": {}})), json!({}));
+    let nested = json!(json!({"CreditCard": "000"}).to_string()).to_string();
+    let mut output = RawOutput::new(json!({"data": {"credit_card": "000"}, "raw": nested}));
+    output.headers.insert("x-credit-card".into(), "000".into());
+    let output = receive(&endpoint, output, &[], &["creditCard"], Warn).unwrap();
+    assert!(!format!("{output:?}").contains("000"), "{output:?}");
+}
+
+#[test]
+fn text_in_another_character_set_does_not_pass_as_bytes() {
+    let endpoint = taking(json!({}), json!({}));
+    let received = |media_type, bytes: &'static [u8]| {
+        let blob = RawOutput::opaque(sr_schema::Blob::new(media_type, bytes).to_value());
+        receive(&endpoint, blob, &[], &["ssn"], Strict).unwrap().data
+    };
+    assert_eq!(received("application/xml", b"<a>\xe9</a><ssn>000</ssn>"), "[withheld]");
+    assert!(received("image/png", b"\x89PNG\0 ssn ").get("base64").is_some());
+}
