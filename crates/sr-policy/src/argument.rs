@@ -69,7 +69,16 @@ impl ArgumentTest {
         match purpose {
             // The argument must be there under the very name, and no other spelling may differ.
             Purpose::Grant => purpose.fold(self.named(endpoint).filter_map(|(parameter, rest)| {
-                let answer = reading(parameter).exactly(with_value(parameter)?, rest);
+                let value = with_value(parameter)?;
+                let answer = reading(parameter).exactly(value, rest);
+                // A JSON Patch ignores such a member of an operation, and sets the real one.
+                let is_inside_body = parameter.location == Location::Body && rest.contains('.');
+                if answer == Truth::Yes
+                    && is_inside_body
+                    && sr_schema::body_hides(endpoint, value, &names::steps(rest))
+                {
+                    return Some(Truth::Unknown);
+                }
                 // Some servers merge the query with the body, and let the body win.
                 let is_query = parameter.location == Location::Query;
                 let body = given.body().filter(|(_, it)| is_query && it.is_object());

@@ -87,8 +87,16 @@ impl Condition {
 
     /// Whether a server may read `value` as one of the values that the condition lists.
     pub(crate) fn lists_a_spelling_of(&self, value: &Value) -> bool {
-        let Test::OneOf { spellings, .. } = &self.0 else { return false };
-        spelling::of_argument(value).iter().any(|spelling| spellings.contains(spelling))
+        match &self.0 {
+            Test::OneOf { spellings, .. } => {
+                spelling::of_argument(value).iter().any(|spelling| spellings.contains(spelling))
+            }
+            Test::Glob(glob) => value.as_str().is_some_and(|text| {
+                let trimmed = text.trim();
+                trimmed.len() < text.len() && glob.is_match(trimmed)
+            }),
+            Test::Range { .. } => false,
+        }
     }
 
     /// Whether it names each value that it holds for.

@@ -57,7 +57,12 @@ impl<'a> Reading<'a> {
                 Some(Truth::Unknown)
             }
             Value::Object(members) => (members.iter())
-                .filter_map(|(key, it)| self.in_any_spelling(it, names::enter(steps, key)?, true))
+                .filter_map(|(key, it)| match names::enter(steps, key) {
+                    Some(rest) => self.in_any_spelling(it, rest, true),
+                    // To a form and to PHP, `{"0": …}` is a list.
+                    None if key.parse::<i64>().is_ok() => self.in_any_spelling(it, steps, false),
+                    None => None,
+                })
                 .reduce(combine),
             Value::Array(items) if !self.given.effort.spend(items.len()) => Some(Truth::Unknown),
             Value::Array(items) => items

@@ -72,7 +72,7 @@ pub fn body_hides(endpoint: &Endpoint, body: &Value, steps: &[String]) -> bool {
             let essence = wire::essence(media_type);
             let is_document = ["xml", "yaml", "json"].iter().any(|kind| essence.ends_with(kind))
                 || text.trim_start().starts_with('{');
-            text_hides(endpoint, is_document, steps)
+            text_hides(endpoint, is_document && may_spell(text, steps), steps)
         }
         // ASP.NET takes a patch under any JSON media type, so it is known by its shape.
         Value::Array(operations) => operations.iter().any(|it| patches(it, steps)),
@@ -81,8 +81,9 @@ pub fn body_hides(endpoint: &Endpoint, body: &Value, steps: &[String]) -> bool {
 }
 
 /// Text is not parsed, since the server's parser may differ. It hides a name that the same body
-/// could hold in another media type, and, if it is a document, one that has no place elsewhere.
-fn text_hides(endpoint: &Endpoint, is_document: bool, steps: &[String]) -> bool {
+/// could hold in another media type, and, if it is a document that may spell the name, one that has
+/// no place elsewhere.
+fn text_hides(endpoint: &Endpoint, may_have_it: bool, steps: &[String]) -> bool {
     let is_parameter = |is_there: fn(Location) -> bool| {
         let mut there = endpoint.parameters.iter().filter(|it| is_there(it.location));
         there.any(|it| names::enter(steps, &it.wire_name).is_some())
@@ -90,8 +91,27 @@ fn text_hides(endpoint: &Endpoint, is_document: bool, steps: &[String]) -> bool 
     match presence_in_bodies(endpoint, steps) {
         Presence::Declared => true,
         Presence::Possible => !is_parameter(|location| location == Location::Path),
-        Presence::Absent => is_document && !is_parameter(|location| !location.is_body()),
+        Presence::Absent => may_have_it && !is_parameter(|location| !location.is_body()),
     }
+}
+
+/// Whether a parser may find the last of `steps` in a document: its letters are there in a row, or
+/// the document has a means to disguise them.
+fn may_spell(document: &str, steps: &[String]) -> bool {
+    let letters = |text: &str| {
+        let folded = text.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase);
+        folded.filter(char::is_ascii_alphanumeric).collect::<String>()
+    };
+    let is_bytes = !document.contains(['<', '{', ':']);
+    // Escapes, a wide encoding, XML's entities, and YAML's tags.
+    let has_disguise = document.contains(['\\', '\0'])
+        || document.contains("&#")
+        || document.split('!').rev().skip(1).any(|it| !it.ends_with(char::is_alphanumeric));
+    let written = letters(document);
+    is_bytes
+        || has_disguise
+        || written.contains("utf7")
+        || steps.last().is_none_or(|name| written.contains(&letters(name)))
 }
 
 /// How far any of the endpoint's bodies, in whichever media type, knows what `steps` name.

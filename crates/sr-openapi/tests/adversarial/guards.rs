@@ -119,6 +119,13 @@ async fn text_cannot_stand_in_for_a_guarded_document() {
     for (media_type, text, expected) in [
         ("application/xml", "<role>admin</role>", Some(PolicyDenied)),
         ("text/plain", r#"{"role": "admin"}"#, Some(PolicyDenied)),
+        ("application/xml", "<!DOCTYPE a SYSTEM 'a.dtd'><a>&b;</a>", Some(PolicyDenied)),
+        ("application/xml", "PHJvbGU+YWRtaW48L3JvbGU+", Some(PolicyDenied)),
+        ("application/yaml", "RO_LE: admin", Some(PolicyDenied)),
+        ("application/yaml", r#""\x72ole": admin"#, Some(PolicyDenied)),
+        ("application/yaml", "!!binary cm9sZQ==: admin", Some(PolicyDenied)),
+        ("application/xml", "<note>Tom &amp; Ann, hello!</note>", None),
+        ("text/plain", "{{ greeting }}", None),
         ("text/plain", "my role is admin", None),
     ] {
         let paths = with_body(media_type, json!({"type": "string"}));
@@ -197,4 +204,18 @@ async fn an_endpoint_that_a_pin_cannot_reach_is_not_offered() {
     assert!(api.router.view(None).route("s.op").unwrap().decision().is_denial());
     assert!(api.router.explain(&call(json!({}))).unwrap().decision.is_denial());
     assert_eq!(api.router.notes()[0].code.as_str(), "pin_out_of_reach");
+}
+
+#[tokio::test]
+async fn a_member_that_a_json_patch_ignores_earns_no_grant() {
+    let paths = with_body("application/json-patch+json", json!({"type": "array"}));
+    let patch = call(json!({"body": [{"op": "replace", "path": "/size", "value": 99, "size": 1}]}));
+    for (name, condition, expected) in [
+        ("body.size", json!({"range": {"max": 3}}), Some(PolicyDenied)),
+        ("body[].path", json!({"equals": "/size"}), None),
+    ] {
+        let rules = json!([{"allow": "*", "arguments": {name: condition}}]);
+        let api = Api::new(paths.clone(), rules, |it| it).await;
+        assert_eq!(api.refusal(patch.clone()).await, expected, "{name}");
+    }
 }

@@ -52,6 +52,8 @@ async fn no_spelling_of_a_value_reaches_a_denied_operation() {
         "7/key\u{17f}",
         "7:ban",
         "../admin",
+        "../../v1/admin",
+        "../../../../api/v1/users/export",
     ] {
         assert_eq!(api.refusal(user(id)).await, Some(PolicyDenied), "{id}");
     }
@@ -101,6 +103,7 @@ async fn no_value_shifts_a_pinned_or_tested_variable_out_of_its_place() {
     let confined = Api::new(paths, rule, |it| it).await;
     for (id, expected) in [
         ("../../other/users/7", Some(PolicyDenied)),
+        ("../../../../v1/orgs/other/users/7", Some(PolicyDenied)),
         ("..%2F..;/other/users/me", Some(PolicyDenied)),
         ("me", None),
         ("a/b", None),
@@ -126,6 +129,31 @@ async fn a_template_with_a_spanning_variable_or_a_pattern_is_guarded_too() {
         let api = Api::new(paths, rules, |it| it.allow_reserved(true).lenient(true)).await;
         assert_eq!(api.refusal(user(id)).await, Some(PolicyDenied), "{id}");
         assert_eq!(api.refusal(user("other")).await, None);
+    }
+}
+
+#[tokio::test]
+async fn of_two_like_templates_the_one_with_narrower_variables_is_guarded() {
+    for (template, denied, kind, hostile, innocent) in [
+        ("/v1/{id=users/*}", "/v1/{n=secrets/*}", "string", Some("secrets/a"), "users/a"),
+        ("/v1/{+id}", "/v1/{n}", "string", Some("a"), "a/b"),
+        ("/v1/{id}", "/v1/{n:[0-9]+}", "string", Some("42"), "a42"),
+        ("/v1/{id}", "/v1/{n}", "integer", Some("42"), "ann"),
+        ("/v1/{id}", "/v1/{+n}", "string", None, "a"),
+        ("/v1/{+id}", "/{kind}/{n}", "integer", None, "42"),
+        ("/v1/{id=a/**}", "/v1/{n=a/**}", "string", None, "a/b"),
+    ] {
+        let mut paths = reads(&[("user", template), ("denied", denied)]);
+        for (path, name, kind) in [(template, "id", "string"), (denied, "n", kind)] {
+            paths[path]["get"]["parameters"] =
+                json!([{"name": name, "in": "path", "required": true, "schema": {"type": kind}}]);
+        }
+        let rules = json!([{"deny": "s.denied"}]);
+        let api = Api::new(paths, rules, |it| it.allow_reserved(true).lenient(true)).await;
+        if let Some(id) = hostile {
+            assert_eq!(api.refusal(user(id)).await, Some(PolicyDenied), "{denied}");
+        }
+        assert_eq!(api.refusal(user(innocent)).await, None, "{denied}");
     }
 }
 

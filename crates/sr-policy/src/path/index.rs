@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Map, Value};
 use sr_model::{Endpoint, Location, ToolSpec, names, wire};
 
-use super::pattern::count_slashes;
+use super::pattern::{Narrowed, count_slashes};
 use super::{Pattern, readings, shifts_segments};
 use crate::spelling::caseless;
 use crate::truth::{Effort, Truth};
@@ -22,6 +22,7 @@ pub struct PathIndex {
 struct Operation {
     endpoint: Endpoint,
     path: Pattern,
+    narrowed: Narrowed,
     /// The pairs of the template's own query. An empty value stands for any.
     query: Vec<(String, String)>,
 }
@@ -89,7 +90,13 @@ impl PathIndex {
             let last_fitting = paths.iter().rposition(fits)?;
             let own = Operation::new(endpoint.clone())?;
             let mut added = other.query.iter().filter(|pair| !own.query.contains(pair)).peekable();
-            let is_general = added.peek().is_none() && other.path.includes(&own.path);
+            let is_narrower = || {
+                other.narrowed.is_within(&own.path)
+                    && !other.narrowed.includes(&own.narrowed)
+                    && paths.iter().any(|(path, _)| other.narrowed.may_match(path, &effort))
+            };
+            let is_general =
+                added.peek().is_none() && other.path.includes(&own.path) && !is_narrower();
             let is_new = !is_general || (is_shifted && last_fitting > 0);
             (is_new && added.all(|pair| sends(endpoint, arguments, pair)))
                 .then(|| Reached::new(&other.endpoint, if is_shifted { "" } else { &http.path }))
@@ -105,8 +112,8 @@ impl Operation {
             let name = wire::pair_names(pair.as_bytes()).next()?.into_owned();
             Some((name, caseless(pair.split_once('=').unwrap_or_default().1)))
         });
-        let query = fixed.collect();
-        Some(Self { endpoint, path, query })
+        let (query, narrowed) = (fixed.collect(), Narrowed::new(&endpoint)?);
+        Some(Self { endpoint, path, narrowed, query })
     }
 }
 

@@ -8,7 +8,7 @@ mod pattern;
 
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
-use sr_model::{Endpoint, Location, ParameterSpec, Style};
+use sr_model::{Endpoint, EndpointSpec, Location, ParameterSpec, Style};
 
 pub use self::index::{PathIndex, Reached};
 pub(crate) use self::pattern::Pattern;
@@ -16,6 +16,11 @@ use crate::spelling::caseless;
 
 /// Stands for a slash that is sent as `%2F`, and so parts no segments.
 const ENCODED_SLASH: &str = "\u{3}";
+
+/// The most segments of a base URL that a value is taken to climb out of and back into.
+const DEEPEST_BASE: usize = 16;
+/// A longer URL cannot be sent.
+const LONGEST_PATH: usize = u16::MAX as usize;
 
 /// What Rails, Spring and Django REST framework take for a format rather than for a part of a name.
 const FORMATS: [&str; 16] = [
@@ -41,7 +46,7 @@ pub(crate) fn readings(endpoint: &Endpoint, arguments: &Map<String, Value>) -> R
     let (sent, _) = fill(&http.path, |variable| {
         let text = value(variable);
         is_plain &= text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-        text.replace('/', ENCODED_SLASH)
+        if keeps_slashes(endpoint, variable) { text } else { text.replace('/', ENCODED_SLASH) }
     });
     let mut all = vec![sent.trim_end_matches('/').to_owned()];
     if !is_plain {
@@ -65,6 +70,11 @@ pub(crate) fn readings(endpoint: &Endpoint, arguments: &Map<String, Value>) -> R
     distinct
 }
 
+/// Whether the value of a template's variable is sent with its slashes.
+fn keeps_slashes(endpoint: &EndpointSpec, variable: &str) -> bool {
+    endpoint.spanning_variables.iter().any(|it| it == variable || it == bare_name(variable))
+}
+
 /// Whether a value of the path, once decoded, can remove segments or end the path. Any variable may
 /// then hold other text than it was given.
 fn shifts_segments(endpoint: &Endpoint, arguments: &Map<String, Value>) -> bool {
@@ -79,7 +89,8 @@ fn shifts_segments(endpoint: &Endpoint, arguments: &Map<String, Value>) -> bool 
 
 /// What else the value of one variable may be read as.
 pub(crate) fn value_readings(text: &str) -> Vec<String> {
-    let mut all = decoded(text).map(|path| path.trim_start_matches('/').to_owned()).to_vec();
+    let relative = |path: String| path.trim_start_matches('/').to_owned();
+    let mut all: Vec<_> = decoded(text).into_iter().map(relative).collect();
     all.extend(without_format(text));
     all.retain(|other| other != text);
     all
@@ -144,24 +155,29 @@ fn written(parameter: &ParameterSpec, value: &Value) -> String {
 
 /// A decoded path as it is; with its dots resolved; trimmed too; and decoded again, as it is behind
 /// some proxies.
-fn decoded(path: &str) -> [String; 4] {
+fn decoded(path: &str) -> Vec<String> {
     let again = percent_decode_str(path).decode_utf8_lossy();
     let before_query = again.split(['?', '#', '\0']).next().unwrap_or_default();
-    let as_it_is = path.trim_end_matches('/').to_owned();
+    let as_it_is = vec![path.trim_end_matches('/').to_owned()];
     [as_it_is, resolve(path, |name| name), resolve(path, trim), resolve(before_query, trim)]
+        .concat()
 }
 
-/// Resolves `.` and `..`, and drops empty segments.
-fn resolve(path: &str, name_of: fn(&str) -> &str) -> String {
-    let mut segments = Vec::new();
+/// Resolves `.` and `..`, and drops empty segments. A path that climbs out of the base URL may come
+/// back into it, as `/../v1/admin` does, so it is also given without the segments that could do so.
+fn resolve(path: &str, name_of: fn(&str) -> &str) -> Vec<String> {
+    let (mut segments, mut climbed) = (Vec::new(), 0_usize);
     for name in path.split(['/', '\\']).map(name_of) {
         match name {
             "" | "." => {}
-            ".." => drop(segments.pop()),
+            ".." => climbed += usize::from(segments.pop().is_none()),
             name => segments.push(name),
         }
     }
-    segments.into_iter().flat_map(|segment| ["/", segment]).collect()
+    let is_sendable = segments.iter().map(|it| it.len() + 1).sum::<usize>() <= LONGEST_PATH;
+    let in_base = if is_sendable { climbed.min(segments.len()).min(DEEPEST_BASE) } else { 0 };
+    let after = |count| segments.iter().skip(count).flat_map(|&segment| ["/", segment]).collect();
+    (0..=in_base).map(after).collect()
 }
 
 /// Servlet containers drop a segment's `;parameters`, and Windows the dots and spaces that end it.

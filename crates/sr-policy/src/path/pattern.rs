@@ -1,8 +1,8 @@
 //! A path with wildcards: an operation's template, or an entry of a rule's `paths`.
 
-use sr_model::{EndpointSpec, Error, ErrorCode, Result};
+use sr_model::{EndpointSpec, Error, ErrorCode, Location, Result};
 
-use super::{bare_name, fill};
+use super::{bare_name, fill, keeps_slashes};
 use crate::spelling::caseless;
 use crate::truth::{Effort, Truth};
 
@@ -24,14 +24,8 @@ pub(crate) struct Pattern {
 impl Pattern {
     /// An operation's template, and the query that it has of its own.
     pub(crate) fn of_template(endpoint: &EndpointSpec) -> Option<(Self, &str)> {
-        let (text, query) = fill(&endpoint.http.as_ref()?.path, |variable| {
-            let spans = match variable.split_once(':') {
-                Some((_, pattern)) => matches!(pattern.trim(), ".*" | ".+" | "path"),
-                None => variable.contains(['+', '*']),
-            };
-            let is_marked = endpoint.spanning_variables.iter().any(|it| it == bare_name(variable));
-            if spans || is_marked { SPAN } else { VARIABLE }.into()
-        });
+        let template = &endpoint.http.as_ref()?.path;
+        let (text, query) = fill(template, |variable| wildcard(endpoint, variable).into());
         Some((Self::new(&text), query))
     }
 
@@ -93,6 +87,66 @@ impl Pattern {
             [self, template].map(|it| it.text.split(WILDCARDS).next().unwrap_or_default());
         template.text.contains(WILDCARDS) && (own.starts_with(other) || other.starts_with(own))
     }
+}
+
+/// A template with what its variables are declared to hold: a number, or `{name=users/*}`.
+/// It tells apart operations whose templates are otherwise alike.
+#[derive(Debug)]
+pub(super) struct Narrowed(Pattern);
+
+impl Narrowed {
+    pub(super) fn new(endpoint: &EndpointSpec) -> Option<Self> {
+        let (text, _) = fill(&endpoint.http.as_ref()?.path, |variable| {
+            match variable.split_once('=').filter(|(name, _)| !name.contains(':')) {
+                Some((_, shape)) => {
+                    shape.replace("**", &SPAN.to_string()).replace('*', &VARIABLE.to_string())
+                }
+                None if is_numeric(endpoint, variable) => "0".to_owned(),
+                None => wildcard(endpoint, variable).into(),
+            }
+        });
+        Some(Self(Pattern::new(&text)))
+    }
+
+    /// Whether a path in lower case may fit, with any number in the place of another.
+    pub(super) fn may_match(&self, path: &str, effort: &Effort) -> bool {
+        glob(&zeroed(&self.0.text), &zeroed(path), true, effort) != Truth::No
+    }
+
+    /// Whether it takes some of the paths of `template`, and none besides.
+    pub(super) fn is_within(&self, template: &Pattern) -> bool {
+        template.includes(&self.0)
+    }
+
+    /// Whether it takes every path that `other` does.
+    pub(super) fn includes(&self, other: &Self) -> bool {
+        let several = format!("{VARIABLE}/{VARIABLE}");
+        self.0.text == other.0.text
+            || self.may_match(&other.0.text.replace(SPAN, &several), &Effort::new())
+    }
+}
+
+fn wildcard(endpoint: &EndpointSpec, variable: &str) -> char {
+    let spans = match variable.split_once(':') {
+        Some((_, pattern)) => matches!(pattern.trim(), ".*" | ".+" | "path"),
+        None => variable.contains(['+', '*']),
+    };
+    if spans || keeps_slashes(endpoint, variable) { SPAN } else { VARIABLE }
+}
+
+fn is_numeric(endpoint: &EndpointSpec, variable: &str) -> bool {
+    let pattern = variable.split_once(':').unwrap_or_default().1.trim();
+    let in_path = endpoint.parameters.iter().filter(|it| it.location == Location::Path);
+    let mut named = in_path.filter(|it| it.wire_name == bare_name(variable));
+    matches!(pattern, "[0-9]+" | r"\d+" | "int" | "long")
+        || named.any(|it| it.schema.get("type").is_some_and(|kind| kind == "integer"))
+}
+
+/// `text` with one `0` for each run of digits.
+fn zeroed(text: &str) -> String {
+    let mut all: Vec<_> = text.chars().map(|c| if c.is_ascii_digit() { '0' } else { c }).collect();
+    all.dedup_by(|next, last| (*next, *last) == ('0', '0'));
+    all.into_iter().collect()
 }
 
 pub(super) fn count_slashes(path: &str) -> usize {

@@ -93,3 +93,16 @@ fn more_values_than_a_decision_may_test_deny() {
     let basis = |items: usize| decide(&rules, "shop.get", json!(vec!["a"; items]), None).basis();
     assert_eq!([basis(10_000), basis(200_000)], [Basis::Default, Basis::Unevaluable]);
 }
+
+#[test]
+fn an_object_with_positions_for_keys_is_a_list() {
+    let denied = |x| is_denied("x.lines[].sku", &json!({"equals": "a"}), &x);
+    assert!(denied(json!({"lines": {"0": {"sku": "a"}}})));
+    assert!(!denied(json!({"lines": {"0": {"sku": "b"}, "1": "a", "note": {"sku": "a"}}})));
+}
+
+#[test]
+fn white_space_takes_no_value_out_of_a_denying_glob() {
+    let denied = |x| is_denied("x", &json!({"glob": "a*@corp.example"}), &json!(x));
+    assert!(denied(" ann@corp.example\n") && !denied(" ann@other.example "));
+}
