@@ -3,6 +3,7 @@
 mod adversarial;
 mod bench;
 mod features;
+mod fit;
 mod install;
 mod interop;
 mod layers;
@@ -12,6 +13,7 @@ mod semver;
 mod soak;
 mod workspace;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -38,6 +40,12 @@ enum Task {
         /// Record this checkout's API as the released one instead.
         #[arg(long)]
         record: bool,
+    },
+    /// Fit the weights of search's signals, and report on each API with that API left out.
+    Fit {
+        /// One for each API, with its `schemarouter.lock` and a `queries.jsonl` as for `eval`.
+        #[arg(value_name = "FOLDER")]
+        folders: Vec<PathBuf>,
     },
     /// Install the pinned peers and lint tools, and print the folder that holds them.
     Install,
@@ -78,6 +86,7 @@ fn run(task: Task) -> Result<()> {
         Task::Features => features::check(&Workspace::find()?),
         Task::Semver { record: false } => semver::check(&Workspace::find()?),
         Task::Semver { record: true } => semver::record(&Workspace::find()?),
+        Task::Fit { folders } => fit::run(&folders),
         Task::Install => install::everything(&Workspace::find()?),
         Task::Interop { only } => interop::run(&Workspace::find()?, &only),
         Task::Bench(bench) => bench.run(&Workspace::find()?),

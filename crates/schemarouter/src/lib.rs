@@ -78,12 +78,13 @@ pub mod policy {
     };
 }
 
-/// Search by meaning, and measuring how well search does.
+/// Word lists, search by meaning, and measuring how well search does.
 pub mod search {
     #[cfg(feature = "embeddings")]
     pub use sr_embed::{LocalEmbedder, Progress};
     pub use sr_plan::eval::{Case, Evaluation, Miss, Report};
     pub use sr_ports::models::{Embedder, Prefixes, TextRole};
+    pub use sr_runtime::WordLists;
 }
 
 /// Calls planned from a request in plain words: [`View::plan`], then [`Run::execute`].

@@ -8,7 +8,7 @@ use std::{
 use schemarouter::RouterBuilder;
 #[cfg(feature = "embeddings")]
 use schemarouter::search::LocalEmbedder;
-use schemarouter::search::Prefixes;
+use schemarouter::search::{Prefixes, WordLists};
 use serde::Deserialize;
 use sr_llm::{ModelSettings, RemoteModel};
 use sr_model::Result;
@@ -24,6 +24,8 @@ pub struct SearchSettings {
     pub embedding_server: Option<ModelSettings>,
     /// What the model needs before a request and a passage, where its files and name do not tell.
     pub prefixes: Option<Prefixes>,
+    /// The word lists, after `replace` and `extend`.
+    pub words: WordLists,
 }
 
 impl SearchSettings {
@@ -43,6 +45,7 @@ impl SearchSettings {
     }
 
     pub(crate) fn attach(&self, router: RouterBuilder) -> Result<RouterBuilder> {
+        let router = router.words(self.words.clone());
         match (&self.embedding_model, &self.embedding_server) {
             (None, Some(server)) => {
                 let model = RemoteModel::new(server)?.prefixes(self.prefixes.clone());

@@ -42,7 +42,7 @@ pub(crate) fn claims(
     let cues: Vec<_> = open.map(|parameter| Cues::new(parameter, &offer.endpoint)).collect();
     let mut reader =
         Reader { clause, offer, wording, cues: &cues, claims: Vec::new(), taken: BTreeSet::new() };
-    let places = || (0..clause.tokens.len()).filter(|place| !clause.is_hedged_at(*place));
+    let places = || (0..clause.tokens.len()).filter(|place| !clause.has_caveat_before(*place));
     places().for_each(|place| _ = reader.assigned(place));
     places().for_each(|place| _ = reader.path_pair(place));
     places().for_each(|place| _ = reader.labelled(place, is_known));
@@ -203,8 +203,8 @@ impl<'a> Reader<'a> {
             pairs.iter().filter(|p| p.0.format.is_some()).map(|p| p.1).collect();
         pairs.retain(|(cues, place, _)| cues.format.is_some() || !formatted.contains(place));
         for (cues, place, value) in &pairs {
-            let rivals = pairs.iter().filter(|p| std::ptr::eq(p.0, *cues) || p.1 == *place);
-            if rivals.count() == 1 {
+            let competing = pairs.iter().filter(|p| std::ptr::eq(p.0, *cues) || p.1 == *place);
+            if competing.count() == 1 {
                 self.claim(cues, value.clone(), *place..place + 1);
             }
         }

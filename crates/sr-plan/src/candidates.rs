@@ -33,8 +33,9 @@ pub(crate) async fn drafts<'a>(
         Some((*score, offered(catalogue, endpoint, std::slice::from_ref(clause))?))
     });
     let offers: Vec<_> = offers.collect();
-    let rivals: Vec<_> = offers.iter().flat_map(|(_, offer)| Wording::of(offer).name).collect();
-    let draft = |(score, offer)| (score, Draft::new(offer, clause, request, &rivals));
+    let other_names: Vec<_> =
+        offers.iter().flat_map(|(_, offer)| Wording::of(offer).name).collect();
+    let draft = |(score, offer)| (score, Draft::new(offer, clause, request, &other_names));
     Ok((offers.into_iter().map(draft).collect(), found.confident))
 }
 

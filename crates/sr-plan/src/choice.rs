@@ -101,10 +101,10 @@ fn fits_intent(draft: &Draft<'_>, clause: &Clause) -> Result<(), String> {
         }
         Intent::Command(verb, asked) if done == Some(Action::Delete) => {
             // To cancel something is not to delete it, unless the endpoint says so.
-            let is_mild = clause.tokens.iter().any(|token| token.is("mild"));
-            (asked == done && !is_mild)
+            let is_soft = clause.tokens.iter().any(|token| token.is("soft_removal"));
+            (asked == done && !is_soft)
                 || draft.wording.openings.contains(&verb)
-                || (is_mild && has_verb(verb))
+                || (is_soft && has_verb(verb))
         }
         Intent::Command(verb, asked) => (asked.is_some() && asked == done) || has_verb(verb),
     };
@@ -119,8 +119,8 @@ fn is_plain_command(
     clause: &Clause,
     done: Option<Action>,
 ) -> Result<(), String> {
-    if let Some(hedge) = &clause.hedge {
-        return Err(format!("it writes, and the request says `{hedge}`"));
+    if let Some(caveat) = &clause.caveat {
+        return Err(format!("it writes, and the request says `{caveat}`"));
     }
     let is_removal =
         done == Some(Action::Delete) || draft.offer.endpoint.effect == Effect::Destructive;

@@ -5,8 +5,8 @@ use crate::{
     token::{Shape, Token, tokens},
 };
 
-/// How many tokens after it a hedge reaches, as far as values go.
-const HEDGE_REACH: usize = 4;
+/// How many tokens after it a caveat reaches, as far as values go.
+const CAVEAT_REACH: usize = 4;
 
 /// A stretch of a request.
 #[derive(Clone, Debug)]
@@ -14,15 +14,15 @@ pub(crate) struct Clause {
     pub(crate) tokens: Vec<Token>,
     pub(crate) intent: Intent,
     /// What, anywhere in the request, denies something, sets a condition or only wonders.
-    pub(crate) hedge: Option<String>,
+    pub(crate) caveat: Option<String>,
 }
 
 impl Clause {
     /// The whole request as one clause.
     pub(crate) fn whole(text: &str) -> Self {
         let tokens = tokens(text);
-        let hedge = hedge(text, &tokens);
-        Self { intent: Intent::of(&tokens), tokens, hedge }
+        let caveat = caveat(text, &tokens);
+        Self { intent: Intent::of(&tokens), tokens, caveat }
     }
 
     /// Starts a new clause wherever a command or a question follows a break.
@@ -65,9 +65,9 @@ impl Clause {
         })
     }
 
-    /// Whether a hedge stands shortly before the token at `place`.
-    pub(crate) fn is_hedged_at(&self, place: usize) -> bool {
-        self.tokens.iter().take(place).rev().take(HEDGE_REACH).any(Token::is_hedge)
+    /// Whether a caveat stands shortly before the token at `place`.
+    pub(crate) fn has_caveat_before(&self, place: usize) -> bool {
+        self.tokens.iter().take(place).rev().take(CAVEAT_REACH).any(Token::is_caveat)
     }
 
     /// Whether the token at `place` is an item of a list.
@@ -80,7 +80,7 @@ impl Clause {
     fn part(&self, tokens: &[Token], intent: Intent) -> Self {
         let mut tokens = tokens.to_vec();
         tokens.iter_mut().take(1).for_each(|first| first.after_break = false);
-        Self { tokens, intent, hedge: self.hedge.clone() }
+        Self { tokens, intent, caveat: self.caveat.clone() }
     }
 
     fn joined(&self, spell: impl Fn(&Token) -> Option<String>) -> String {
@@ -92,8 +92,8 @@ impl Clause {
 }
 
 /// `can you delete it?` is a polite command, and `can I delete it` is none.
-fn hedge(text: &str, tokens: &[Token]) -> Option<String> {
-    let word = tokens.iter().find(|token| token.is_hedge() || token.is("wavering"));
+fn caveat(text: &str, tokens: &[Token]) -> Option<String> {
+    let word = tokens.iter().find(|token| token.is_caveat() || token.is("uncertain"));
     let mut pairs = tokens.iter().zip(tokens.iter().skip(1));
     let leave = pairs.find(|(first, next)| first.is("modal") && next.is("speaker"));
     let asks = text.trim_end().ends_with(['?', '？']) && !tokens.iter().any(|t| t.is("listener"));

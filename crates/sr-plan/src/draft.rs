@@ -36,15 +36,16 @@ pub(crate) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    /// `rivals` are the terms in the names of the other endpoints under consideration.
+    /// `other_names` are the terms in the names of the other endpoints under consideration.
     pub(crate) fn new(
         offer: Offer<'a>,
         clause: &Clause,
         request: &PlanRequest,
-        rivals: &[Term],
+        other_names: &[Term],
     ) -> Self {
         let (wording, pool) = (Wording::of(&offer), FieldPool::of(&offer));
-        let is_known = |term| pool.has(term) || wording.is_about(term) || rivals.contains(&term);
+        let is_known =
+            |term| pool.has(term) || wording.is_about(term) || other_names.contains(&term);
         let claims = claims(clause, &offer, &wording, &|term| pool.has(term), &is_known);
         let mut draft = Self {
             offer,
@@ -189,7 +190,7 @@ impl<'a> Draft<'a> {
             self.answering = self.pool.answer(&mut open, &said, evidence);
         }
         // In `orders that are not shipped`, the field is a filter that the reader must apply.
-        if clause.tokens.iter().any(Token::is_hedge) {
+        if clause.tokens.iter().any(Token::is_caveat) {
             self.answering.clear();
         }
         let subjects = clause.tokens.iter().flat_map(Token::subjects).count().max(1);

@@ -53,11 +53,12 @@ impl Token {
     }
 
     /// Whether it denies something, or makes it depend on something.
-    pub(crate) fn is_hedge(&self) -> bool {
-        let is_wide_hedge = |c: char| is_wide(c) && is_listed("hedge", c.encode_utf8(&mut [0; 4]));
-        self.is("hedge")
+    pub(crate) fn is_caveat(&self) -> bool {
+        let is_wide_caveat =
+            |c: char| is_wide(c) && is_listed("caveat", c.encode_utf8(&mut [0; 4]));
+        self.is("caveat")
             || (self.shape == Shape::Word && self.text.replace('’', "'").ends_with("n't"))
-            || (self.shape == Shape::Word && self.text.chars().any(is_wide_hedge))
+            || (self.shape == Shape::Word && self.text.chars().any(is_wide_caveat))
     }
 
     pub(crate) fn is_grammar(&self) -> bool {

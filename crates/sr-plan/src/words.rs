@@ -1,9 +1,7 @@
 //! The words in which an endpoint speaks of itself.
 
 use sr_model::text::shorten;
-use sr_search::language::{
-    Role, Term, Vocabulary, Word, alternatives, headline, label, literal_path,
-};
+use sr_search::language::{Role, Term, Vocabulary, Word, WordLists, headline, label, literal_path};
 
 use crate::Offer;
 
@@ -73,5 +71,6 @@ pub(crate) fn terms(text: &str) -> Vec<Term> {
 
 /// Whether `terms` hold `said`, or a word of the thesaurus for it.
 pub(crate) fn mentions(terms: &[Term], said: Term) -> bool {
-    terms.contains(&said) || alternatives(said).iter().any(|other| terms.contains(other))
+    terms.contains(&said)
+        || WordLists::default().synonyms(said).iter().any(|other| terms.contains(other))
 }

@@ -4,10 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use sr_model::Result;
-use sr_plan::SemanticSearch;
 use sr_policy::{Approver, Audit, AuditMode, AuditSink, Authorized, Budget, Policy};
 use sr_ports::events::EventSink;
 use sr_ports::models::Embedder;
+use sr_search::{SemanticSearch, WordLists};
 
 use crate::hooks::{After, Before};
 use crate::trace::Sinks;
@@ -33,6 +33,7 @@ pub(crate) struct Settings {
     pub(crate) hooks: Vec<Box<dyn Hook>>,
     pub(crate) admissions: Vec<Box<dyn Admission>>,
     pub(crate) semantic: Option<SemanticSearch>,
+    pub(crate) words: WordLists,
 }
 
 impl RouterBuilder {
@@ -107,6 +108,12 @@ impl RouterBuilder {
     /// Makes [`View::search`](crate::View::search) go by meaning as well as by words.
     pub fn embedder(mut self, embedder: Arc<dyn Embedder>) -> Self {
         self.settings.semantic = Some(SemanticSearch::new(embedder));
+        self
+    }
+
+    /// The word lists that search uses, in place of the built-in ones.
+    pub fn words(mut self, words: WordLists) -> Self {
+        self.settings.words = words;
         self
     }
 

@@ -96,3 +96,4 @@ pub use sr_schema::{
     Answer, Blob, Body, Data, Deadline, JsonPart, JsonText, NextPage, Reply, ResponseMode,
     Selection,
 };
+pub use sr_search::WordLists;

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use sr_model::text::{closest, shorten};
 use sr_model::{Endpoint, Error, ErrorCode, Result};
-use sr_plan::Index;
 use sr_policy::{Policy, Principal, RoutePolicy};
+use sr_search::{Index, WordLists};
 
 use crate::Baseline;
 use crate::entry::Entry;
@@ -44,8 +44,8 @@ impl Slot {
 }
 
 impl Registry {
-    pub(crate) fn new(policy: Policy) -> Self {
-        Self { policy, ..Self::default() }
+    pub(crate) fn new(policy: Policy, words: WordLists) -> Self {
+        Self { policy, index: Index::with_words(words), ..Self::default() }
     }
 
     pub(crate) fn policy(&self) -> &Policy {
@@ -175,7 +175,8 @@ impl Registry {
     /// Removes everything, and returns the sources.
     pub(crate) fn clear(&mut self) -> Vec<Arc<Source>> {
         let sources = self.entries().map(|entry| Arc::clone(&entry.source)).collect();
-        *self = Self { generation: self.generation + 1, ..Self::new(self.policy.clone()) };
+        let empty = Self::new(self.policy.clone(), self.index.words().clone());
+        *self = Self { generation: self.generation + 1, ..empty };
         sources
     }
 

@@ -35,7 +35,7 @@ impl Router {
     }
 
     pub(crate) fn new(policy: Policy, settings: Settings) -> Self {
-        let registry = ArcSwap::from_pointee(Registry::new(policy));
+        let registry = ArcSwap::from_pointee(Registry::new(policy, settings.words.clone()));
         let changes = watch::Sender::new(0);
         Self(Arc::new(Shared { settings, registry, writer: Mutex::new(()), changes }))
     }

@@ -21,6 +21,8 @@
 //! ```
 
 pub mod eval;
+#[doc(hidden)]
+pub mod fitting;
 mod index;
 #[doc(hidden)]
 pub mod language;
@@ -28,8 +30,10 @@ mod query;
 mod rank;
 mod results;
 mod semantic;
+mod weights;
 
 pub use index::{Index, ToolIndex};
+pub use language::WordLists;
 pub use query::{Query, Visibility};
 pub use results::{Hit, SearchResults};
 pub use semantic::SemanticSearch;

@@ -4,12 +4,15 @@ use std::fmt;
 
 use sr_model::Endpoint;
 
+use crate::{rank::Signals, weights::WEIGHTS};
+
 /// A request in plain words.
 #[derive(Clone, Copy)]
 pub struct Query<'a> {
     pub(crate) text: &'a str,
     pub(crate) limit: usize,
     pub(crate) filter: Option<&'a Filter<'a>>,
+    pub(crate) weights: &'a Signals,
 }
 
 type Filter<'a> = dyn Fn(&Endpoint) -> Visibility + Sync + 'a;
@@ -17,7 +20,7 @@ type Filter<'a> = dyn Fn(&Endpoint) -> Visibility + Sync + 'a;
 impl<'a> Query<'a> {
     /// Asks for the five best of all endpoints. The first 2,000 characters of `text` are read.
     pub fn new(text: &'a str) -> Self {
-        Self { text, limit: 5, filter: None }
+        Self { text, limit: 5, filter: None, weights: &WEIGHTS.signals }
     }
 
     /// Sets the most hits to return.

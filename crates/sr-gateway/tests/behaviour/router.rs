@@ -50,9 +50,9 @@ async fn the_list_hits_and_descriptions_stay_small_in_a_large_catalogue() {
 
     assert!(host.result("tools/list", json!({})).await.to_string().len() < 4000);
     let found = host.call("search", json!({"query": "store a thing"})).await;
-    assert!(routes(&found).len() == 5 && found.to_string().len() < 2000, "{found}");
+    assert!(routes(&found).len() == 5 && found.to_string().len() < 2600, "{found}");
     let short = host.call("describe", json!({"route": "shop.store1"})).await;
-    assert!(short.to_string().len() < 8000 && short["cut"].to_string().contains("max_bytes"));
+    assert!(short.to_string().len() <= 4000 && short["cut"].to_string().contains("max_bytes"));
 
     let longer = host.call("describe", json!({"route": "shop.store1", "max_bytes": 30_000})).await;
     assert!((8000..30_000).contains(&longer.to_string().len()));
@@ -67,6 +67,25 @@ async fn search_leaves_out_what_policy_denies_and_marks_what_it_asks_about() {
     assert!(!routes(&found).is_empty() && !routes(&found).contains(&"shop.deleteOrder"));
     let found = rig.host().call("search", json!({"query": "add a note"})).await;
     assert_eq!(found["hits"][0]["policy"], "ask");
+}
+
+#[tokio::test]
+async fn a_source_can_be_searched_by_effect_and_looked_through_without_what_is_denied() {
+    let rig = Rig::start(json!({"policy": [{"allow": "shop.addNote"}]})).await;
+    let host = rig.host();
+    let narrowed = json!({"query": "get an order", "source": "shop", "effect": "mutating"});
+    assert_eq!(routes(&host.call("search", narrowed).await), ["shop.addNote"]);
+    let wrong = host.call("search", json!({"query": "order", "effect": "safe"})).await;
+    assert!(code(&wrong) == "invalid_arguments" && wrong.to_string().contains("read_only"));
+
+    let mut listed = String::new();
+    for group in host.call("describe", json!({"route": "shop"})).await["groups"].as_array().unwrap()
+    {
+        let page = host.call("describe", json!({"route": "shop", "group": group["name"]})).await;
+        assert_eq!(page["routes"].as_array().unwrap().len(), group["count"]);
+        listed += &page.to_string();
+    }
+    assert!(listed.contains("shop.addNote") && !listed.contains("shop.deleteOrder"), "{listed}");
 }
 
 #[tokio::test]

@@ -1,25 +1,30 @@
 //! Turns an endpoint into weighted terms (BM25F).
 
-use serde_json::Value;
-use sr_model::{Endpoint, EndpointSpec, ParameterSpec, ToolSpec, text::shorten};
+use sr_model::{Endpoint, EndpointSpec, ToolSpec, text::shorten};
 
-use super::fields::FieldReader;
+use super::{Subject, fields::FieldReader, inputs::InputReader, subject::Wording};
 use crate::{
+    WordLists,
     language::{
-        Action, Role, Term, Vocabulary, Word, choices, full_names, headline, label, literal_path,
+        Action, Role, Term, Vocabulary, Word, full_names, headline, label, literal_path,
+        path_segments,
     },
     rank::Links,
+    weights::{WEIGHTS, Zone},
 };
 
 /// What search knows of one endpoint.
 pub(crate) struct Document {
     pub(crate) endpoint: Endpoint,
     /// Sorted by term.
-    pub(crate) terms: Vec<(Term, Weight)>,
+    pub(crate) terms: Vec<Entry>,
     /// Pairs of neighbouring terms.
     pub(crate) phrases: Vec<Term>,
     pub(crate) action: Option<Action>,
+    pub(crate) subject: Subject,
     pub(crate) links: Links,
+    /// How many it takes, without the pinned ones.
+    pub(crate) arguments: usize,
 }
 
 /// How much an endpoint has to do with a term.
@@ -33,97 +38,142 @@ pub(crate) struct Weight {
     pub(crate) name_share: f32,
 }
 
-/// One part of a contract. Lengths are set against a fixed typical one, not against the
-/// catalogue's average, so that no endpoint's weights depend on another endpoint.
-struct Zone {
-    weight: f32,
-    typical_length: f32,
-    /// BM25's `b`: how much a longer text dilutes each word.
-    dilution: f32,
+/// Where in a contract a term stands.
+#[derive(Clone, Copy)]
+pub(crate) enum Place {
+    Name = 1,
+    Headline = 2,
+    /// The name of an argument or of a member of one, or a value that an `enum` allows.
+    Input = 4,
+    /// Any other text.
+    Text = 8,
 }
 
-const NAME: Zone = Zone { weight: 2.7, typical_length: 4.5, dilution: 0.5 };
-
-const HEADLINE: Zone = Zone { weight: 1.2, typical_length: 13.0, dilution: 0.4 };
-const DESCRIPTION: Zone = Zone { weight: 0.7, typical_length: 15.0, dilution: 0.6 };
-const TAGS: Zone = Zone { weight: 0.8, typical_length: 2.0, dilution: 0.4 };
-const TOOL: Zone = Zone { weight: 0.6, typical_length: 3.0, dilution: 0.6 };
-const PARAMETER_NAMES: Zone = Zone { weight: 0.7, typical_length: 6.0, dilution: 0.6 };
-const PARAMETER_TEXT: Zone = Zone { weight: 0.5, typical_length: 20.0, dilution: 0.6 };
-const FIELDS: Zone = Zone { weight: 0.4, typical_length: 12.0, dilution: 0.6 };
-const NESTED_FIELDS: Zone = Zone { weight: 0.2, typical_length: 25.0, dilution: 0.6 };
+/// A term with its weight and the bits of its places. Output fields are no place.
+type Entry = (Term, Weight, u8);
 
 const MAX_TEXT_CHARS: usize = 600;
 const MAX_PARAMETERS: usize = 100;
-const MAX_CHOICES: usize = 20;
 
-impl Zone {
-    fn weigh<'w>(&self, words: &'w [Word]) -> impl Iterator<Item = (Term, f32)> + use<'w> {
-        let length = words.iter().filter(|word| word.role != Role::Extra).count() as f32;
-        let norm = 1.0 - self.dilution + self.dilution * length / self.typical_length;
-        let each = self.weight / norm;
-        words.iter().map(move |word| (word.term, each))
+impl Document {
+    /// The weight of `term`, and the bits of its places.
+    pub(crate) fn find(&self, term: Term) -> Option<(&Weight, u8)> {
+        let at = self.terms.binary_search_by_key(&term, |(term, ..)| *term).ok()?;
+        self.terms.get(at).map(|(_, weight, places)| (weight, *places))
     }
+}
+
+/// Lengths are set against a fixed typical one, not against the catalogue's average, so that no
+/// endpoint's weights depend on another endpoint.
+fn weigh(zone: Zone, words: &[Word]) -> impl Iterator<Item = (Term, f32)> {
+    let length = words.iter().filter(|word| word.role != Role::Extra).count() as f32;
+    let each = zone.weight / (1.0 - zone.dilution + zone.dilution * length / zone.typical_length);
+    words.iter().map(move |word| (word.term, each))
 }
 
 /// Reads the endpoints of one tool.
 pub(crate) struct Reader<'a> {
     vocabulary: Vocabulary,
     fields: FieldReader<'a>,
+    inputs: InputReader<'a>,
     pinned: &'a [String],
     about_tool: Vec<Word>,
+    user: Term,
 }
 
 impl<'a> Reader<'a> {
-    pub(crate) fn new(tool: &'a ToolSpec, hidden: &'a [String], pinned: &'a [String]) -> Self {
-        let mut vocabulary = Vocabulary::default();
+    pub(crate) fn new(
+        tool: &'a ToolSpec,
+        hidden: &'a [String],
+        pinned: &'a [String],
+        lists: &WordLists,
+    ) -> Self {
+        let mut vocabulary = Vocabulary::new(lists);
         let about = format!("{} {}", tool.name(), label(tool.title()));
-        let about_tool = distinct(vocabulary.keywords(&about));
         Self {
+            about_tool: distinct(vocabulary.keywords(&about)),
+            user: lists.word("user").term,
             vocabulary,
             fields: FieldReader::new(tool.definitions(), hidden),
+            inputs: InputReader::new(tool.definitions(), hidden, pinned),
             pinned,
-            about_tool,
         }
     }
 
     pub(crate) fn read(&mut self, endpoint: Endpoint) -> Document {
         let vocabulary = &mut self.vocabulary;
-        let open = endpoint.parameters.iter().filter(|p| !self.pinned.contains(&p.name));
+        let is_pinned = |name: &str| self.pinned.iter().any(|pin| sr_model::names::same(pin, name));
+        let open =
+            endpoint.parameters.iter().filter(|p| !is_pinned(&p.name) && !is_pinned(&p.wire_name));
         let parameters: Vec<_> = open.take(MAX_PARAMETERS).collect();
-        let names =
-            names(&endpoint).map(|name| vocabulary.words(&label(&name))).collect::<Vec<_>>();
+        let own_name = vocabulary.words(&label(&endpoint.source_name));
+        let segments = segments(&endpoint, vocabulary);
+        let path = segments.concat();
+        let aliases = endpoint.aliases.iter().map(|alias| vocabulary.words(&label(alias)));
+        let aliases: Vec<_> = aliases.collect();
+        let names = || [&own_name, &path].into_iter().chain(&aliases);
         let (headline, rest) = headline(&endpoint);
         let [headline, rest] =
             [headline, rest].map(|text| vocabulary.keywords(&shorten(text, MAX_TEXT_CHARS)));
-        let tags = vocabulary.keywords(&label(&endpoint.tags.join(" ")));
-        let (parameter_names, parameter_text) = parameter_words(&parameters, &endpoint, vocabulary);
+        let tags = vocabulary.recurring(&label(&endpoint.tags.join(" ")));
+        let inputs = self.inputs.read(&parameters, &endpoint, vocabulary);
         let fields = self.fields.read(&endpoint, vocabulary);
-
         let action = Action::done_by(&endpoint, vocabulary);
-        let mut terms = name_terms(&endpoint, distinct(names.concat()));
+        let wording = Wording {
+            segments: &segments,
+            name: &own_name,
+            headline: &headline,
+            description: &rest,
+        };
+        let subject = Subject::new(&endpoint, action, &wording, self.user);
 
-        let text = [
-            (HEADLINE, &headline),
-            (DESCRIPTION, &rest),
-            (TAGS, &tags),
-            (TOOL, &self.about_tool),
-            (PARAMETER_NAMES, &parameter_names),
-            (PARAMETER_TEXT, &parameter_text),
-        ];
-        let text = text.iter().flat_map(|(zone, words)| zone.weigh(words));
-        terms.extend(text.map(|(term, text)| (term, Weight { text, ..Weight::default() })));
-        let output = FIELDS.weigh(&fields.top).chain(NESTED_FIELDS.weigh(&fields.nested));
-        terms.extend(output.map(|(term, fields)| (term, Weight { fields, ..Weight::default() })));
+        let mut terms = name_terms(&endpoint, distinct(names().flatten().copied().collect()));
+        if subject.is_about_caller {
+            let weight = Weight { text: WEIGHTS.zones.name.weight, ..Weight::default() };
+            terms.push((Term::caller(), weight, Place::Name as u8));
+        }
+        let zones = &WEIGHTS.zones;
+        for (zone, words, place) in [
+            (zones.headline, &headline[..], Place::Headline),
+            (zones.description, &rest, Place::Text),
+            (zones.tags, &tags, Place::Text),
+            (zones.tool, &self.about_tool, Place::Text),
+            (zones.argument_names, &inputs.names, Place::Input),
+            (zones.argument_text, &inputs.text, Place::Text),
+            (zones.members, &inputs.members, Place::Input),
+        ] {
+            let entry = |(term, text)| (term, Weight { text, ..Weight::default() }, place as u8);
+            terms.extend(weigh(zone, words).map(entry));
+        }
+        let output =
+            weigh(zones.fields, &fields.top).chain(weigh(zones.nested_fields, &fields.nested));
+        terms
+            .extend(output.map(|(term, fields)| (term, Weight { fields, ..Weight::default() }, 0)));
 
+        let named = if endpoint.http.is_some() { &path } else { &own_name };
         Document {
             terms: summed(terms),
-            phrases: phrases(names.iter().chain([&headline, &rest])),
-            links: Links::new(&endpoint, &parameters, &fields.identified, vocabulary),
+            phrases: phrases(names().chain([&headline, &rest])),
+            links: Links::new(&endpoint, named, &parameters, &fields.identified, vocabulary),
+            arguments: parameters.len(),
+            subject,
             action,
             endpoint,
         }
     }
+}
+
+/// The words of each segment of the path that has any.
+fn segments(endpoint: &EndpointSpec, vocabulary: &mut Vocabulary) -> Vec<Vec<Word>> {
+    let path = label(endpoint.http.as_ref().map_or("", |http| &http.path));
+    let fragment = path.split_once(['?', '#']).map(|(_, fragment)| fragment);
+    let literal = path_segments(&path).chain(fragment).map(literal_path);
+    let mut segments = Vec::new();
+    for segment in literal {
+        segments.extend(segment.split('.').map(|part| vocabulary.words(part)));
+    }
+    segments.retain(|words| !words.is_empty());
+    segments
 }
 
 /// `words` without repeats, in their order.
@@ -133,48 +183,30 @@ pub(crate) fn distinct(mut words: Vec<Word>) -> Vec<Word> {
     words
 }
 
-fn names(endpoint: &EndpointSpec) -> impl Iterator<Item = String> {
-    let path = endpoint.http.iter().map(|http| literal_path(&http.path));
-    [endpoint.source_name.clone()].into_iter().chain(path).chain(endpoint.aliases.iter().cloned())
-}
-
-fn name_terms(endpoint: &Endpoint, words: Vec<Word>) -> Vec<(Term, Weight)> {
+fn name_terms(endpoint: &Endpoint, words: Vec<Word>) -> Vec<Entry> {
     let (stops, words): (Vec<_>, Vec<_>) = words.into_iter().partition(|w| w.role == Role::Stop);
     let is_noun = |word: &Word| word.role.is_subject() || word.role == Role::Vague;
     let share = 1.0 / words.iter().filter(|word| is_noun(word)).count().max(1) as f32;
-    let weight = |text, name_share| Weight { text, name_share, fields: 0.0 };
-    let keywords = NAME.weigh(&words).zip(&words);
+    let entry = |term, text, name_share| {
+        (term, Weight { text, name_share, fields: 0.0 }, Place::Name as u8)
+    };
+    let zone = WEIGHTS.zones.name;
+    let keywords = weigh(zone, &words).zip(&words);
     let keywords = keywords
-        .map(|((term, text), word)| (term, weight(text, if is_noun(word) { share } else { 0.0 })));
+        .map(|((term, text), word)| entry(term, text, if is_noun(word) { share } else { 0.0 }));
     // In a name such as `/me`, grammar is all there is.
-    let stops = stops.iter().map(|word| (word.term, weight(1.0, 0.0)));
-    let whole = full_names(endpoint).map(|name| (Term::verbatim(&name), weight(NAME.weight, 0.0)));
+    let stops = stops.iter().map(|word| entry(word.term, 1.0, 0.0));
+    let whole = full_names(endpoint).map(|name| entry(Term::verbatim(&name), zone.weight, 0.0));
     keywords.chain(stops).chain(whole).collect()
 }
 
-/// The words of the parameters' names, and those of their descriptions and choices.
-fn parameter_words(
-    parameters: &[&ParameterSpec],
-    endpoint: &Endpoint,
-    vocabulary: &mut Vocabulary,
-) -> (Vec<Word>, Vec<Word>) {
-    let (mut names, mut text) = (Vec::new(), Vec::new());
-    for parameter in parameters {
-        names.extend_from_slice(&vocabulary.recurring(&label(&parameter.wire_name)));
-        let choices = choices(parameter, endpoint).iter().filter_map(Value::as_str);
-        for words in [parameter.description.as_str()].into_iter().chain(choices.take(MAX_CHOICES)) {
-            text.extend_from_slice(&vocabulary.recurring(&label(words)));
-        }
-    }
-    (names, text)
-}
-
-fn summed(mut terms: Vec<(Term, Weight)>) -> Vec<(Term, Weight)> {
-    terms.sort_by_key(|(term, _)| *term);
-    terms.dedup_by(|(term, weight), (kept_term, kept)| {
+fn summed(mut terms: Vec<Entry>) -> Vec<Entry> {
+    terms.sort_by_key(|(term, ..)| *term);
+    terms.dedup_by(|(term, weight, places), (kept_term, kept, kept_places)| {
         if term == kept_term {
             kept.text += weight.text;
             kept.fields += weight.fields;
+            *kept_places |= *places;
         }
         term == kept_term
     });

@@ -87,7 +87,7 @@ impl<'a> FieldReader<'a> {
     }
 
     /// The visible members of an object, or of an array's items, across all its variants.
-    fn members<'s>(&'s self, schema: &'s Value) -> Vec<(&'s str, &'s Value)> {
+    pub(super) fn members<'s>(&'s self, schema: &'s Value) -> Vec<(&'s str, &'s Value)> {
         let (mut members, mut schemas) = (Vec::new(), vec![schema]);
         for next in 0..MAX_SCHEMAS {
             let Some(&schema) = schemas.get(next) else { break };

@@ -3,7 +3,9 @@
 mod catalog;
 mod document;
 mod fields;
+mod inputs;
 mod scope;
+mod subject;
 mod tool_index;
 
 use std::{
@@ -15,10 +17,12 @@ use std::{
 pub use tool_index::ToolIndex;
 
 use crate::{
-    Query, SearchResults,
+    Query, SearchResults, WordLists,
     rank::{Request, rank},
 };
 use catalog::Catalog;
+pub(crate) use document::Place;
+pub(crate) use subject::{Kind, Subject};
 pub(crate) use {
     document::{Document, distinct, phrases},
     scope::{Occurrence, Scope},
@@ -31,13 +35,24 @@ pub(crate) use {
 #[derive(Clone, Default)]
 pub struct Index {
     tools: BTreeMap<Arc<str>, ToolIndex>,
+    words: WordLists,
     catalog: Arc<OnceLock<Catalog>>,
 }
 
 impl Index {
+    /// An empty index that reads contracts and requests with these word lists.
+    pub fn with_words(words: WordLists) -> Self {
+        Self { words, ..Self::default() }
+    }
+
+    /// Its word lists.
+    pub fn words(&self) -> &WordLists {
+        &self.words
+    }
+
     /// Adds a tool, in place of any of the same name.
     pub fn insert(&mut self, tool: ToolIndex) {
-        self.tools.insert(tool.tool().name().into(), tool);
+        self.tools.insert(tool.tool().name().into(), tool.read_with(&self.words));
         self.catalog = Arc::default();
     }
 
@@ -50,11 +65,16 @@ impl Index {
 
     /// The endpoints whose words fit the query best.
     pub fn search(&self, query: &Query<'_>) -> SearchResults {
-        rank(&self.scope(query), &Request::new(query.text), None, query.limit)
+        let scope = self.scope(query);
+        rank(&scope, &Request::new(query.text, &scope), None, query)
     }
 
     pub(crate) fn scope(&self, query: &Query<'_>) -> Scope<'_> {
-        Scope::new(self.catalog.get_or_init(|| Catalog::new(self.tools())), query)
+        Scope::new(
+            self.catalog.get_or_init(|| Catalog::new(self.tools(), &self.words)),
+            &self.words,
+            query,
+        )
     }
 
     /// The tools, in the order in which the catalogue numbers their endpoints.
@@ -65,8 +85,9 @@ impl Index {
 
 impl FromIterator<ToolIndex> for Index {
     fn from_iter<I: IntoIterator<Item = ToolIndex>>(tools: I) -> Self {
-        let tools = tools.into_iter().map(|tool| (tool.tool().name().into(), tool)).collect();
-        Self { tools, catalog: Arc::default() }
+        let mut index = Self::default();
+        tools.into_iter().for_each(|tool| index.insert(tool));
+        index
     }
 }
 

@@ -9,7 +9,7 @@ use std::{
 use sr_model::ToolSpec;
 
 use super::document::{Document, Reader};
-use crate::semantic::PassageVectors;
+use crate::{WordLists, semantic::PassageVectors};
 
 /// Fewer endpoints are not worth a thread.
 const SMALLEST_PART: usize = 128;
@@ -18,14 +18,17 @@ static THREADS: LazyLock<usize> =
 
 /// What search knows of one tool. Clones share the work, which is done on first use.
 #[derive(Clone)]
-pub struct ToolIndex(Arc<Shared>);
+pub struct ToolIndex {
+    shared: Arc<Shared>,
+    words: WordLists,
+    /// The documents of the endpoints, in equal parts that can be read side by side.
+    parts: Arc<[OnceLock<Vec<Arc<Document>>>]>,
+}
 
 struct Shared {
     tool: ToolSpec,
     hidden_fields: Vec<String>,
     pinned: Vec<String>,
-    /// The documents of the endpoints, in equal parts that can be read side by side.
-    parts: Vec<OnceLock<Vec<Arc<Document>>>>,
     passage_vectors: PassageVectors,
     word_vectors: PassageVectors,
 }
@@ -38,26 +41,35 @@ impl ToolIndex {
         pinned_arguments: impl IntoIterator<Item: AsRef<str>>,
     ) -> Self {
         let parts = (tool.endpoints().len() / SMALLEST_PART).clamp(1, *THREADS);
-        Self(Arc::new(Shared {
+        let shared = Arc::new(Shared {
             tool,
             hidden_fields: hidden_fields.into_iter().map(|id| id.as_ref().to_owned()).collect(),
             pinned: pinned_arguments.into_iter().map(|name| name.as_ref().to_owned()).collect(),
-            parts: vec![OnceLock::new(); parts],
             passage_vectors: PassageVectors::default(),
             word_vectors: PassageVectors::default(),
-        }))
+        });
+        Self { shared, words: WordLists::default(), parts: vec![OnceLock::new(); parts].into() }
+    }
+
+    /// The same tool as `words` make it read.
+    pub(crate) fn read_with(self, words: &WordLists) -> Self {
+        if self.words.is(words) {
+            return self;
+        }
+        let parts = self.parts.iter().map(|_| OnceLock::new()).collect();
+        Self { words: words.clone(), parts, ..self }
     }
 
     /// The contract that it covers.
     pub fn tool(&self) -> &ToolSpec {
-        &self.0.tool
+        &self.shared.tool
     }
 
     /// The documents of all `tools`, in order. Those that are new are read on several threads.
     pub(crate) fn documents<'a>(tools: &[&'a Self]) -> impl Iterator<Item = &'a Arc<Document>> {
-        let parts = || tools.iter().flat_map(|&it| (0..it.0.parts.len()).map(move |n| (it, n)));
+        let parts = || tools.iter().flat_map(|&it| (0..it.parts.len()).map(move |n| (it, n)));
         let is_unread = |part: &OnceLock<_>| part.get().is_none();
-        let unread = tools.iter().filter(|it| it.0.parts.iter().any(is_unread));
+        let unread = tools.iter().filter(|it| it.parts.iter().any(is_unread));
         let endpoints: usize = unread.map(|it| it.tool().endpoints().len()).sum();
         let queue = Mutex::new(parts());
         let next = || queue.lock().ok()?.next();
@@ -72,10 +84,11 @@ impl ToolIndex {
     }
 
     fn part(&self, number: usize) -> &[Arc<Document>] {
-        let Shared { tool, hidden_fields, pinned, parts, .. } = &*self.0;
+        let Shared { tool, hidden_fields, pinned, .. } = &*self.shared;
+        let parts = &self.parts;
         let read = || {
             let size = tool.endpoints().len().div_ceil(parts.len());
-            let mut reader = Reader::new(tool, hidden_fields, pinned);
+            let mut reader = Reader::new(tool, hidden_fields, pinned, &self.words);
             let endpoints = tool.endpoints().skip(number * size).take(size);
             endpoints.map(|endpoint| Arc::new(reader.read(endpoint))).collect()
         };
@@ -83,11 +96,11 @@ impl ToolIndex {
     }
 
     pub(crate) fn passage_vectors(&self) -> &PassageVectors {
-        &self.0.passage_vectors
+        &self.shared.passage_vectors
     }
 
     pub(crate) fn word_vectors(&self) -> &PassageVectors {
-        &self.0.word_vectors
+        &self.shared.word_vectors
     }
 }
 

@@ -1,8 +1,8 @@
-//! What a request asks for, and what an endpoint seems to do.
+//! What an endpoint seems to do.
 
 use sr_model::{Effect, EndpointSpec};
 
-use super::{Role, Vocabulary, Word, lists};
+use super::{Role, Vocabulary, Word};
 
 /// A guess from wording. It orders hits and grants nothing: only an `Effect` speaks to policy.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -14,18 +14,6 @@ pub enum Action {
 }
 
 impl Action {
-    /// What the first verb or question word asks for.
-    pub(crate) fn asked_by(words: &[Word]) -> Option<Self> {
-        words.iter().find_map(|word| {
-            Self::of_verb(word).or_else(|| lists::is_question_word(word.term).then_some(Self::Read))
-        })
-    }
-
-    /// Whether `words` open with a command that no list has: `close the issue`, `refund a charge`.
-    pub(crate) fn is_unlisted_command(words: &[Word]) -> bool {
-        matches!(words, [verb, next, ..] if verb.role == Role::Topic && lists::is_determiner(next.term))
-    }
-
     /// What an endpoint does, by its effect, then its wording, then its method.
     pub fn done_by(endpoint: &EndpointSpec, vocabulary: &mut Vocabulary) -> Option<Self> {
         match endpoint.effect {

@@ -13,6 +13,7 @@ pub use action::Action;
 pub(crate) use clauses::{clauses, named_values};
 pub(crate) use contract::full_names;
 pub use contract::{choices, headline, label, literal_path, path_segments};
-pub use lists::alternatives;
+pub use lists::WordLists;
 pub use split::{spelled_out, spellings};
+pub(crate) use vocabulary::Mark;
 pub use vocabulary::{Role, Term, Vocabulary, Word};

@@ -9,21 +9,32 @@ use std::{
 use rust_stemmers::{Algorithm, Stemmer};
 
 use super::{
-    Action, lists,
+    Action, WordLists,
     split::{Cut, split},
 };
 
 /// Reads text into words, and stems each spelling once.
 #[derive(Default)]
 pub struct Vocabulary {
+    lists: WordLists,
     seen: HashMap<Box<str>, Word>,
     labels: HashMap<Box<str>, Arc<[Word]>>,
 }
 
 impl Vocabulary {
+    pub(crate) fn new(lists: &WordLists) -> Self {
+        Self { lists: lists.clone(), seen: HashMap::new(), labels: HashMap::new() }
+    }
+
     /// Every word of `text`, in order.
     pub fn words(&mut self, text: &str) -> Vec<Word> {
         let mut words = Vec::new();
+        self.read(text, |_, word| words.push(word));
+        words
+    }
+
+    /// Calls `emit` with every word of `text` and its spelling in lower case.
+    pub(crate) fn read(&mut self, text: &str, mut emit: impl FnMut(&str, Word)) {
         split(text, |piece, cut| {
             let mut word = self.word(piece);
             match (cut, word.role) {
@@ -31,9 +42,8 @@ impl Vocabulary {
                 (Cut::Fragment, Role::Topic) => word.role = Role::Fragment,
                 _ => {}
             }
-            words.push(word);
+            emit(piece, word);
         });
-        words
     }
 
     /// The words of `text` that say something.
@@ -57,8 +67,7 @@ impl Vocabulary {
         if let Some(word) = self.seen.get(piece) {
             return *word;
         }
-        let term = lists::term_of(piece);
-        let word = Word { term, role: lists::role(piece, term) };
+        let word = self.lists.word(piece);
         self.seen.insert(piece.into(), word);
         word
     }
@@ -69,6 +78,57 @@ impl Vocabulary {
 pub struct Word {
     pub term: Term,
     pub role: Role,
+    /// Its first letter, or zero if that is not in ASCII.
+    pub(crate) initial: u8,
+    marks: u16,
+}
+
+/// What a word's spelling shows. But for `Plural`, each is the word list of the same name.
+#[derive(Clone, Copy)]
+pub(crate) enum Mark {
+    Plural,
+    Stop,
+    Determiner,
+    Question,
+    Auxiliary,
+    Preposition,
+    Particle,
+    Command,
+    Searching,
+    Speaker,
+    Caller,
+    Current,
+    Marginal,
+}
+
+impl Mark {
+    pub(super) fn bit(self) -> u16 {
+        1 << self as u16
+    }
+}
+
+impl Word {
+    pub(super) fn new(spelling: &str, term: Term, marks: u16) -> Self {
+        let rest = spelling.strip_suffix('s').filter(|rest| rest.len() > 1);
+        let is_plural = rest.is_some_and(|rest| !rest.ends_with(['s', 'u', 'i']));
+        let marks = marks | if is_plural { Mark::Plural.bit() } else { 0 };
+        let initial = spelling.bytes().next().filter(u8::is_ascii).unwrap_or(0);
+        Self { term, role: Role::Topic, initial, marks }
+    }
+
+    /// A word that no text spells.
+    pub(crate) fn made_up(term: Term, role: Role) -> Self {
+        Self { term, role, initial: 0, marks: 0 }
+    }
+
+    /// The same form of another word.
+    pub(crate) fn with_term(self, term: Term) -> Self {
+        Self { term, ..self }
+    }
+
+    pub(crate) fn is(&self, mark: Mark) -> bool {
+        self.marks & mark.bit() != 0
+    }
 }
 
 /// What a word contributes to a sentence.
@@ -113,6 +173,11 @@ impl Term {
     /// The term of a whole name, which only that very name matches.
     pub(crate) fn verbatim(name: &str) -> Self {
         Self::hashed(("verbatim", name.to_lowercase()))
+    }
+
+    /// What "my" has in common with an endpoint about whoever calls it.
+    pub(crate) fn caller() -> Self {
+        Self(0)
     }
 
     /// The term of this one directly followed by `next`.

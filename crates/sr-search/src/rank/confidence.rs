@@ -1,6 +1,6 @@
 //! Decides whether the catalogue serves a request at all.
 //!
-//! Scores cannot tell: some endpoint is always the best. The weights here come from logistic
+//! Scores cannot tell: some endpoint is always the best. The weights come from logistic
 //! regressions that separate requests put to their own catalogue from requests put to another.
 
 use super::{lexical::Lexical, request::Request};
@@ -8,9 +8,10 @@ use crate::{
     index::Scope,
     language::{Role, Term},
     semantic::Meaning,
+    weights::WEIGHTS,
 };
 
-pub(crate) fn is_confident(
+pub(crate) fn is_served(
     scope: &Scope<'_>,
     request: &Request,
     lexical: &Lexical<'_>,
@@ -20,11 +21,12 @@ pub(crate) fn is_confident(
     let Evidence { explained, named, known } = Evidence::gather(scope, request, lexical, first_hit);
     // Chance matches grow with the catalogue. The bounds are the sizes that the fit covered.
     let size = (scope.visible().clamp(16, 1000) as f32).ln();
-    let log_odds = match meaning {
-        None => 4.3 * explained + 3.0 * named + 3.6 * known - 0.6 * size - 2.3,
-        Some(meaning) => 2.2 * explained + 1.2 * known + 14.3 * meaning.closeness(scope) - 6.4,
+    let (weights, closeness) = match meaning {
+        None => (&WEIGHTS.served_by_words, 0.0),
+        Some(meaning) => (&WEIGHTS.served_by_meaning, meaning.closeness(scope)),
     };
-    log_odds > 0.0
+    let for_words = weights.explained * explained + weights.named * named + weights.known * known;
+    for_words + weights.closeness * closeness + weights.size * size + weights.bias > 0.0
 }
 
 /// What the words say for the first hit.

@@ -2,18 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::request::{Part, Request};
+use super::{part::Part, request::Request};
 use crate::{
     index::{Occurrence, Scope},
     language::{Role, Term},
+    weights::WEIGHTS,
 };
-
-/// BM25's `k1`: how soon repeating a term stops adding to its score.
-const SATURATION: f32 = 2.0;
-const PHRASE: f32 = 0.25;
-/// The gain when the request mentions all of an endpoint's name, which favours `/orders`
-/// over `/orders/notes` for a request that says nothing of notes.
-const WHOLE_NAME: f32 = 0.5;
 
 /// Scores the parts of one request. Each term is looked up once for all of them.
 pub(crate) struct Lexical<'a> {
@@ -24,9 +18,11 @@ pub(crate) struct Lexical<'a> {
 
 impl<'a> Lexical<'a> {
     pub(crate) fn new(scope: &'a Scope<'a>, request: &Request) -> Self {
-        let terms = request.whole.words.iter().map(|word| word.term);
-        let matches = terms.map(|term| (term, matches(scope, request, term))).collect();
-        Self { scope, matches, names_a_value: !request.values.is_empty() }
+        let mut found = FxHashMap::default();
+        for word in request.parts().flat_map(|part| &part.words) {
+            found.entry(word.term).or_insert_with(|| matches(scope, request, word.term));
+        }
+        Self { scope, matches: found, names_a_value: !request.values.is_empty() }
     }
 
     /// A score for each id: zero for endpoints that are hidden or share no word.
@@ -44,7 +40,8 @@ impl<'a> Lexical<'a> {
         }
         for &phrase in &part.phrases {
             let ids = self.scope.having_phrase(phrase);
-            let gain = PHRASE * (self.scope.visible() as f32 / ids.clone().count() as f32).ln_1p();
+            let gain = WEIGHTS.words.phrase
+                * (self.scope.visible() as f32 / ids.clone().count() as f32).ln_1p();
             for id in ids {
                 if let Some([score, _]) = sums.get_mut(id) {
                     *score += gain;
@@ -53,7 +50,7 @@ impl<'a> Lexical<'a> {
         }
         let scores = sums.iter().zip(profiles).map(|([score, name_share], profile)| {
             let prior = if self.names_a_value { profile.prior_with_value } else { profile.prior };
-            score * (1.0 + WHOLE_NAME * name_share.min(1.0)) * prior
+            score * (1.0 + WEIGHTS.words.whole_name * name_share.min(1.0)) * prior
         });
         scores.collect()
     }
@@ -69,7 +66,7 @@ impl<'a> Lexical<'a> {
 fn matches(scope: &Scope<'_>, request: &Request, term: Term) -> Vec<Occurrence> {
     let scored = |term, worth: f32| {
         scope.occurrences(term).map(move |found| Occurrence {
-            frequency: worth * found.frequency / (found.frequency + SATURATION),
+            frequency: worth * found.frequency / (found.frequency + WEIGHTS.words.saturation),
             ..found
         })
     };
@@ -94,13 +91,15 @@ fn matches(scope: &Scope<'_>, request: &Request, term: Term) -> Vec<Occurrence> 
 }
 
 fn idf(scope: &Scope<'_>, spread: f32) -> f32 {
-    ((scope.visible() as f32 - spread + 0.5) / (spread + 0.5)).ln_1p().powf(1.2)
+    ((scope.visible() as f32 - spread + 0.5) / (spread + 0.5))
+        .ln_1p()
+        .powf(WEIGHTS.words.rarity_power)
 }
 
-fn importance(role: Role) -> f32 {
+pub(crate) fn importance(role: Role) -> f32 {
     match role {
-        Role::Topic | Role::Fragment | Role::Stop => 1.0,
-        Role::Verb(_) | Role::Extra => 0.6,
-        Role::Vague | Role::Number => 0.35,
+        Role::Topic | Role::Fragment => 1.0,
+        Role::Verb(_) | Role::Extra => WEIGHTS.words.verb,
+        Role::Vague | Role::Number | Role::Stop => WEIGHTS.words.vague,
     }
 }

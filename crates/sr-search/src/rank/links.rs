@@ -11,16 +11,11 @@ use super::best;
 use crate::{
     index::{Document, Scope, distinct},
     language::{Action, Role, Term, Vocabulary, Word, choices, label, literal_path},
+    weights::WEIGHTS,
 };
 
 /// How many of the best hits bring their providers along.
 const CONSUMERS: usize = 3;
-/// The part of a consumer's score that passes to a finder, when the request names a value.
-const TO_FINDER: f32 = 0.8;
-/// The part that passes to any other provider.
-const TO_LISTING: f32 = 0.4;
-/// The part of its own score that a provider adds.
-const OWN_SCORE: f32 = 0.3;
 
 /// The kinds of thing that an endpoint needs and yields, each named by its noun.
 pub(crate) struct Links {
@@ -36,6 +31,7 @@ pub(crate) struct Links {
 impl Links {
     pub(crate) fn new(
         endpoint: &Endpoint,
+        name: &[Word],
         parameters: &[&ParameterSpec],
         identified: &[Term],
         vocabulary: &mut Vocabulary,
@@ -44,8 +40,7 @@ impl Links {
             ["q", "query", "search", "name", "keyword", "keywords", "term"];
         let required = parameters.iter().filter(|p| p.required && choices(p, endpoint).is_empty());
         let path = endpoint.http.as_ref().map(|http| label(&http.path));
-        let name = path.as_deref().map_or(endpoint.source_name.clone(), literal_path);
-        let words = distinct(vocabulary.words(&label(&name)));
+        let words = distinct(name.to_vec());
         let is_text = |p: &&ParameterSpec| {
             p.location != Location::Path && FREE_TEXT.contains(&p.wire_name.as_str())
         };
@@ -82,24 +77,24 @@ fn needed_by(
     path: Option<&str>,
     words: &mut Vocabulary,
 ) -> Option<Term> {
-    identified_by(&words.words(&label(&parameter.wire_name))).or_else(|| {
+    identified_by(&words.recurring(&label(&parameter.wire_name))).or_else(|| {
         let (before, _) = path?.split_once(&format!("{{{}}}", parameter.wire_name))?;
-        let before = words.keywords(&literal_path(before));
+        let before = words.recurring(&literal_path(before));
         before.iter().rfind(|word| word.role != Role::Extra).map(|word| word.term)
     })
 }
 
 /// Raises the providers of what the best endpoints need, to just below those at most.
 pub(crate) fn raise_providers(scope: &Scope<'_>, scores: &mut [f32], names_a_value: bool) {
-    let mut raised = Vec::new();
+    let (weights, mut raised) = (&WEIGHTS.providers, Vec::new());
     for (id, score) in best(scores, CONSUMERS) {
         let Some(consumer) = scope.document(id) else { continue };
         for &kind in &consumer.links.needs {
             let candidates = providers(scope, id, kind).filter_map(|(id, document, focus)| {
                 let (own, finds) = (*scores.get(id)?, names_a_value && document.links.is_finder);
-                let merit = own + 0.2 * focus + if finds { 1.5 } else { 0.0 };
-                let passed = score * if finds { TO_FINDER } else { TO_LISTING };
-                Some((merit, id, (passed + OWN_SCORE * own).min(0.99 * score)))
+                let merit = own + weights.focus * focus + if finds { weights.finder } else { 0.0 };
+                let passed = score * if finds { weights.to_finder } else { weights.to_listing };
+                Some((merit, id, (passed + weights.own_score * own).min(0.99 * score)))
             });
             raised.extend(candidates.min_by(|a, b| b.0.total_cmp(&a.0)));
         }
@@ -118,7 +113,7 @@ fn providers<'a>(
     kind: Term,
 ) -> impl Iterator<Item = (usize, &'a Document, f32)> {
     let known = scope.document(consumer).map_or(&[][..], |document| &document.links.needs);
-    scope.siblings(consumer).filter_map(move |(id, document)| {
+    scope.documents(scope.siblings(consumer)).filter_map(move |(id, document)| {
         let at_hand = |need: &Term| *need != kind && known.contains(need);
         if document.action != Some(Action::Read) || !document.links.needs.iter().all(at_hand) {
             return None;

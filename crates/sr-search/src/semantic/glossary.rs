@@ -13,7 +13,7 @@ use sr_ports::models::{Embedder, TextRole};
 
 use super::vectors::{above, embed, mean};
 use crate::{
-    Index, ToolIndex,
+    Index, ToolIndex, WordLists,
     index::Scope,
     language::{Term, Vocabulary, headline, label, spellings},
     rank::Request,
@@ -38,7 +38,7 @@ pub(crate) async fn translate(
     }
     let (mut glossaries, mut first_id) = (Vec::new(), 0);
     for tool in index.tools() {
-        let words = glossary(tool, |place| scope.shows(first_id + place));
+        let words = glossary(tool, scope.words, |place| scope.shows(first_id + place));
         let vectors = tool.word_vectors().get(embedder, || words.keys().cloned().collect()).await?;
         glossaries.push((words, vectors));
         first_id += tool.tool().endpoints().len();
@@ -55,8 +55,12 @@ pub(crate) async fn translate(
 }
 
 /// The words of a tool's names and headlines, each with its term if a visible endpoint uses it.
-fn glossary(tool: &ToolIndex, shows: impl Fn(usize) -> bool) -> BTreeMap<String, Option<Term>> {
-    let (mut words, mut vocabulary) = (BTreeMap::new(), Vocabulary::default());
+fn glossary(
+    tool: &ToolIndex,
+    lists: &WordLists,
+    shows: impl Fn(usize) -> bool,
+) -> BTreeMap<String, Option<Term>> {
+    let (mut words, mut vocabulary) = (BTreeMap::new(), Vocabulary::new(lists));
     for endpoint in tool.tool().endpoints() {
         let texts = [&endpoint.source_name, headline(&endpoint).0];
         for spelling in texts.into_iter().flat_map(|text| spellings(&label(text))) {

@@ -3,10 +3,7 @@
 use sr_model::Result;
 
 use super::vectors::{UnitVector, above, mean};
-use crate::index::Scope;
-
-/// The lexical share of a fused score.
-const LEXICAL: f32 = 0.4;
+use crate::{index::Scope, weights::WEIGHTS};
 
 pub(crate) struct Meaning {
     /// By part of the request, then by id.
@@ -43,12 +40,13 @@ impl Meaning {
         let (mean, deviation) = moments(scope, cosines);
         // The addend keeps one chance word from deciding a request that otherwise matches nothing.
         let lexical_unit = moments(scope, scores).1 + 0.3;
+        let share = WEIGHTS.words_beside_meaning;
         for (id, (score, cosine)) in scores.iter_mut().zip(cosines).enumerate() {
             let z = (cosine - mean) / deviation.max(0.001);
             // A soft hinge: only what stands out counts, yet the rest keep their order.
             let standing = (4.0 * (z - 0.8)).min(80.0).exp().ln_1p() / 4.0;
             if scope.shows(id) {
-                *score = LEXICAL * *score / lexical_unit + (1.0 - LEXICAL) * standing;
+                *score = share * *score / lexical_unit + (1.0 - share) * standing;
             }
         }
     }

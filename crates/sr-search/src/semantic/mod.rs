@@ -51,7 +51,8 @@ impl SemanticSearch {
 
     /// The endpoints that fit the query best. It fails only if the model does.
     pub async fn search(&self, index: &Index, query: &Query<'_>) -> Result<SearchResults> {
-        let (scope, mut request) = (index.scope(query), Request::new(query.text));
+        let scope = index.scope(query);
+        let mut request = Request::new(query.text, &scope);
         if request.whole.words.is_empty() || scope.visible() == 0 {
             return Ok(SearchResults::default());
         }
@@ -65,7 +66,7 @@ impl SemanticSearch {
         let parts = embed(&*self.embedder, texts, TextRole::Query).await?;
         let meaning = Meaning::new(&parts, tools.iter().flat_map(|tool| tool.iter()), &background)?;
         translate(&mut request, index, &scope, &self.embedder).await?;
-        Ok(rank(&scope, &request, Some(&meaning), query.limit))
+        Ok(rank(&scope, &request, Some(&meaning), query))
     }
 }
 

@@ -2,12 +2,12 @@
 
 use futures::executor::block_on;
 use serde_json::{Value, json};
-use sr_model::{Endpoint, FieldAmendment, ToolSpec};
+use sr_model::{Endpoint, FieldAmendment, ToolDraft, ToolSpec};
 use sr_search::{Index, Query, SemanticSearch, ToolIndex, Visibility};
 
-use crate::support::{Topics, index, names, search, shop};
+use crate::support::{Topics, http, index, names, search, shop};
 
-const REQUESTS: [&str; 9] = [
+const REQUESTS: [&str; 14] = [
     "청구서 조회",
     "list orders",
     "ratings of the Blue Kettle",
@@ -17,6 +17,11 @@ const REQUESTS: [&str; 9] = [
     "orders of one tenant",
     "ssn of a buyer",
     "my receipt",
+    "shop list orders",
+    "list the PNs",
+    "close order 7",
+    "remove a note from my order",
+    "find subproducts and ordernotes",
 ];
 
 /// The lexical and the semantic answer to every request.
@@ -47,6 +52,20 @@ fn hidden_routes_change_no_hit_score_or_confidence() {
         assert_eq!(answers(&whole, &filter), everything(&index([visible.clone()])));
     }
     assert_eq!(answers(&whole, &|_| Visibility::Hidden), everything(&Index::default()));
+}
+
+#[test]
+fn a_hidden_source_is_no_name_and_spells_out_no_abbreviation() {
+    let mut other = ToolDraft::new("order", "openapi");
+    other.endpoints.push(http("a", "GET /shop", "Open ratings"));
+    other
+        .endpoints
+        .extend(["b", "c"].map(|name| http(name, "GET /shop/invoices", "Private notes")));
+    let filter = |endpoint: &Endpoint| match endpoint.tool().name() {
+        "shop" => Visibility::Full,
+        _ => Visibility::Hidden,
+    };
+    assert_eq!(answers(&index([other, shop()]), &filter), everything(&index([shop()])));
 }
 
 #[test]

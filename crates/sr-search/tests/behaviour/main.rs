@@ -4,5 +4,6 @@
 mod eval;
 mod search;
 mod semantic;
+mod signals;
 #[path = "../support/mod.rs"]
 mod support;

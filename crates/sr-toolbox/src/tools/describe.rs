@@ -2,9 +2,9 @@
 
 use serde_json::json;
 use sr_model::Result;
-use sr_runtime::Describe;
+use sr_runtime::{Browse, Describe};
 
-use super::{integer, local_tool, route, string};
+use super::{integer, local_tool, string};
 use crate::dispatch::Context;
 use crate::input::Input;
 use crate::{Definition, Reply};
@@ -12,9 +12,12 @@ use crate::{Definition, Reply};
 pub(super) const NAME: &str = "describe";
 
 pub(super) fn definition() -> Definition {
-    let about = "Show an operation's arguments and result fields. `cut` says what was left out.";
+    let about = "Show an operation's arguments and result fields. `cut` says what was left out. \
+        For a source's name, list its groups; with `group`, that group's routes.";
     let properties = json!({
-        "route": route(),
+        "route": string("A route from `search`, or a source"),
+        "group": string("A group of that source"),
+        "page": integer("The `next_page` of a list"),
         "argument": string("Detail only this argument, or a dotted path into it"),
         "fields_under": string("List the fields inside this one"),
         "content_type": string("Show the arguments for this one of `content_types`"),
@@ -28,11 +31,20 @@ pub(super) fn run(context: &Context, mut input: Input) -> Result<Reply> {
     let (argument, fields_under) = (input.text("argument")?, input.text("fields_under")?);
     let max_bytes = input.count("max_bytes")?.unwrap_or(Describe::DEFAULT_MAX_BYTES);
     let content_type = input.text("content_type")?.filter(|name| !name.is_empty());
+    let (group, page) =
+        (input.text("group")?.filter(|name| !name.is_empty()), input.count("page")?);
     input.finish(NAME)?;
+    let max_bytes = max_bytes.min(context.toolbox.0.settings.max_result_bytes);
+    if !route.contains('.') {
+        let request = Browse::new(&route).group(group.as_deref()).page(page.unwrap_or(1).max(1));
+        return Ok(Reply::success(
+            &context.view().browse(request.max_bytes(max_bytes).permitted_only())?,
+        ));
+    }
     let request = Describe::new(&route)
         .argument(argument.as_deref())
         .fields_under(fields_under.as_deref())
         .content_type(content_type.as_deref())
-        .max_bytes(max_bytes.min(context.toolbox.0.settings.max_result_bytes));
+        .max_bytes(max_bytes);
     Ok(Reply::success(&context.view().describe(request)?))
 }

@@ -3,25 +3,32 @@
 use std::collections::BTreeSet;
 
 use serde_json::json;
-use sr_model::{Result, text};
+use sr_model::{Effect, Result, text};
 use sr_runtime::{Search, View};
 
 use super::{integer, local_tool, string};
 use crate::dispatch::Context;
-use crate::input::Input;
+use crate::input::{Input, invalid};
 use crate::{Definition, Reply};
 
 pub(super) const NAME: &str = "search";
 
 const DEFAULT_HITS: usize = 5;
 const MOST_HITS: usize = 50;
+const EFFECTS: [Effect; 4] =
+    [Effect::ReadOnly, Effect::Mutating, Effect::Destructive, Effect::Unclassified];
 const MAX_SOURCES_CHARS: usize = 300;
 
 pub(super) fn definition(view: &View) -> Definition {
-    let about = format!("Find API operations in plain words. Sources: {}.", sources(view));
+    let about = format!(
+        "Find API operations in plain words. `more` names the next best. Sources: {}.",
+        sources(view)
+    );
     let properties = json!({
         "query": string("What you want to do"),
         "k": integer("How many hits; 5 if absent"),
+        "source": string("Search only this source"),
+        "effect": {"type": "string", "enum": EFFECTS, "description": "Search only these"},
     });
     local_tool(NAME, &about, properties, "query")
 }
@@ -29,8 +36,14 @@ pub(super) fn definition(view: &View) -> Definition {
 pub(super) async fn run(context: &Context, mut input: Input) -> Result<Reply> {
     let query = input.required_text("query")?;
     let limit = input.count("k")?.unwrap_or(DEFAULT_HITS).clamp(1, MOST_HITS);
+    let source = input.text("source")?.filter(|name| !name.is_empty());
+    let effect = input.text("effect")?.filter(|name| !name.is_empty());
     input.finish(NAME)?;
-    let search = Search::new(&query).limit(limit).permitted_only();
+    let effect = effect.map(|name| serde_json::from_value::<Effect>(name.into())).transpose();
+    let effect =
+        effect.map_err(|_| invalid(format!("`effect` must be one of {}", json!(EFFECTS))))?;
+    let search =
+        Search::new(&query).limit(limit).source(source.as_deref()).effect(effect).permitted_only();
     Ok(Reply::success(&context.view().search(search).await?))
 }
 
