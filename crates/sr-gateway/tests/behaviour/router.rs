@@ -73,7 +73,7 @@ async fn search_leaves_out_what_policy_denies_and_marks_what_it_asks_about() {
 async fn a_source_can_be_searched_by_effect_and_looked_through_without_what_is_denied() {
     let rig = Rig::start(json!({"policy": [{"allow": "shop.addNote"}]})).await;
     let host = rig.host();
-    let narrowed = json!({"query": "get an order", "source": "shop", "effect": "mutating"});
+    let narrowed = json!({"query": "get an order's note", "source": "shop", "effect": "mutating"});
     assert_eq!(routes(&host.call("search", narrowed).await), ["shop.addNote"]);
     let wrong = host.call("search", json!({"query": "order", "effect": "safe"})).await;
     assert!(code(&wrong) == "invalid_arguments" && wrong.to_string().contains("read_only"));
