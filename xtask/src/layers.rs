@@ -9,7 +9,7 @@ use crate::workspace::Workspace;
 /// From the ground up. A crate depends only on crates of lower floors.
 const FLOORS: &[&[&str]] = &[
     &["sr-model"],
-    &["sr-validate"],
+    &["sr-validate", "sr-script"],
     &["sr-resolve", "sr-schema", "sr-transport"],
     &["sr-policy", "sr-change", "sr-tokens"],
     &["sr-ports"],
@@ -63,6 +63,11 @@ const BANS: &[Ban] = &[
         crates: &["sr-runtime", "sr-toolbox"],
         features: "--all-features",
         never: &["sr-http", "sr-transport", "hyper", "rustls"],
+    },
+    Ban {
+        crates: &["sr-toolbox", "sr-gateway", "sr-config", "schemarouter"],
+        features: "--all-features",
+        never: &["rquickjs"],
     },
     Ban { crates: &["sr-gateway", "sr-report"], features: "--all-features", never: ADAPTERS },
     Ban {

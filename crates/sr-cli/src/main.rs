@@ -36,8 +36,9 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    let script_engine = sr_script::Engine::embedded();
     let Cli { command, options } = Cli::try_parse().unwrap_or_else(|error| exit_for_usage(&error));
-    let app = App::new(options);
+    let app = App::new(options, script_engine);
     let status = run(command, &app).unwrap_or_else(|error| {
         app.console.failure(&error);
         ExitCode::from(if error.code() == ErrorCode::InvalidConfig { 2 } else { 1 })

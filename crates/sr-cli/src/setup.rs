@@ -4,6 +4,7 @@ use std::{cell::RefCell, io};
 
 use schemarouter::{Error, ErrorCode, Result, Router, Run};
 use sr_config::{Config, Records};
+use sr_script::Engine;
 
 use crate::{
     console::{self, Console},
@@ -15,6 +16,7 @@ use crate::{
 pub(crate) struct App {
     pub(crate) options: Options,
     pub(crate) console: Console,
+    pub(crate) script_engine: Engine,
     opened: RefCell<Vec<(Router, Records)>>,
 }
 
@@ -27,8 +29,9 @@ pub(crate) enum Wanted<'a> {
 }
 
 impl App {
-    pub(crate) fn new(options: Options) -> Self {
-        Self { console: Console { json: options.json }, options, opened: RefCell::default() }
+    pub(crate) fn new(options: Options, script_engine: Engine) -> Self {
+        let console = Console { json: options.json };
+        Self { console, options, script_engine, opened: RefCell::default() }
     }
 
     /// The configured router, with the wanted sources imported.

@@ -9,8 +9,8 @@ use rmcp::model::{
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use sr_runtime::{ApprovalRequest, Principal};
-use sr_toolbox::{Consent, Reply, Request, Step};
+use sr_runtime::Principal;
+use sr_toolbox::{Consent, Question, Reply, Request, Step};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::http::Cancellable;
@@ -27,7 +27,7 @@ pub(crate) struct Admitted {
     /// Those of a `tools/call`, which were taken out of the message.
     pub(crate) arguments: Option<Arc<Arguments>>,
     /// The question that a first start of the call has already raised.
-    pub(crate) question: Option<Box<ApprovalRequest>>,
+    pub(crate) question: Option<Box<Question>>,
     pub(crate) cancellable: Option<Arc<Cancellable>>,
 }
 
@@ -94,7 +94,7 @@ impl Handler {
 
     async fn prompt(
         &self,
-        question: &ApprovalRequest,
+        question: &Question,
         context: &RequestContext<RoleServer>,
     ) -> Option<ElicitResult> {
         let timeout = seconds(self.gateway.state().settings.approval_seconds);

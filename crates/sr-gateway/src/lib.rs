@@ -35,6 +35,7 @@ mod message;
 mod metrics;
 mod prompt;
 mod reply;
+mod scripts;
 mod settings;
 mod stdio;
 
@@ -46,7 +47,7 @@ pub use gateway::{Gateway, GatewayBuilder};
 pub use http::{HttpServer, raise_open_file_limit};
 pub use settings::{GatewaySettings, LogLevel};
 use sr_model::{Error, ErrorCode};
-pub use sr_toolbox::{LimitSettings, MemoryStore, Mode, Per};
+pub use sr_toolbox::{Engine, LimitSettings, MemoryStore, Mode, Per, ScriptSettings};
 
 fn invalid_config(message: impl Into<String>) -> Error {
     Error::new(ErrorCode::InvalidConfig, message)

@@ -5,10 +5,8 @@ use rmcp::model::{
     ElicitationSchema, InputRequest, InputRequiredResult, InputResponses,
 };
 use serde_json::Value;
-use sr_model::text::visible;
 use sr_ports::stores::Answer;
-use sr_runtime::ApprovalRequest;
-use sr_toolbox::Consent;
+use sr_toolbox::{Consent, Question};
 
 /// The name of the prompt, and of the one field of its form.
 const APPROVE: &str = "approve";
@@ -22,8 +20,8 @@ pub(crate) fn shows_forms(capabilities: &ClientCapabilities) -> bool {
 }
 
 /// Asks in the style of protocol 2026-07-28: by a result that the host answers with a new request.
-pub(crate) fn round_trip(request: &ApprovalRequest, state: String) -> InputRequiredResult {
-    let prompt = InputRequest::Elicitation(ElicitRequest::new(form(request)));
+pub(crate) fn round_trip(question: &Question, state: String) -> InputRequiredResult {
+    let prompt = InputRequest::Elicitation(ElicitRequest::new(form(question)));
     InputRequiredResult::new(Some([(APPROVE.to_owned(), prompt)].into()), Some(state))
 }
 
@@ -38,26 +36,19 @@ pub(crate) fn returned(state: Option<String>, responses: Option<InputResponses>)
 }
 
 /// The consent after a prompt. One that failed or was dismissed leaves the call to be parked.
-pub(crate) fn answered(request: &ApprovalRequest, result: Option<ElicitResult>) -> Consent {
+pub(crate) fn answered(question: &Question, result: Option<ElicitResult>) -> Consent {
     match result.and_then(answer_of) {
-        Some(answer) => Consent::Answered { digest: request.digest(), answer },
+        Some(answer) => Consent::Answered { digest: question.digest(), answer },
         None => Consent::Unavailable,
     }
 }
 
-/// Shows every argument, and nothing that the source wrote about itself. The form has a field so
-/// that a host that accepts empty forms by itself approves nothing.
-pub(crate) fn form(request: &ApprovalRequest) -> ElicitRequestParams {
-    let (route, effect) = (request.route(), request.endpoint().effect);
-    let arguments = format!("{:#}", Value::Object(request.arguments().clone()));
-    // Where there is a choice, the media type decides what the same arguments do.
-    let media_type = request.endpoint().content_types().next();
-    let media_type = media_type.filter(|_| request.endpoint().variant() > 0);
-    let chosen = media_type.map(|name| format!(" as {name:?}")).unwrap_or_default();
-    let message =
-        format!("Allow one call to {route} ({effect}){chosen}?\n\n{}", visible(&arguments));
+/// The form has a field so that a host that accepts empty forms by itself approves nothing.
+pub(crate) fn form(question: &Question) -> ElicitRequestParams {
+    let message = question.text();
+    let title = if question.calls().len() == 1 { "Run this call" } else { "Run these calls" };
     let form = ElicitationSchema::builder()
-        .required_bool_with(APPROVE, |field| field.title("Run this call"))
+        .required_bool_with(APPROVE, |field| field.title(title))
         .build_unchecked();
     ElicitRequestParams::FormElicitationParams { meta: None, message, requested_schema: form }
 }

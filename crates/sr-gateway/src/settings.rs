@@ -6,9 +6,9 @@ use std::path::Path;
 use serde::Deserialize;
 use sr_model::Url;
 use sr_runtime::Principal;
-use sr_toolbox::{LimitSettings, Mode, ToolboxSettings};
+use sr_toolbox::{Engine, LimitSettings, Mode, ScriptSettings, ToolboxSettings};
 
-use crate::AuthSettings;
+use crate::{AuthSettings, scripts};
 
 /// How a gateway behaves. Each setting is named as its key under `gateway`.
 ///
@@ -46,6 +46,17 @@ pub struct GatewaySettings {
     pub approval_seconds: NonZeroU32,
     /// The life of a cut result's pages.
     pub cursor_seconds: NonZeroU32,
+    /// The life of a staged batch.
+    pub batch_seconds: NonZeroU32,
+    /// The calls of one batch.
+    pub max_batch_calls: usize,
+    /// Whether scripts run, and their bounds. Unset, they are off; `schemarouter serve` turns
+    /// them on for stdio.
+    #[serde(deserialize_with = "scripts::read")]
+    pub scripts: Option<ScriptSettings>,
+    /// The program that runs scripts, without which they are off. No key sets it.
+    #[serde(skip)]
+    pub script_engine: Option<Engine>,
     /// How long shutdown waits for calls.
     pub drain_seconds: NonZeroU32,
     /// The size of a page or a description; at least 2,000.
@@ -85,6 +96,10 @@ impl GatewaySettings {
         tools.limits = self.limits.clone();
         tools.approval_seconds = self.approval_seconds;
         tools.cursor_seconds = self.cursor_seconds;
+        tools.batch_seconds = self.batch_seconds;
+        tools.max_batch_calls = self.max_batch_calls;
+        tools.scripts = self.scripts.clone().unwrap_or_else(|| scripts::switched(false));
+        tools.script_engine = self.script_engine.clone();
         tools.max_result_bytes = self.max_result_bytes;
         tools.max_schema_bytes = self.max_schema_bytes;
         tools.max_name_chars = self.max_name_chars;
@@ -103,6 +118,10 @@ impl Default for GatewaySettings {
             limits: tools.limits,
             approval_seconds: tools.approval_seconds,
             cursor_seconds: tools.cursor_seconds,
+            batch_seconds: tools.batch_seconds,
+            max_batch_calls: tools.max_batch_calls,
+            scripts: None,
+            script_engine: None,
             max_result_bytes: tools.max_result_bytes,
             max_schema_bytes: tools.max_schema_bytes,
             max_name_chars: tools.max_name_chars,

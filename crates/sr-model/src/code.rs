@@ -59,6 +59,8 @@ pub enum ErrorCode {
     Cancelled,
     /// A person must log in, or the caller has no token to exchange.
     LoginRequired,
+    /// A script threw an error of its own, or its engine stopped.
+    ScriptFailed,
 }
 
 impl fmt::Display for ErrorCode {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::Serialize;
-use sr_model::{Call, Result};
-use sr_policy::{Approver, Budget, Ledger, Principal, Usage};
+use sr_model::{Call, Error, Result};
+use sr_policy::{Approval, ApprovalRequest, Approver, Budget, Ledger, Principal, Usage};
 use sr_ports::events::EventKind;
 use sr_ports::{Progress, ProgressSink};
 use sr_schema::Answer;
@@ -58,7 +58,25 @@ impl Run {
     /// # Errors
     /// Those of [`Run::call`].
     pub async fn answer(&self, call: Call) -> Result<Answer> {
-        pipeline::execute(self, self.calls.fetch_add(1, Ordering::Relaxed) + 1, call).await
+        pipeline::execute(self, self.next_call(), call).await
+    }
+
+    /// Judges a call without making it, and gives what an approver would be shown, also if the
+    /// call needs no approval. It asks nobody and grants nothing. A refusal is audited.
+    ///
+    /// # Errors
+    /// Whatever would refuse the call before approval.
+    pub async fn check(&self, call: Call) -> Result<ApprovalRequest> {
+        pipeline::check(self, call).await
+    }
+
+    /// Audits that a [checked](Self::check) call is not made, because of its approver's `answer`.
+    pub async fn record_refusal(&self, call: &ApprovalRequest, answer: &Approval, error: &Error) {
+        pipeline::record_refusal(self, call, answer, error).await;
+    }
+
+    pub(crate) fn next_call(&self) -> u64 {
+        self.calls.fetch_add(1, Ordering::Relaxed) + 1
     }
 
     /// The catalogue as it is now, as far as this run's principal may see it.

@@ -11,7 +11,7 @@ use sr_ports::stores::{Answer, ParkedCall, SignedAnswer};
 use sr_runtime::{Approval, ApprovalRequest, Approver, BoxFuture};
 
 use crate::dispatch::Context;
-use crate::{Toolbox, random_token, seconds, short_hash};
+use crate::{Question, Toolbox, random_token, seconds, short_hash};
 
 /// What a request brings to an approval. Never make one from anything that a model wrote.
 #[derive(Clone, Debug)]
@@ -23,7 +23,7 @@ pub enum Consent {
     Askable,
     /// The user answered a question that this process put.
     Answered {
-        /// The [digest](ApprovalRequest::digest) of the call that they were asked about.
+        /// The [digest](Question::digest) of what they were asked about.
         digest: Fingerprint,
         /// What they said.
         answer: Answer,
@@ -43,7 +43,7 @@ impl Toolbox {
     ///
     /// # Errors
     /// `storage_failed`.
-    pub async fn open_prompt(&self, question: &ApprovalRequest) -> Result<String> {
+    pub async fn open_prompt(&self, question: &Question) -> Result<String> {
         let state = random_token()?;
         let digest = prompt_digest(question, &state);
         let mut prompt = self.parked(question, id_of(&digest), digest);
@@ -51,31 +51,30 @@ impl Toolbox {
         self.approvals().park(prompt).await.map(|_| state)
     }
 
-    async fn park(&self, request: &ApprovalRequest) -> Result<String> {
-        let mut call = self.parked(request, id_of(&random_token()?), request.digest().to_string());
-        call.arguments = Value::Object(request.arguments().clone());
-        call.request = Some(request.preview().clone());
-        call.reason = Some(request.decision().to_string());
+    async fn park(&self, question: &Question) -> Result<String> {
+        let mut call =
+            self.parked(question, id_of(&random_token()?), question.digest().to_string());
+        question.show_in(&mut call);
         let parked = self.approvals().park(call).await;
         let parked = parked.inspect_err(|cause| tracing::warn!(%cause, "a call was not parked"))?;
         tracing::info!(route = parked.route, approval_id = parked.id, "call awaits approval");
         Ok(parked.id)
     }
 
-    fn parked(&self, request: &ApprovalRequest, id: String, digest: String) -> ParkedCall {
+    fn parked(&self, question: &Question, id: String, digest: String) -> ParkedCall {
         let lifetime = seconds(self.0.settings.approval_seconds);
-        let mut call = ParkedCall::new(id, digest, request.route(), Value::Null, lifetime);
-        call.subject = subject(request);
+        let mut call = ParkedCall::new(id, digest, question.route(), Value::Null, lifetime);
+        call.subject = question.subject();
         call
     }
 }
 
-/// Answers for one start of one call, from its consent and the store.
+/// Answers for one start of one call or batch, from its consent and the store.
 pub(crate) struct StoredApprovals {
     toolbox: Toolbox,
     consent: Consent,
     /// Set when the call stopped so that the user can be asked.
-    pub(crate) question: Arc<OnceLock<ApprovalRequest>>,
+    pub(crate) question: Arc<OnceLock<Question>>,
 }
 
 impl StoredApprovals {
@@ -84,18 +83,31 @@ impl StoredApprovals {
         Self { toolbox, consent, question: Arc::default() }
     }
 
-    async fn answer(&self, request: &ApprovalRequest) -> Result<Option<SignedAnswer>> {
+    pub(crate) async fn decide(&self, question: &Question) -> Result<Approval> {
+        if let Some(signed) = self.answer(question).await? {
+            return Ok(approval_of(signed));
+        }
+        let can_ask =
+            matches!(self.consent, Consent::Askable | Consent::Returned { answer: Some(_), .. });
+        if can_ask && question.fits_a_prompt() {
+            self.question.get_or_init(|| question.clone());
+            return Ok(Approval::Unanswered);
+        }
+        self.toolbox.park(question).await.map(Approval::Pending)
+    }
+
+    async fn answer(&self, question: &Question) -> Result<Option<SignedAnswer>> {
         let store = self.toolbox.approvals();
-        let by_caller = |answer| SignedAnswer::new(answer, subject(request));
+        let by_caller = |answer| SignedAnswer::new(answer, question.subject());
         match &self.consent {
             // A no holds even if the contract changed while the user was asked.
             Consent::Answered { digest, answer }
-                if *digest == request.digest() || *answer == Answer::Refused =>
+                if *digest == question.digest() || *answer == Answer::Refused =>
             {
                 Ok(Some(by_caller(*answer)))
             }
             Consent::Returned { state, answer } => {
-                let digest = prompt_digest(request, state);
+                let digest = prompt_digest(question, state);
                 let signed = by_caller(answer.unwrap_or(Answer::Refused));
                 store.sign(&id_of(&digest), signed.clone()).await?;
                 // Somebody else may have answered first. Their no counts, and their yes does not.
@@ -103,8 +115,9 @@ impl StoredApprovals {
                 Ok(spent.map(|first| if first.answer == Answer::Refused { first } else { signed }))
             }
             Consent::Unavailable | Consent::Askable | Consent::Answered { .. } => {
-                let answer = store.spend_signed(&request.digest().to_string()).await?;
-                match request.earlier_digest().filter(|_| answer.is_none()) {
+                let answer = store.spend_signed(&question.digest().to_string()).await?;
+                let earlier = question.only_call().and_then(ApprovalRequest::earlier_digest);
+                match earlier.filter(|_| answer.is_none()) {
                     Some(earlier) => store.spend_signed(&earlier.to_string()).await,
                     None => Ok(answer),
                 }
@@ -115,19 +128,7 @@ impl StoredApprovals {
 
 impl Approver for StoredApprovals {
     fn approve<'a>(&'a self, request: &'a ApprovalRequest) -> BoxFuture<'a, Result<Approval>> {
-        Box::pin(async {
-            Ok(match (self.answer(request).await?, &self.consent) {
-                (Some(signed), _) => approval_of(signed),
-                (None, Consent::Askable | Consent::Returned { answer: Some(_), .. }) => {
-                    self.question.get_or_init(|| request.clone());
-                    Approval::Unanswered
-                }
-                (
-                    None,
-                    Consent::Unavailable | Consent::Answered { .. } | Consent::Returned { .. },
-                ) => Approval::Pending(self.toolbox.park(request).await?),
-            })
-        })
+        Box::pin(async { self.decide(&Question::single(request.clone())).await })
     }
 }
 
@@ -141,12 +142,8 @@ fn approval_of(signed: SignedAnswer) -> Approval {
     }
 }
 
-fn subject(request: &ApprovalRequest) -> Option<String> {
-    request.principal().map(|principal| principal.subject().to_owned())
-}
-
-fn prompt_digest(request: &ApprovalRequest, state: &str) -> String {
-    short_hash(&format!("{} {state}", request.digest()), 64)
+fn prompt_digest(question: &Question, state: &str) -> String {
+    short_hash(&format!("{} {state}", question.digest()), 64)
 }
 
 /// Short enough to type.

@@ -4,13 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use sr_model::{Error, Result, text};
-use sr_runtime::{ApprovalRequest, Principal, View};
+use sr_runtime::{Principal, View};
 use tokio_util::sync::CancellationToken;
 
 use crate::direct::DirectTool;
 use crate::input::{Input, invalid};
 use crate::tools::Tool;
-use crate::{Consent, Mode, Reply, Reservation, Toolbox, parsed_size};
+use crate::{Consent, Mode, Question, Reply, Reservation, Toolbox, parsed_size};
 
 /// One call of a tool, for [`Toolbox::handle`].
 #[must_use]
@@ -28,7 +28,7 @@ pub enum Step {
     /// Show this to the model.
     Done(Reply),
     /// Nothing was sent. Put this to the user, and make the request again with their [`Consent`].
-    Ask(Box<ApprovalRequest>),
+    Ask(Box<Question>),
     /// The principal has no such tool.
     UnknownTool(Error),
 }
@@ -76,7 +76,7 @@ impl Toolbox {
     pub async fn dispatch(&self, principal: Option<Principal>, name: &str, input: &str) -> Reply {
         match self.handle(Request::new(principal, name, input)).await {
             Step::Done(reply) => reply,
-            Step::Ask(asked) => Reply::failure(&asked.decision().refusal(asked.endpoint())),
+            Step::Ask(asked) => Reply::failure(&asked.unanswered()),
             Step::UnknownTool(error) => Reply::failure(&error),
         }
     }

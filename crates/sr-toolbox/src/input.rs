@@ -38,7 +38,22 @@ impl Input {
                 crate::joined(tokio::task::spawn_blocking(move || parse("input", &json))).await?
             }
         };
-        members("input", value).map(Self)
+        Self::of("input", value)
+    }
+
+    pub(crate) fn of(name: &str, value: Value) -> Result<Self> {
+        members(name, value).map(Self)
+    }
+
+    /// Whether every member that is left is null, false or empty.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.0.values().all(|value| match value {
+            Value::Null | Value::Bool(false) => true,
+            Value::String(text) => text.is_empty(),
+            Value::Array(items) => items.is_empty(),
+            Value::Object(members) => members.is_empty(),
+            Value::Bool(true) | Value::Number(_) => false,
+        })
     }
 
     pub(crate) fn text(&mut self, name: &str) -> Result<Option<String>> {

@@ -5,6 +5,7 @@
 //!
 //! - every call takes the router's own path, so a model can do nothing that the router would refuse;
 //! - nothing that a model can send approves a call, and an approval is spent once;
+//! - a script only reads and stages, and a batch is judged whole before any of it is sent;
 //! - whatever is queued, parked or kept is bounded, in bytes and for each principal.
 //!
 //! It knows no transport, no protocol of any source, and no configuration file.
@@ -27,6 +28,7 @@
 //! ```
 
 mod approval;
+mod batch;
 mod call;
 mod definition;
 mod direct;
@@ -34,10 +36,12 @@ mod dispatch;
 mod input;
 mod limits;
 mod memory;
+mod question;
 mod queue;
 mod quota;
 mod report;
 mod result;
+mod run;
 mod settings;
 mod toolbox;
 mod tools;
@@ -50,12 +54,14 @@ pub use definition::{Definition, Definitions};
 pub use dispatch::{Request, Step};
 pub use input::parsed_size;
 pub use memory::MemoryStore;
+pub use question::Question;
 pub use quota::Reservation;
 pub use report::CallReport;
 pub use result::{Attachment, Reply};
 pub use settings::{LimitSettings, Mode, Per, ToolboxSettings};
 use sr_model::{Error, ErrorCode, Result};
 pub use sr_ports::stores;
+pub use sr_script::{Engine, ScriptSettings};
 pub use toolbox::{Toolbox, ToolboxBuilder};
 
 fn invalid_config(message: impl Into<String>) -> Error {

@@ -6,7 +6,7 @@ use std::num::{NonZeroU16, NonZeroU32};
 use serde::{Deserialize, Serialize};
 use sr_model::Result;
 
-use crate::invalid_config;
+use crate::{Engine, ScriptSettings, invalid_config};
 
 /// Leaves room for data beside the notes of a cut result.
 const LEAST_RESULT_BYTES: usize = 2_000;
@@ -27,6 +27,14 @@ pub struct ToolboxSettings {
     pub approval_seconds: NonZeroU32,
     /// The life of a cut result's pages.
     pub cursor_seconds: NonZeroU32,
+    /// The life of a staged batch.
+    pub batch_seconds: NonZeroU32,
+    /// The calls of one batch.
+    pub max_batch_calls: usize,
+    /// The program that runs scripts. Without one, a model gets no `script` tool.
+    pub script_engine: Option<Engine>,
+    /// The bounds of a script.
+    pub scripts: ScriptSettings,
     /// The size of a page or a description; at least 2,000.
     pub max_result_bytes: usize,
     /// The size of an input schema in direct mode.
@@ -65,6 +73,10 @@ impl Default for ToolboxSettings {
             limits: Vec::new(),
             approval_seconds: seconds(900),
             cursor_seconds: seconds(600),
+            batch_seconds: seconds(3600),
+            max_batch_calls: 200,
+            script_engine: None,
+            scripts: ScriptSettings::default(),
             max_result_bytes: 40_000,
             max_schema_bytes: 32_000,
             max_name_chars: 64,
@@ -80,7 +92,7 @@ impl Default for ToolboxSettings {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Mode {
-    /// `search`, `describe`, `read` and `write`, whatever the catalogue's size.
+    /// `search`, `describe`, `read`, `write` and perhaps `script`, whatever the catalogue's size.
     Router,
     /// One tool for each permitted endpoint.
     Direct,

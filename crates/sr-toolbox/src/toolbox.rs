@@ -30,6 +30,7 @@ pub(crate) struct Parts {
     /// for the second, so one quota for both could deadlock.
     pub(crate) texts: Arc<Quota>,
     pub(crate) trees: Arc<Quota>,
+    pub(crate) scripts: Arc<Quota>,
     pub(crate) lasting: Lasting,
 }
 
@@ -71,6 +72,9 @@ impl Toolbox {
         if next.settings.max_held_bytes == earlier.settings.max_held_bytes {
             (next.texts, next.trees) = (Arc::clone(&earlier.texts), Arc::clone(&earlier.trees));
         }
+        if next.settings.scripts.max_running == earlier.settings.scripts.max_running {
+            next.scripts = Arc::clone(&earlier.scripts);
+        }
         Ok(Self(Arc::new(next)))
     }
 
@@ -94,7 +98,10 @@ impl Toolbox {
     ) -> Definitions {
         let view = self.0.router.view(principal);
         match self.0.settings.mode {
-            Mode::Router => Definitions { tools: tools::definitions(&view), next_cursor: None },
+            Mode::Router => Definitions {
+                tools: tools::definitions(&view, &self.0.settings),
+                next_cursor: None,
+            },
             Mode::Direct => self.0.direct.list(&self.0.router, &view, cursor),
         }
     }
@@ -148,6 +155,7 @@ impl Parts {
             queues: Arc::new(Queues::new(&settings)),
             texts: Arc::new(Quota::new(settings.max_held_bytes / 4)),
             trees: Arc::new(Quota::new(settings.max_held_bytes)),
+            scripts: Arc::new(tools::script_places(&settings)),
             router,
             settings,
             lasting,
@@ -175,13 +183,13 @@ impl ToolboxBuilder {
         self
     }
 
-    /// Where rate limits and budgets are counted.
+    /// Where rate limits and budgets are counted, and staged batches are marked as started.
     pub fn counters(mut self, counters: Arc<dyn CounterStore>) -> Self {
         self.lasting.counters = counters;
         self
     }
 
-    /// Where the rest of a cut result is kept.
+    /// Where staged batches and the rest of cut results are kept.
     pub fn results(mut self, results: Arc<dyn ResultStore>) -> Self {
         self.lasting.results = results;
         self

@@ -2,6 +2,7 @@
 
 mod calls;
 mod report;
+mod scripts;
 mod shop;
 mod stage;
 mod starts;
@@ -27,7 +28,7 @@ const RULES: usize = 20;
 #[derive(Args)]
 pub(crate) struct Bench {
     /// Run these parts only.
-    #[arg(value_name = "PART", default_values = ["calls", "starts", "scale"])]
+    #[arg(value_name = "PART", default_values = ["calls", "starts", "scale", "scripts"])]
     parts: Vec<Part>,
     /// Compare with these peers only.
     #[arg(long, num_args = 0.., default_values = ["rmcp-openapi", "fastmcp", "nginx"])]
@@ -54,6 +55,8 @@ enum Part {
     Starts,
     /// Ours alone, on a document, a reply and a policy of ten times the size.
     Scale,
+    /// Ours alone: the time that a script takes.
+    Scripts,
 }
 
 impl Bench {
@@ -79,6 +82,7 @@ impl Bench {
                     self.start_corpus(&stage)?;
                 }
                 Part::Scale => scale(&stage)?,
+                Part::Scripts => scripts::measure(&stage)?,
             }
         }
         match &self.chart {

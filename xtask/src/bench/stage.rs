@@ -107,7 +107,7 @@ impl Stage {
 
     /// Ours, which returns results whole as the peers do.
     pub(super) fn gateway(&self, sources: Value, rules: usize) -> Result<Server> {
-        let gateway = json!({"max_result_bytes": 1 << 24});
+        let gateway = json!({"max_result_bytes": 1 << 24, "scripts": true});
         let policy = shop::policy(rules);
         Server::gateway(
             &self.binary,

@@ -84,9 +84,11 @@ impl Host {
         let check =
             |what, check: &dyn Fn() -> Result<()>| lab.check(&format!("{name}: {what}"), check);
 
-        check("sees four tools", &|| {
+        check("sees the tools", &|| {
             same(&transcript.revision, json!(self.revision))?;
-            same(&transcript.tools, json!(["search", "describe", "read", "write"]))
+            let script = matches!(self.transport, Transport::Stdio).then_some("script");
+            let tools = ["search", "describe", "read", "write"].into_iter().chain(script);
+            same(&transcript.tools, json!(Vec::from_iter(tools)))
         });
         check("search", &|| mentions(search, LIST_ISSUES));
         check("describe", &|| has(describe, "/structuredContent/effect", "read_only"));

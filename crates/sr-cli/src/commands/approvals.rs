@@ -1,10 +1,12 @@
 //! `schemarouter approvals`
 
 use clap::{Args, Subcommand};
-use schemarouter::{Error, ErrorCode, Result};
-use serde_json::json;
+use schemarouter::{Error, ErrorCode, RequestPreview, Result};
+use serde::Deserialize;
+use serde_json::{Value, json};
 use sr_model::text::visible;
 use sr_ports::stores::{Answer, ApprovalRecord, ParkedCall, SignedAnswer};
+use sr_toolbox::Question;
 
 use crate::{App, console, prompt::request_text};
 
@@ -81,11 +83,29 @@ fn call_text(call: &ParkedCall) -> String {
     let mut lines = vec![
         format!("{}  {state}{by} until {}", call.id, sr_report::time(call.expires_at_ms)),
         format!("{}{}", call.route, quoted("for", &call.subject)),
-        call.arguments.to_string(),
     ];
+    lines.push(batch_text(call).unwrap_or_else(|| call.arguments.to_string()));
     lines.extend(call.reason.iter().map(|reason| format!("Reason: {reason}")));
     lines.extend(call.request.iter().map(request_text));
     visible(&lines.join("\n")).replace('\n', "\n  ")
+}
+
+/// Every call of a parked batch, numbered, with its request indented below it.
+fn batch_text(parked: &ParkedCall) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Entry {
+        route: String,
+        effect: String,
+        arguments: Value,
+        request: RequestPreview,
+    }
+    let calls = parked.arguments.get("calls").filter(|_| parked.route == Question::BATCH_ROUTE)?;
+    let calls = Vec::<Entry>::deserialize(calls).ok()?.into_iter().zip(1_usize..);
+    let texts = calls.map(|(Entry { route, effect, arguments, request }, number)| {
+        let request = request_text(&request).replace('\n', "\n     ");
+        format!("{number}. {route} ({effect}) {arguments}\n     {request}")
+    });
+    Some(texts.collect::<Vec<_>>().join("\n"))
 }
 
 fn history_text(records: &[ApprovalRecord]) -> String {

@@ -1,10 +1,18 @@
 //! `schemarouter demo`: real imports, searches and calls against built-in services.
 
+use schemarouter::policy::{Policy, Rule};
 use schemarouter::{Call, Failure, Result, Router, Source};
 use serde_json::{Value, json};
+use sr_ports::stores::Answer;
+use sr_toolbox::{Consent, Request, Step, Toolbox, ToolboxSettings};
 
+use super::script::parsed;
 use super::search::hits_text;
 use crate::{App, console, setup::local_failure};
+
+const SCRIPT: &str = r#"const open = await read("shop.listOrders", {status: "open"});
+for (const {id} of open) await stage("shop.addNote", {id, text: "Ships on Monday"});
+return open.reduce((sum, order) => sum + order.total, 0)"#;
 
 pub(crate) async fn run(app: &App) -> Result<()> {
     let started = |service: std::io::Result<sr_demo::Mock>| {
@@ -12,8 +20,8 @@ pub(crate) async fn run(app: &App) -> Result<()> {
     };
     let (shop, warehouse, notes) =
         (started(sr_demo::shop())?, started(sr_demo::warehouse())?, started(sr_demo::notes())?);
-    let mut tour =
-        Tour { router: Router::builder().build()?, steps: Vec::new(), text: String::new() };
+    let router = Router::builder().policy(Policy::new([Rule::ask("shop.addNote")])?).build()?;
+    let mut tour = Tour { router, steps: Vec::new(), text: String::new() };
 
     tour.import(Source::url("shop", shop.url("/openapi.json"))).await?;
     tour.import(Source::url("warehouse", warehouse.url("/openrpc.json")).read_only("stock_get"))
@@ -25,6 +33,7 @@ pub(crate) async fn run(app: &App) -> Result<()> {
     let stock = Call::new("warehouse.stock_get").arg("sku", "KETTLE-1");
     tour.call("Call a JSON-RPC method", stock).await?;
     tour.call("Call an MCP tool", Call::new("notes.search_notes").arg("query", "returns")).await?;
+    tour.script_and_batch(app).await?;
     tour.write_without_a_rule(Call::new("shop.deleteOrder").arg("id", 7)).await;
     tour.router.shutdown().await;
 
@@ -59,6 +68,30 @@ impl Tour {
         let title = format!("{title}: {} {}", call.route, json!(call.arguments));
         let output = self.router.call(call).await?;
         self.record(&title, json!(output), &output.data.to_string());
+        Ok(())
+    }
+
+    async fn script_and_batch(&mut self, app: &App) -> Result<()> {
+        let mut settings = ToolboxSettings::default();
+        settings.script_engine = Some(app.script_engine.clone());
+        // The only script is our own.
+        settings.scripts.allow_unconfined = true;
+        let toolbox = Toolbox::builder(self.router.clone()).settings(settings).build()?;
+
+        let input = json!({"code": SCRIPT}).to_string();
+        let reply = toolbox.dispatch(None, "script", &input).await;
+        let (title, ran) =
+            ("Sum the open orders in a script, and stage a note for each", parsed(&reply));
+        let input = json!({"batch": ran.pointer("/staged/batch")}).to_string();
+        self.record(title, ran, &format!("{SCRIPT}\n\n{}", reply.json()));
+
+        let write = |consent| toolbox.handle(Request::new(None, "write", &input).consent(consent));
+        let Step::Ask(question) = write(Consent::Askable).await else { return Ok(()) };
+        let yes = Consent::Answered { digest: question.digest(), answer: Answer::Granted };
+        if let Step::Done(reply) = write(yes).await {
+            let text = format!("{}\n\nThe demo answers yes.\n{}", question.text(), reply.json());
+            self.record("Write the staged batch, after one approval", parsed(&reply), &text);
+        }
         Ok(())
     }
 

@@ -19,6 +19,7 @@ mod propose;
 mod report;
 mod request;
 mod run;
+mod script;
 mod search;
 mod serve;
 mod trace;
@@ -53,6 +54,8 @@ pub(crate) enum Command {
     Describe(describe::Describe),
     /// Make one call
     Call(call::Call),
+    /// Run JavaScript that reads, and stages writes
+    Script(script::Script),
     /// Show the calls that would serve a request in plain words
     Plan(plan::Ask),
     /// Plan a request, and make its calls
@@ -97,6 +100,7 @@ impl Command {
             Self::Eval(command) => command.run(app).await?,
             Self::Describe(command) => command.run(app).await?,
             Self::Call(command) => command.run(app).await?,
+            Self::Script(command) => return command.run(app).await,
             Self::Plan(command) => command.show(app).await?,
             Self::Run(command) => return command.run(app).await,
             Self::Check => return check::run(app).await,

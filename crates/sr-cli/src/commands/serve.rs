@@ -29,7 +29,7 @@ pub(crate) struct Serve {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum ModeName {
-    /// search, describe, read and write
+    /// search, describe, read, write and script
     Router,
     /// One tool for each permitted endpoint
     Direct,
@@ -116,6 +116,10 @@ impl Serve {
             Some(ModeName::Direct) => Mode::Direct,
             None => settings.mode,
         };
+        settings.script_engine = Some(app.script_engine.clone());
+        if self.http.is_none() {
+            settings.scripts.get_or_insert_default();
+        }
         Ok(config)
     }
 }

@@ -10,6 +10,8 @@ mod project;
 #[cfg(feature = "proposals")]
 mod proposing;
 mod records;
+#[cfg(target_os = "linux")]
+mod scripting;
 mod searching;
 mod serving;
 mod usage;

@@ -3,11 +3,12 @@ use serde_json::{Value, json};
 use crate::project::Project;
 
 #[test]
-fn the_demo_calls_three_protocols_and_is_refused_a_write() {
+fn the_demo_calls_three_protocols_writes_a_batch_and_is_refused_a_write() {
     let demo = Project::new().json("demo", 0);
     let results: Vec<_> =
         demo["steps"].as_array().unwrap().iter().map(|step| &step["result"]).collect();
-    assert_eq!(results.iter().filter(|result| result["ok"] == true).count(), 3);
+    assert_eq!(results.iter().filter(|result| result["ok"] == true).count(), 5);
+    assert!(results.iter().any(|result| result["results"][1]["ok"] == true));
     assert_eq!(results.last().unwrap()["error"]["code"], "policy_denied");
 }
 

@@ -79,6 +79,11 @@ impl Gateway {
         self.state().toolbox.router().clone()
     }
 
+    /// The tools that serve new calls, for use without MCP.
+    pub fn toolbox(&self) -> Toolbox {
+        self.state().toolbox.clone()
+    }
+
     /// Finds limits and their prices that match nothing among the router's tools.
     pub fn check(&self) -> Vec<Finding> {
         self.state().toolbox.check()

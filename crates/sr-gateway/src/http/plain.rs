@@ -10,8 +10,7 @@ use rmcp::model::{ProtocolVersion, RequestId, RequestMetaObject};
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use serde_json::value::RawValue;
-use sr_runtime::ApprovalRequest;
-use sr_toolbox::{Consent, Request, Step};
+use sr_toolbox::{Consent, Question, Request, Step};
 
 use super::{Response, json_response};
 use crate::gateway::State;
@@ -57,7 +56,7 @@ impl<'a> PlainCall<'a> {
         self,
         state: &State,
         admitted: &Admitted,
-    ) -> Result<Response, Box<ApprovalRequest>> {
+    ) -> Result<Response, Box<Question>> {
         let Self { id, params, consent, is_stateless } = self;
         let mut request =
             Request::new(admitted.principal.clone(), &params.name, params.arguments())

@@ -41,7 +41,7 @@ impl ActiveCall<'_> {
         Ok(Cleared { call, selection, approved: asks })
     }
 
-    async fn judge(&self, call: Call) -> Result<Ruling> {
+    pub(super) async fn judge(&self, call: Call) -> Result<Ruling> {
         let (endpoint, principal) = (&self.target.endpoint, self.principal());
         let denied = |basis, error| {
             self.journal.decided(Decision::denial(basis), None);

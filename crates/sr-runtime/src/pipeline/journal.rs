@@ -95,6 +95,11 @@ impl<'a> Journal<'a> {
         self.state().outcome.unwrap_or(Outcome::NotSent)
     }
 
+    /// Ends a call that passed a check. It is recorded when it is made.
+    pub(super) fn passed(&self) {
+        self.state().has_ended = true;
+    }
+
     pub(super) fn succeeded(&self, data: impl FnOnce() -> Value) {
         self.state().has_ended = true;
         let kind = || EventKind::Result { duration_ms: elapsed_ms(self.started) };

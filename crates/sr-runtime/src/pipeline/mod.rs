@@ -5,9 +5,11 @@
 //! send:      before-hooks → attempts → validate → project → after-hooks
 //! attempts:  (admission → audit → check again → invoke → backoff)*
 //! journal:   records how the call ends, also when its caller has gone
+//! check:     the gate as far as approval, for a call that is judged now and made later
 //! ```
 
 mod attempts;
+mod check;
 mod gate;
 mod journal;
 mod retry;
@@ -20,6 +22,7 @@ use sr_model::{Call, Result};
 use sr_policy::{Principal, Verdict};
 use sr_schema::{Answer, Data, Hidden, ValidCall};
 
+pub(crate) use self::check::{check, record_refusal};
 use self::journal::Journal;
 use crate::builder::Settings;
 use crate::registry::Registry;

@@ -32,7 +32,7 @@ pub struct Reply {
 impl Reply {
     /// The reply that reports `error`, as `{"ok": false, "error"}`.
     pub fn failure(error: &Error) -> Self {
-        Self { is_error: true, ..Self::success(&Failure(error)) }
+        Self::success(&Failure(error)).failed()
     }
 
     /// The text of one JSON object, to be shown to the model.
@@ -54,7 +54,12 @@ impl Reply {
         Self::from_json(to_json(object))
     }
 
-    fn from_json(json: String) -> Self {
+    /// The same reply, as one that reports a failure.
+    pub(crate) fn failed(self) -> Self {
+        Self { is_error: true, ..self }
+    }
+
+    pub(crate) fn from_json(json: String) -> Self {
         Self { json, is_error: false, attachments: Vec::new() }
     }
 }

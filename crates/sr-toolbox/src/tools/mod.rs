@@ -3,6 +3,7 @@
 
 mod describe;
 mod read;
+mod script;
 mod search;
 mod write;
 
@@ -10,9 +11,10 @@ use serde_json::{Value, json};
 use sr_model::{Call, Effect, Result};
 use sr_runtime::View;
 
+pub(crate) use self::script::places as script_places;
 use crate::dispatch::Context;
 use crate::input::Input;
-use crate::{Definition, Step};
+use crate::{Definition, Step, ToolboxSettings};
 
 pub(crate) const INSTRUCTIONS: &str = "Find an operation with `search`, then call it with `read` or \
     `write`. A hit names its required arguments; `describe` has the others, and the fields. Select \
@@ -25,6 +27,7 @@ pub(crate) enum Tool {
     Describe,
     Read,
     Write,
+    Script,
 }
 
 impl Tool {
@@ -34,6 +37,7 @@ impl Tool {
             describe::NAME => Self::Describe,
             read::NAME => Self::Read,
             write::NAME => Self::Write,
+            script::NAME => Self::Script,
             _ => return None,
         })
     }
@@ -44,12 +48,15 @@ impl Tool {
             Self::Describe => describe::run(&context, input).map(Step::Done),
             Self::Read => read::run(context, input).await,
             Self::Write => write::run(context, input).await,
+            Self::Script => Box::pin(script::run(&context, input)).await.map(Step::Done),
         }
     }
 }
 
-pub(crate) fn definitions(view: &View) -> Vec<Definition> {
-    vec![search::definition(view), describe::definition(), read::definition(), write::definition()]
+pub(crate) fn definitions(view: &View, settings: &ToolboxSettings) -> Vec<Definition> {
+    let always =
+        [search::definition(view), describe::definition(), read::definition(), write::definition()];
+    always.into_iter().chain(script::definition(settings)).collect()
 }
 
 /// A tool that answers from the catalogue.

@@ -5,8 +5,11 @@
     reason = "a helper that fails should fail its test"
 )]
 
+mod batches;
 mod inputs;
 mod kept;
+#[cfg(unix)]
+mod scripts;
 #[path = "../support/mod.rs"]
 mod support;
 mod waiting;

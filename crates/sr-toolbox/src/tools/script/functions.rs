@@ -1,0 +1,147 @@
+//! What a script's calls do. Their inputs are read as a model's are, since the engine that sends
+//! them is no more trusted.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, OnceLock};
+
+use indexmap::IndexSet;
+use serde_json::{Value, json};
+use sr_model::{Call, Error, ErrorCode, Result, text};
+use sr_runtime::{Approval, ApprovalRequest, Run};
+use sr_script::{Function, Request};
+
+use crate::batch::Staged;
+use crate::dispatch::Context;
+use crate::input::Input;
+use crate::tools::{describe, search, take_call};
+use crate::{locked, parsed_size, to_json};
+
+const MOST_WARNINGS: usize = 5;
+const WARNING_CHARS: usize = 300;
+const PREVIEW_CHARS: usize = 100;
+
+/// The calls of one script.
+pub(super) struct Functions<'a> {
+    context: &'a Context,
+    /// Makes the reads. It is read-only, and nobody approves for it.
+    reading: OnceLock<Run>,
+    /// Judges what is staged, and makes no call.
+    judging: OnceLock<Run>,
+    reads: AtomicU32,
+    stage: Mutex<Stage>,
+    warnings: Mutex<IndexSet<String>>,
+}
+
+#[derive(Default)]
+struct Stage {
+    /// With their previews, by the number of their request, since checks may end in any order.
+    calls: BTreeMap<usize, (Call, String)>,
+    /// The memory that they take.
+    bytes: usize,
+}
+
+impl<'a> Functions<'a> {
+    pub(super) fn new(context: &'a Context) -> Self {
+        Self {
+            context,
+            reading: OnceLock::new(),
+            judging: OnceLock::new(),
+            reads: AtomicU32::new(0),
+            stage: Mutex::default(),
+            warnings: Mutex::default(),
+        }
+    }
+
+    pub(super) async fn answer(&self, request: Request) -> Result<String> {
+        let (context, size) = (self.context, parsed_size(request.input.as_bytes()));
+        self.check_memory(size)?;
+        let _memory = context.toolbox.0.trees.reserve(context.principal.as_ref(), size).await?;
+        let input = Input::parse(&request.input, size).await?;
+        match request.function {
+            Function::Read => Box::pin(self.read(input)).await,
+            Function::Stage => Box::pin(self.stage(input, request.number, size)).await,
+            Function::Search => Ok(search::run(context, input).await?.json().to_owned()),
+            Function::Describe => Ok(describe::run(context, input)?.json().to_owned()),
+            Function::GetFile | Function::PutFile => {
+                Err(Error::new(ErrorCode::Unsupported, "there are no files"))
+            }
+        }
+    }
+
+    /// How many reads were made.
+    pub(super) fn calls(&self) -> u64 {
+        self.reading.get().map_or(0, |run| run.usage().calls)
+    }
+
+    pub(super) fn warnings(&self) -> Vec<String> {
+        locked(&self.warnings).iter().cloned().collect()
+    }
+
+    /// Keeps what was staged, if anything was, and gives `{"batch", "calls"}`.
+    pub(super) async fn keep_staged(&self) -> Result<Option<Value>> {
+        let staged = std::mem::take(&mut locked(&self.stage).calls);
+        if staged.is_empty() {
+            return Ok(None);
+        }
+        let (calls, previews): (_, Vec<_>) = staged.into_values().unzip();
+        Ok(Some(json!({"batch": Staged::keep(self.context, calls).await?, "calls": previews})))
+    }
+
+    async fn read(&self, mut input: Input) -> Result<String> {
+        let call = take_call(&mut input)?;
+        input.finish("read")?;
+        self.count_read()?;
+        let (context, route) = (self.context, call.route.clone());
+        let nobody = |_: &ApprovalRequest| Approval::Unanswered;
+        let run = self.reading.get_or_init(|| context.run().read_only().approver(nobody).start());
+        let answer = context.answer(run, call).await.map_err(|error| match error.code() {
+            ErrorCode::ApprovalRequired => error.with_help("make this call with the `read` tool"),
+            _ if context.is_permitted_write(&route) => error.with_help("use `stage`"),
+            _ => error,
+        })?;
+        answer.warnings.iter().for_each(|warning| self.warn(&route, warning));
+        Ok(answer.data.into_json().into_string())
+    }
+
+    async fn stage(&self, mut input: Input, number: usize, size: usize) -> Result<String> {
+        let call = take_call(&mut input)?;
+        input.finish("stage")?;
+        let run = self.judging.get_or_init(|| self.context.run().start());
+        let checked = run.check(call.clone()).await?;
+        let arguments = to_json(checked.arguments());
+        let preview = format!("{} {}", call.route, text::shorten(&arguments, PREVIEW_CHARS));
+
+        let mut stage = locked(&self.stage);
+        self.context.toolbox.check_batch_size(stage.calls.len() + 1)?;
+        self.check_memory(stage.bytes + size)?;
+        stage.bytes += size;
+        stage.calls.insert(number, (call, preview));
+        Ok("null".to_owned())
+    }
+
+    fn count_read(&self) -> Result<()> {
+        let most = self.context.toolbox.0.settings.scripts.max_calls;
+        if self.reads.fetch_add(1, Ordering::Relaxed) < most {
+            return Ok(());
+        }
+        let message = format!("a script makes at most {most} reads (`gateway.scripts.max_calls`)");
+        Err(Error::new(ErrorCode::BudgetExceeded, message))
+    }
+
+    fn check_memory(&self, bytes: usize) -> Result<()> {
+        if bytes <= self.context.toolbox.0.settings.max_held_bytes {
+            return Ok(());
+        }
+        let message = "the script's arguments take too much memory (`gateway.max_held_bytes`)";
+        Err(Error::new(ErrorCode::LimitExceeded, message))
+    }
+
+    /// A script gets only a result's data, so its model is told the rest.
+    fn warn(&self, route: &str, warning: &str) {
+        let mut warnings = locked(&self.warnings);
+        if warnings.len() < MOST_WARNINGS {
+            warnings.insert(format!("{route}: {}", text::shorten(warning, WARNING_CHARS)));
+        }
+    }
+}
