@@ -55,6 +55,10 @@ pub(crate) fn follow(
         return Err(Error::limit(chain, max, "max_redirects"));
     }
     request.target = target_without_echoes(request, &url, is_anonymous);
+    if is_anonymous && holds_credential(request) {
+        let message = format!("{from} redirects to {} with a credential in the URL", url.origin());
+        return Err(Error::new(ErrorCode::NetworkDenied, message));
+    }
     request.origin = url.origin().clone();
     if is_anonymous {
         anonymise(request);
@@ -118,6 +122,11 @@ fn target_without_echoes(request: &Request<'_>, url: &Url, is_anonymous: bool) -
         [] => url.path().to_owned(),
         kept => format!("{}?{}", url.path(), kept.join("&")),
     }
+}
+
+/// A credential in the path, or under another name in the query, cannot just be left out.
+fn holds_credential(request: &Request<'_>) -> bool {
+    request.credentials.is_some_and(|all| all.masker().occurs_in(request.target.as_bytes()))
 }
 
 /// Leaves a plain download: no credential, body or header of the sender's own.

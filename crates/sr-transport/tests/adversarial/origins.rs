@@ -145,3 +145,17 @@ async fn a_listed_origin_gets_no_credential_pin_or_body() {
     );
     assert_eq!(other.connections(), 0);
 }
+
+#[tokio::test]
+async fn a_redirect_that_would_carry_a_credential_away_is_refused() {
+    let [home, listed] = [(); 2].map(|()| Mock::start().unwrap());
+    let origins = [url(&listed, "/").origin().clone()];
+    let credentials = auth(json!({"bearer": TOKEN}));
+    for target in [format!("/bot{TOKEN}/file"), format!("/file?from=%2Fx%3Fkey%3D{TOKEN}")] {
+        home.on("/x", Reply::redirect(listed.url(&target)));
+        let request = Request::get(&url(&home, "/x")).credentials(&credentials);
+        let error = client().send(request.redirects_to(&origins, 5, vec![])).await.unwrap_err();
+        assert_eq!((error.code(), listed.connections()), (ErrorCode::NetworkDenied, 0));
+        assert!(!json!(error).to_string().contains(TOKEN));
+    }
+}
