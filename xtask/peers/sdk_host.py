@@ -1,6 +1,7 @@
 """An MCP host on the official Python SDK. Usage: sdk_host.py JOB
 
 The job is JSON: `server` (a URL or a command line), `revision` and `calls`.
+In a call's arguments, `{"earlier": "/a/b"}` stands for that part of the result before it.
 """
 
 import asyncio
@@ -28,6 +29,16 @@ class User:
         return types.ElicitResult(action="accept", content=dict.fromkeys(boxes, True))
 
 
+def filled(value: object, earlier: dict[str, Any]) -> object:
+    if not isinstance(value, dict):
+        return value
+    if "earlier" not in value:
+        return {key: filled(member, earlier) for key, member in value.items()}
+    for key in value["earlier"].split("/")[1:]:
+        earlier = earlier[key]
+    return earlier
+
+
 async def converse(job: dict[str, Any]) -> dict[str, Any]:
     server = job["server"]
     if isinstance(server, list):
@@ -36,10 +47,12 @@ async def converse(job: dict[str, Any]) -> dict[str, Any]:
     mode = "legacy" if job["revision"] < "2026" else "auto"
     async with Client(server, mode=mode, elicitation_callback=user.answer) as client:
         tools = [tool.name for tool in (await client.list_tools()).tools]
-        results = []
+        results: list[dict[str, Any]] = []
         for call in job["calls"]:
             user.approves, user.prompts = call.get("approve", False), []
-            result = await client.call_tool(call["tool"], call["arguments"])
+            earlier = results[-1]["structuredContent"] if results else {}
+            arguments = {key: filled(it, earlier) for key, it in call["arguments"].items()}
+            result = await client.call_tool(call["tool"], arguments)
             results.append(
                 result.model_dump(mode="json", by_alias=True) | {"prompts": user.prompts}
             )

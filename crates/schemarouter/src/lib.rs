@@ -39,11 +39,13 @@ pub use sr_model::{
     Call, Effect, Error, ErrorCode, Fingerprint, LimitSettings, Outcome, Profile, RequestPreview,
     Result, Upstream, Url,
 };
+pub use sr_ports::options::{Declared as DeclaredPaging, PagingOptions};
 pub use sr_runtime::{
     AutoApply, BoxFuture, Browse, Describe, Description, DryRun, Failure, Functions, Group, Hit,
     Hits, ListedRoute, Listing, Output, Principal, ResponseMode, Retry, Route, Router,
     RouterBuilder, Run, RunBuilder, Search, ToolOptions, View, WatchOptions,
 };
+pub use sr_schema::{File, Paging};
 #[cfg(feature = "toolbox")]
 pub use sr_toolbox::{self as toolbox, Toolbox};
 pub use sr_transport::{Auth, Secret};

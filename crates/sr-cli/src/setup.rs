@@ -75,10 +75,15 @@ impl App {
 
     /// A run for the command line's principal, which asks for approvals on the terminal.
     pub(crate) fn start_run(&self, router: &Router) -> Run {
+        self.prepare_run(router).start()
+    }
+
+    /// [`App::start_run`], before it starts.
+    pub(crate) fn prepare_run(&self, router: &Router) -> schemarouter::RunBuilder {
         let run = router.run().principal(self.options.principal());
         match TerminalApprover::if_attended() {
-            Some(approver) => run.approver(approver).start(),
-            None => run.start(),
+            Some(approver) => run.approver(approver),
+            None => run,
         }
     }
 

@@ -11,7 +11,7 @@ use schemarouter::{
 };
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use sr_gateway::{Gateway, GatewaySettings};
+use sr_gateway::{Gateway, GatewaySettings, LocalFiles};
 use sr_llm::ModelSettings;
 use sr_model::{Fingerprint, Result};
 use sr_otel::OtelSettings;
@@ -52,6 +52,8 @@ pub struct Config {
     pub budget: Budget,
     /// What a failure to keep an audit record means.
     pub audit: AuditMode,
+    /// Decoded here, and kept in `gateway`.
+    pub(crate) local_files: LocalFiles,
     /// How endpoints are found.
     pub search: SearchSettings,
     /// The language model, for planning and for reading documentation.
@@ -117,6 +119,7 @@ impl std::fmt::Debug for Written {
 impl Config {
     pub(crate) fn decode(decoder: &Decoder, root: Value, file: &ConfigFile) -> Result<Self> {
         let (path, own_keys) = (file.path(), file.protocols.own_keys());
+        let named_files = crate::local_files::named_files(&root);
         let mut sections: Map<_, _> = decoder.decode::<Option<_>>("", root)?.unwrap_or_default();
         enable_if_bare(&mut sections, "store");
         // A section whose entries are all commented out is null.
@@ -128,6 +131,7 @@ impl Config {
         config.model = config.model.map(|model| model.relative_to(storage::folder_of(path)));
         config.gateway = config.gateway.relative_to(storage::folder_of(path));
         config.plugins.start_from(storage::folder_of(path));
+        config.settle_local_files(file, named_files);
         for (name, entry) in std::mem::take(&mut config.entries) {
             config
                 .written

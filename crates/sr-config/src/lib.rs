@@ -23,6 +23,7 @@ mod entry;
 mod file;
 mod hosts;
 mod import;
+mod local_files;
 mod lock;
 mod logins;
 mod models;

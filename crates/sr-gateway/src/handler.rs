@@ -15,7 +15,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::http::Cancellable;
 use crate::message::Arguments;
-use crate::{Gateway, prompt, reply, seconds};
+use crate::{Gateway, progress, prompt, reply, seconds};
 
 const UNKNOWN_STATE: &str = "the `requestState` is used, has expired or belongs to another call; \
     nothing was sent, so make the call anew";
@@ -84,7 +84,14 @@ impl Handler {
             if let Some(cancellable) = &cancellable {
                 request = request.cancelled_by(cancellable.token());
             }
-            match state.toolbox.handle(request).await {
+            let step = match progress::token(&context.meta, &arguments.json) {
+                Some(token) => {
+                    Box::pin(progress::reporting(&state.toolbox, request, token, &context.peer))
+                        .await
+                }
+                None => state.toolbox.handle(request).await,
+            };
+            match step {
                 Step::Done(done) => return Ok(reply::result(&done).into()),
                 Step::Ask(asked) => question = Some(asked),
                 Step::UnknownTool(error) => return Err(reply::unknown_tool(&error)),

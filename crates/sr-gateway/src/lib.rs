@@ -33,6 +33,7 @@ mod handler;
 mod http;
 mod message;
 mod metrics;
+mod progress;
 mod prompt;
 mod reply;
 mod scripts;
@@ -47,7 +48,7 @@ pub use gateway::{Gateway, GatewayBuilder};
 pub use http::{HttpServer, raise_open_file_limit};
 pub use settings::{GatewaySettings, LogLevel};
 use sr_model::{Error, ErrorCode};
-pub use sr_toolbox::{Engine, LimitSettings, MemoryStore, Mode, Per, ScriptSettings};
+pub use sr_toolbox::{Engine, LimitSettings, LocalFiles, MemoryStore, Mode, Per, ScriptSettings};
 
 fn invalid_config(message: impl Into<String>) -> Error {
     Error::new(ErrorCode::InvalidConfig, message)

@@ -46,6 +46,11 @@ pub struct GatewaySettings {
     pub approval_seconds: NonZeroU32,
     /// The life of a cut result's pages.
     pub cursor_seconds: NonZeroU32,
+    /// The life of a file handle.
+    pub file_seconds: NonZeroU32,
+    /// The folders of `$path` and `save_to`. A configuration has them in a section of their own.
+    #[serde(skip)]
+    pub local_files: crate::LocalFiles,
     /// The life of a staged batch.
     pub batch_seconds: NonZeroU32,
     /// The calls of one batch.
@@ -96,6 +101,8 @@ impl GatewaySettings {
         tools.limits = self.limits.clone();
         tools.approval_seconds = self.approval_seconds;
         tools.cursor_seconds = self.cursor_seconds;
+        tools.file_seconds = self.file_seconds;
+        tools.local_files = self.local_files.clone();
         tools.batch_seconds = self.batch_seconds;
         tools.max_batch_calls = self.max_batch_calls;
         tools.scripts = self.scripts.clone().unwrap_or_else(|| scripts::switched(false));
@@ -118,6 +125,8 @@ impl Default for GatewaySettings {
             limits: tools.limits,
             approval_seconds: tools.approval_seconds,
             cursor_seconds: tools.cursor_seconds,
+            file_seconds: tools.file_seconds,
+            local_files: tools.local_files,
             batch_seconds: tools.batch_seconds,
             max_batch_calls: tools.max_batch_calls,
             scripts: None,

@@ -132,22 +132,27 @@ impl ApprovalRequest {
     ) -> Self {
         let endpoint = call.endpoint().clone();
         // The preview is left out: it may hold a request id or a multipart boundary.
-        let exact =
+        let mut exact =
             json!([endpoint.route(), call.arguments(), principal, endpoint.fingerprint(), binding]);
+        let arguments = crate::caller_arguments(call);
+        if !call.files().is_empty() {
+            // Names and media types are sent too.
+            exact = json!([exact, arguments]);
+        }
         // Another media type is another variant, whose fingerprint is its own.
         let first = Fingerprint::of("approval", &exact);
         let full = endpoint.full_fingerprint();
         let has_more = settings.is_some() || full != endpoint.fingerprint();
         let second = has_more.then(|| Fingerprint::of("approval", &json!([first, full, settings])));
         Self {
-            arguments: crate::caller_arguments(call),
+            arguments,
             principal: principal.cloned(),
             decision: decision.clone(),
             digest: second.unwrap_or(first),
             earlier_digest: second.map(|_| first),
             endpoint,
             binding,
-            preview,
+            preview: call.without_file_content(preview),
         }
     }
 
@@ -161,7 +166,7 @@ impl ApprovalRequest {
         &self.endpoint
     }
 
-    /// The caller's arguments, without the pinned ones.
+    /// The caller's arguments, without the pinned ones. A file is its name, size and digest.
     pub fn arguments(&self) -> &Map<String, Value> {
         &self.arguments
     }

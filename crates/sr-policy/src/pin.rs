@@ -67,8 +67,7 @@ fn is_blank(value: &Value) -> bool {
 
 /// A call's arguments without the pinned ones, which is what may be stored or traced.
 pub fn caller_arguments(call: &ValidCall) -> Map<String, Value> {
-    let given = call.arguments().iter().filter(|(name, _)| !call.pinned().contains(name));
-    given.map(|(name, value)| (name.clone(), value.clone())).collect()
+    call.shown_arguments()
 }
 
 fn missing(attribute: &str) -> Error {

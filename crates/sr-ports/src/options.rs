@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use sr_change::Amendment;
+pub use sr_paging::{Declared, PagingOptions};
 use sr_policy::Pin;
 use sr_schema::{ResponseMode, ValidationSettings};
 
@@ -30,6 +31,8 @@ pub struct ToolOptions {
     pub responses: ResponseMode,
     /// Bounds on schemas, and whether keywords that cannot be evaluated are tolerated.
     pub validation: ValidationSettings,
+    /// How its lists are paged, and how much of one is fetched.
+    pub paging: PagingOptions,
     /// Whether and how failed attempts are repeated.
     pub retry: Retry,
     /// How the source is kept up to date. Without it, nothing refreshes by itself.

@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 use serde_json::Value;
 use sr_change::{Amendment, classify_read_only, filter};
 use sr_model::text::closest;
-use sr_model::{Endpoint, Error, ErrorCode, Finding, Result, ToolSpec};
+use sr_model::{Endpoint, Error, ErrorCode, Finding, ParameterSpec, Result, ToolSpec};
+use sr_paging::Scheme;
 use sr_plan::ToolIndex;
 use sr_policy::{PathIndex, Pin};
 use sr_ports::ToolOptions;
@@ -26,6 +27,8 @@ pub(crate) struct Contract {
     pub(crate) hidden: Hidden,
     pub(crate) index: ToolIndex,
     paths: OnceLock<PathIndex>,
+    /// By endpoint.
+    paging: Vec<OnceLock<Box<Scheme>>>,
 }
 
 impl Contract {
@@ -44,6 +47,7 @@ impl Contract {
             }
         }
         options.hide.iter().try_for_each(|id| check_hidden(&tool, id))?;
+        options.paging.check(imported)?;
         let is_left_out = |finding: &Finding| {
             let route = finding.route.as_ref().and_then(|route| route.split_once('.'));
             route.is_some_and(|(_, name)| {
@@ -56,10 +60,18 @@ impl Contract {
             index: ToolIndex::new(tool.clone(), &options.hide, options.pin.keys()),
             findings: findings.iter().filter(|it| !is_left_out(it)).cloned().collect(),
             imported: imported.clone(),
+            paging: tool.endpoints().map(|_| OnceLock::new()).collect(),
             tool,
             amendments,
             paths: OnceLock::new(),
         })
+    }
+
+    /// How one of its endpoints is paged.
+    pub(crate) fn paging(&self, endpoint: &Endpoint, options: &ToolOptions) -> Option<&Scheme> {
+        let is_pinned = |it: &ParameterSpec| options.pin.keys().any(|pin| pin_covers(pin, it));
+        let recognise = || Box::new(Scheme::new(endpoint, &options.paging, is_pinned));
+        Some(&**self.paging.get(endpoint.index())?.get_or_init(recognise))
     }
 
     /// The paths of all that the server offers, excluded endpoints too.

@@ -2,10 +2,10 @@
 
 use indexmap::IndexMap;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use sr_model::{Error, Outcome, RequestPreview};
 use sr_policy::Decision;
-use sr_schema::{Answer, Data};
+use sr_schema::{Answer, Data, Paging};
 
 /// A validated, projected result. It serialises as `{"ok": true, "data", "warnings", "headers"}`.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +22,10 @@ pub struct Output {
     pub opaque: bool,
     /// MCP content blocks that came beside the data. They are serialised only if there are any.
     pub content: Vec<Value>,
+    /// All the arguments of the call that gives the next records, if the upstream has more.
+    pub next_arguments: Option<Map<String, Value>>,
+    /// How far [`Run::all_pages`](crate::Run::all_pages) got.
+    pub paging: Option<Paging>,
 }
 
 impl TryFrom<&Answer> for Output {
@@ -35,6 +39,8 @@ impl TryFrom<&Answer> for Output {
             headers: answer.headers.clone(),
             opaque: !matches!(answer.data, Data::Json(_)),
             content: answer.content.clone(),
+            next_arguments: answer.next_arguments.clone(),
+            paging: answer.paging.clone(),
         })
     }
 }
@@ -55,12 +61,19 @@ pub struct Failure<'a>(pub &'a Error);
 
 impl Serialize for Output {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut object = envelope(serializer, true, 3 + usize::from(!self.content.is_empty()))?;
+        let more = [!self.content.is_empty(), self.next_arguments.is_some(), self.paging.is_some()];
+        let mut object = envelope(serializer, true, 3 + more.into_iter().filter(|it| *it).count())?;
         object.serialize_field("data", &self.data)?;
         object.serialize_field("warnings", &self.warnings)?;
         object.serialize_field("headers", &self.headers)?;
         if !self.content.is_empty() {
             object.serialize_field("content", &self.content)?;
+        }
+        if let Some(arguments) = &self.next_arguments {
+            object.serialize_field("next_arguments", arguments)?;
+        }
+        if let Some(paging) = &self.paging {
+            object.serialize_field("paging", paging)?;
         }
         object.end()
     }

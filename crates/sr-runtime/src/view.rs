@@ -81,7 +81,8 @@ impl View {
         let policy = ruling.decision().clone();
         let permit = ruling.permit()?;
         let selection = target.select(permit.call(), &target.hidden(self.principal()))?;
-        Ok(DryRun { request: target.invoker().preview_with(permit.call(), &selection)?, policy })
+        let request = target.invoker().preview_with(permit.call(), &selection)?;
+        Ok(DryRun { request: permit.call().without_file_content(request), policy })
     }
 
     pub(crate) fn present(&self, target: Target<'_>) -> Route {

@@ -1,10 +1,10 @@
 //! A reply once it is validated, with hidden fields gone and the selection applied.
 
 use indexmap::IndexMap;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use sr_model::Result;
 
-use crate::{Blob, JsonText, NextPage};
+use crate::{Blob, JsonText, NextPage, Page, Paging};
 
 /// What a caller may see of a reply. No tree has been built for it.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +20,14 @@ pub struct Answer {
     pub content: Vec<Value>,
     /// Where the records continue. It may hold pinned values, so it is for trusted code only.
     pub next: Option<NextPage>,
+    /// The media type that the upstream named, in lower case and without parameters.
+    pub media_type: Option<String>,
+    /// All the arguments of the call that gives the next records. They hold no pin.
+    pub next_arguments: Option<Map<String, Value>>,
+    /// How far it got, if all pages were asked for.
+    pub paging: Option<Paging>,
+    /// The reply as a page, if its endpoint may have several. It is for trusted code only.
+    pub page: Option<Box<Page>>,
 }
 
 /// The result inside an [`Answer`].
@@ -37,7 +45,8 @@ pub enum Data {
 }
 
 impl Answer {
-    /// `{"ok": true, "data", "warnings", "headers"}`, and `"content"` if there is any.
+    /// `{"ok": true, "data", "warnings", "headers"}`, and those of `"content"`,
+    /// `"next_arguments"` and `"paging"` that it has.
     pub fn to_json(&self) -> String {
         let written;
         let data = match &self.data {
@@ -52,8 +61,17 @@ impl Answer {
             [] => String::new(),
             blocks => format!(r#","content":{}"#, json!(blocks)),
         };
-        let data = data.as_str();
-        format!(r#"{{"ok":true,"data":{data},"warnings":{warnings},"headers":{headers}{content}}}"#)
+        let (data, paging) = (data.as_str(), self.paging_members());
+        format!(
+            r#"{{"ok":true,"data":{data},"warnings":{warnings},"headers":{headers}{content}{paging}}}"#
+        )
+    }
+
+    /// Those of the members `next_arguments` and `paging` that it has, each after a comma.
+    pub fn paging_members(&self) -> String {
+        let next =
+            self.next_arguments.iter().map(|it| format!(r#","next_arguments":{}"#, json!(it)));
+        next.chain(self.paging.iter().map(|it| format!(r#","paging":{}"#, json!(it)))).collect()
     }
 }
 

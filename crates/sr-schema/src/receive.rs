@@ -20,10 +20,12 @@ pub(crate) struct Receiver<'a> {
     /// The output that describes the reply, if it has a schema.
     pub(crate) schema: Option<(Declared, &'a Piece)>,
     pub(crate) warnings: Vec<String>,
+    /// The data before fields were selected, if any were.
+    pub(crate) unselected: Option<JsonText>,
 }
 
 impl Receiver<'_> {
-    pub(crate) fn receive(mut self, reply: Reply) -> Result<Answer> {
+    pub(crate) fn receive(mut self, reply: Reply) -> Result<(Answer, Option<JsonText>)> {
         let Reply { body, status, media_type, mut headers, mut warnings, mut content, mut next } =
             reply;
         let hidden = self.selection.hidden();
@@ -55,7 +57,19 @@ impl Receiver<'_> {
             Body::Opaque(Value::Null) => self.nothing(status),
             Body::Opaque(value) => self.opaque(value),
         };
-        Ok(Answer { data, warnings: self.warnings, headers, content, next })
+        let (warnings, next_arguments, paging, page) = (self.warnings, None, None, None);
+        let answer = Answer {
+            data,
+            warnings,
+            headers,
+            content,
+            next,
+            media_type,
+            next_arguments,
+            paging,
+            page,
+        };
+        Ok((answer, self.unselected))
     }
 
     fn json(&mut self, mut text: String) -> Result<Data> {
@@ -85,7 +99,7 @@ impl Receiver<'_> {
         }
         let text = normalize::apply(selection, text, self.deadline)?;
         Ok(Data::Json(match selection.shape() {
-            Some(shape) => text.select(shape, self.deadline)?,
+            Some(shape) => self.unselected.insert(text).select(shape, self.deadline)?,
             None => text,
         }))
     }

@@ -3,7 +3,9 @@
 use std::fmt;
 
 use serde_json::{Map, Value};
-use sr_model::Endpoint;
+use sr_model::{Endpoint, Location, RequestPreview};
+
+use crate::SentFile;
 
 /// A call whose arguments, pins included, satisfy its endpoint's input schema.
 ///
@@ -21,6 +23,7 @@ pub struct ValidCall {
     pub(crate) arguments: Map<String, Value>,
     pub(crate) pinned: Vec<String>,
     pub(crate) fields: Vec<String>,
+    pub(crate) files: Vec<SentFile>,
 }
 
 impl ValidCall {
@@ -44,6 +47,51 @@ impl ValidCall {
     /// [`Selection::new`](crate::Selection::new) checks them, once policy has allowed the call.
     pub fn fields(&self) -> &[String] {
         &self.fields
+    }
+
+    /// The file values that the caller gave.
+    pub fn files(&self) -> &[SentFile] {
+        &self.files
+    }
+
+    /// The file whose content is `value`, which must be borrowed from [`ValidCall::arguments`].
+    pub fn file_at(&self, value: &Value) -> Option<&SentFile> {
+        let holds =
+            |it: &&SentFile| it.at.get(&self.arguments).is_some_and(|it| std::ptr::eq(it, value));
+        self.files.iter().find(holds)
+    }
+
+    /// The caller's arguments for people to read: each file is its name, size and digest.
+    pub fn shown_arguments(&self) -> Map<String, Value> {
+        let given = self.arguments.iter().filter(|(name, _)| !self.pinned.contains(name));
+        let mut shown = given.map(|(name, value)| (name.clone(), value.clone())).collect();
+        self.files.iter().for_each(|file| file.at.set(&mut shown, file.summary.clone()));
+        shown
+    }
+
+    /// If the call has files, puts the arguments that make up the body in the place of its bytes.
+    pub fn without_file_content(&self, mut preview: RequestPreview) -> RequestPreview {
+        if self.files.is_empty() {
+            return preview;
+        }
+        let (mut shown, mut members) = (self.shown_arguments(), Map::new());
+        let given =
+            self.endpoint.parameters.iter().filter(|it| self.arguments.contains_key(&it.name));
+        for parameter in
+            given.filter(|it| it.location.is_body() || it.location == Location::Argument)
+        {
+            // The preview masked what is secret in a pin, and this cannot.
+            let value = shown.shift_remove(&parameter.name).unwrap_or_else(|| "(pinned)".into());
+            if parameter.location == Location::Body {
+                preview.body = value;
+            } else {
+                members.insert(parameter.wire_name.clone(), value);
+            }
+        }
+        if !members.is_empty() {
+            preview.body = members.into();
+        }
+        preview
     }
 }
 

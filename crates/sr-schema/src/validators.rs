@@ -7,11 +7,11 @@ use sr_model::{
     Endpoint, Error, ErrorCode, Finding, FindingCode, Outcome, RawOutput, Result, ToolSpec,
     text::pointer_token,
 };
-use sr_validate::{Deadline, Engine, Piece};
+use sr_validate::{Deadline, Engine, JsonText, Piece};
 
 use crate::{
-    Answer, Data, Reply, ResponseMode, Selection, ValidCall, ValidationSettings, input, output,
-    receive::Receiver,
+    Answer, Data, Reply, ResponseMode, Selection, ValidCall, ValidationSettings, file_arguments,
+    input, output, receive::Receiver,
 };
 
 /// Validates the calls and results of one tool. Making one compiles nothing.
@@ -82,9 +82,10 @@ impl Validators {
                 .context(format_args!("`{}` cannot be called", endpoint.route())));
         }
         let (endpoint, pieces) = self.pieces(endpoint)?;
+        let files = file_arguments::unpack(&endpoint, &mut arguments)?;
         let pinned = input::apply_pins(&endpoint, &mut arguments, pins)?;
         input::drop_nulls(&endpoint, &mut arguments, &pinned);
-        let call = ValidCall { endpoint, arguments, pinned, fields };
+        let call = ValidCall { endpoint, arguments, pinned, fields, files };
         input::validate(self.engine(), pieces, &self.settings, &call, deadline)?;
         Ok(call)
     }
@@ -105,12 +106,25 @@ impl Validators {
         mode: ResponseMode,
         deadline: &Deadline,
     ) -> Result<Answer> {
+        self.validate_page(selection, reply, mode, deadline).map(|(answer, _)| answer)
+    }
+
+    /// [`Validators::validate_reply`], and the data before fields were selected, if any were.
+    /// Hidden fields are gone from that too.
+    pub fn validate_page(
+        &self,
+        selection: &Selection,
+        reply: Reply,
+        mode: ResponseMode,
+        deadline: &Deadline,
+    ) -> Result<(Answer, Option<JsonText>)> {
         let receive = |(endpoint, pieces): (Endpoint, &Pieces)| {
             let declared = output::choose(&endpoint, &reply);
             let schema =
                 declared.and_then(|it| Some((it, pieces.outputs.get(it.index)?.as_ref()?)));
             let (engine, warnings) = (self.engine(), Vec::new());
-            Receiver { engine, selection, mode, deadline, schema, warnings }.receive(reply)
+            Receiver { engine, selection, mode, deadline, schema, warnings, unselected: None }
+                .receive(reply)
         };
         let answer = self.pieces(selection.endpoint()).and_then(receive);
         answer.map_err(|error| error.with_outcome(Outcome::Applied))

@@ -7,14 +7,15 @@ use sr_runtime::RunBuilder;
 
 use crate::Step;
 use crate::approval::StoredApprovals;
+use crate::delivery::Delivery;
 use crate::dispatch::Context;
 use crate::result::{self, Origin};
 
 impl Context {
     /// Calls a read-only route and no other. Dropping the future ends the call.
-    pub(crate) async fn read(&self, call: Call) -> Result<Step> {
+    pub(crate) async fn read(&self, call: Call, delivery: Delivery) -> Result<Step> {
         let origin = Origin::of(&call);
-        let step = self.call(self.run().read_only(), call, &origin).await;
+        let step = self.call(self.run().read_only(), call, &delivery, &origin).await;
         step.map_err(|error| match self.is_permitted_write(&origin.route) {
             true => error.with_help("use the `write` tool"),
             false => error,
@@ -22,15 +23,22 @@ impl Context {
     }
 
     /// Calls any route, on a task of its own.
-    pub(crate) async fn write(self, call: Call) -> Result<Step> {
+    pub(crate) async fn write(self, call: Call, delivery: Delivery) -> Result<Step> {
         let origin = Origin::of(&call);
-        self.lasting(|it| async move { it.call(it.run(), call, &origin).await }).await
+        self.lasting(|it| async move { it.call(it.run(), call, &delivery, &origin).await }).await
     }
 
-    async fn call(&self, run: RunBuilder, call: Call, origin: &Origin) -> Result<Step> {
+    async fn call(
+        &self,
+        run: RunBuilder,
+        call: Call,
+        delivery: &Delivery,
+        origin: &Origin,
+    ) -> Result<Step> {
         let approvals = StoredApprovals::new(self);
         let question = Arc::clone(&approvals.question);
-        let result = self.answer(&run.approver(approvals).start(), call).await;
+        let result =
+            self.deliver(&run.approver(approvals).start(), call, delivery, &|| Ok(())).await;
         match (result, question.get()) {
             (Ok(answer), _) => Ok(Step::Done(result::present(self, origin, answer).await)),
             (Err(_), Some(question)) => Ok(Step::Ask(Box::new(question.clone()))),

@@ -4,7 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use sr_model::{Error, Result, text};
-use sr_runtime::{Principal, View};
+use sr_ports::ProgressSink;
+use sr_runtime::{Principal, Progress, View};
 use tokio_util::sync::CancellationToken;
 
 use crate::direct::DirectTool;
@@ -20,6 +21,7 @@ pub struct Request<'a> {
     input: &'a str,
     consent: Consent,
     cancelled: Option<CancellationToken>,
+    progress: Option<Arc<ProgressSink>>,
 }
 
 /// How far a [`Request`] got.
@@ -39,6 +41,7 @@ pub(crate) struct Context {
     pub(crate) principal: Option<Principal>,
     pub(crate) consent: Consent,
     pub(crate) cancelled: Option<CancellationToken>,
+    pub(crate) progress: Option<Arc<ProgressSink>>,
     /// The memory of the parsed input.
     _input: Reservation,
 }
@@ -51,7 +54,14 @@ enum Found {
 impl<'a> Request<'a> {
     /// Calls the tool `name` with `input`, the JSON text of an object. An empty text is `{}`.
     pub fn new(principal: Option<Principal>, name: &'a str, input: &'a str) -> Self {
-        Self { principal, name, input, consent: Consent::Unavailable, cancelled: None }
+        Self {
+            principal,
+            name,
+            input,
+            consent: Consent::Unavailable,
+            cancelled: None,
+            progress: None,
+        }
     }
 
     /// Says whether a user can be asked for approval, or what they answered.
@@ -62,6 +72,11 @@ impl<'a> Request<'a> {
     /// Once `token` is cancelled the call is not sent. One that was sent is still answered.
     pub fn cancelled_by(self, token: CancellationToken) -> Self {
         Self { cancelled: Some(token), ..self }
+    }
+
+    /// Is told how far the call has come, as when it fetches all pages. It must not block.
+    pub fn on_progress(self, sink: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Arc::new(sink)), ..self }
     }
 }
 
@@ -102,11 +117,12 @@ impl Toolbox {
     }
 
     async fn run(&self, tool: Found, request: Request<'_>) -> Result<Step> {
-        let Request { principal, input, consent, cancelled, .. } = request;
+        let Request { principal, input, consent, cancelled, progress, .. } = request;
         let size = parsed_size(input.as_bytes());
         let _input = self.0.trees.reserve(principal.as_ref(), size).await?;
         let input = Input::parse(input, size).await?;
-        let context = Context { toolbox: self.clone(), principal, consent, cancelled, _input };
+        let context =
+            Context { toolbox: self.clone(), principal, consent, cancelled, progress, _input };
         match tool {
             Found::Fixed(tool) => tool.run(context, input).await,
             Found::Direct(tool) => Box::pin(tool.run(context, input)).await,

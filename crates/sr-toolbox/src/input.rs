@@ -72,6 +72,11 @@ impl Input {
         }
     }
 
+    /// It is false when absent.
+    pub(crate) fn flag(&mut self, name: &str) -> Result<bool> {
+        Ok(self.structured(name)?.unwrap_or_default())
+    }
+
     /// An object, whose members are moved and not copied. It is empty when absent.
     pub(crate) fn object(&mut self, name: &str) -> Result<Map<String, Value>> {
         members(name, self.take(name))

@@ -6,7 +6,7 @@ use std::num::{NonZeroU16, NonZeroU32};
 use serde::{Deserialize, Serialize};
 use sr_model::Result;
 
-use crate::{Engine, ScriptSettings, invalid_config};
+use crate::{Engine, LocalFiles, ScriptSettings, invalid_config};
 
 /// Leaves room for data beside the notes of a cut result.
 const LEAST_RESULT_BYTES: usize = 2_000;
@@ -27,6 +27,10 @@ pub struct ToolboxSettings {
     pub approval_seconds: NonZeroU32,
     /// The life of a cut result's pages.
     pub cursor_seconds: NonZeroU32,
+    /// The life of a file handle.
+    pub file_seconds: NonZeroU32,
+    /// The folders of `$path` and `save_to`.
+    pub local_files: LocalFiles,
     /// The life of a staged batch.
     pub batch_seconds: NonZeroU32,
     /// The calls of one batch.
@@ -73,6 +77,8 @@ impl Default for ToolboxSettings {
             limits: Vec::new(),
             approval_seconds: seconds(900),
             cursor_seconds: seconds(600),
+            file_seconds: seconds(3600),
+            local_files: LocalFiles::default(),
             batch_seconds: seconds(3600),
             max_batch_calls: 200,
             script_engine: None,

@@ -42,6 +42,8 @@ pub(crate) struct Lasting {
     pub(crate) results: Arc<dyn ResultStore>,
     pub(crate) observer: Option<Observer>,
     pub(crate) writes: TaskTracker,
+    /// For the files that calls have loaded.
+    pub(crate) loading: Arc<Quota>,
 }
 
 impl Toolbox {
@@ -54,6 +56,7 @@ impl Toolbox {
             results: memory,
             observer: None,
             writes: TaskTracker::new(),
+            loading: Arc::new(Quota::new(4 * sr_files::MAX_BYTES)),
         };
         ToolboxBuilder { router, settings: ToolboxSettings::default(), lasting }
     }
@@ -189,7 +192,7 @@ impl ToolboxBuilder {
         self
     }
 
-    /// Where staged batches and the rest of cut results are kept.
+    /// Where files, staged batches and the rest of cut results are kept.
     pub fn results(mut self, results: Arc<dyn ResultStore>) -> Self {
         self.lasting.results = results;
         self

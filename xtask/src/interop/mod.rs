@@ -6,6 +6,7 @@ mod cli;
 mod conformance;
 mod fastmcp;
 mod gitea;
+mod jobs;
 mod json_rpc;
 mod kubernetes;
 mod lab;
@@ -35,6 +36,7 @@ struct Peer {
 const PEERS: &[Peer] = &[
     Peer { name: "gitea", needs: &[Conda], run: gitea::run },
     Peer { name: "kubernetes", needs: &[Conda], run: kubernetes::run },
+    Peer { name: "gitea-jobs", needs: &[Conda, Pip], run: jobs::run },
     Peer { name: "gitea-login", needs: &[Conda, Npm], run: login::gitea::run },
     Peer { name: "oidc-provider", needs: &[Npm], run: login::oidc::run },
     Peer { name: "prism", needs: &[Npm], run: prism::run },

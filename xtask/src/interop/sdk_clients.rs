@@ -60,17 +60,7 @@ impl Host {
     fn converse(&self, lab: &Lab, cli: &Cli, url: &str, repository: &str) -> Result<Transcript> {
         let server = match self.transport {
             Transport::Http => json!(url),
-            Transport::Stdio => {
-                let mut command = cli.command();
-                command.arg("serve");
-                // The SDKs start a server with next to no environment.
-                let variables = command.get_envs().map(|(name, value)| {
-                    format!("{}={}", name.display(), value.unwrap_or_default().display())
-                });
-                let line = iter::once(command.get_program()).chain(command.get_args());
-                let line = line.map(|part| part.display().to_string());
-                iter::once("env".to_owned()).chain(variables).chain(line).collect()
-            }
+            Transport::Stdio => stdio_server(cli),
         };
         let job = json!({"server": server, "revision": self.revision, "calls": calls(repository)});
         let mut host = Process::spawn(lab.programs.script(self.script)?.arg(job.to_string()))?;
@@ -109,6 +99,19 @@ impl Host {
             same(titles, json!([{"title": APPROVED_ISSUE}, {"title": FIRST_ISSUE}]))
         });
     }
+}
+
+/// The command line with which a host starts the gateway.
+pub(super) fn stdio_server(cli: &Cli) -> Value {
+    let mut command = cli.command();
+    command.arg("serve");
+    // The SDKs start a server with next to no environment.
+    let variables = command
+        .get_envs()
+        .map(|(name, value)| format!("{}={}", name.display(), value.unwrap_or_default().display()));
+    let line = iter::once(command.get_program()).chain(command.get_args());
+    let line = line.map(|part| part.display().to_string());
+    iter::once("env".to_owned()).chain(variables).chain(line).collect()
 }
 
 const APPROVED_ISSUE: &str = "Approved by the user";

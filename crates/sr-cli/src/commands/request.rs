@@ -5,6 +5,7 @@ use std::{fs, io, io::Read};
 use clap::Args;
 use schemarouter::{Call, Error, ErrorCode, Result, View, contract::Endpoint};
 use serde_json::{Map, Value};
+use sr_gateway::LocalFiles;
 
 use crate::{options::pair, setup::usage};
 
@@ -12,7 +13,7 @@ use crate::{options::pair, setup::usage};
 pub(crate) struct Request {
     /// The endpoint, as SOURCE.ENDPOINT
     pub(super) route: String,
-    /// Arguments, typed by the endpoint's schema
+    /// Arguments, typed by the endpoint's schema; where one takes bytes, @FILE reads them
     #[arg(value_name = "NAME=VALUE", value_parser = pair)]
     pairs: Vec<(String, String)>,
     /// Arguments as a JSON object; @FILE and @- read it
@@ -34,7 +35,13 @@ impl Request {
         let endpoint = chosen.as_ref().unwrap_or(endpoint);
         let mut arguments = read_arguments(self.json_arguments.as_deref())?;
         for (name, text) in &self.pairs {
-            let value = sr_schema::parse_argument(endpoint, name, text);
+            let file = text.strip_prefix('@').and_then(|path| {
+                sr_schema::file_argument(endpoint, name, || {
+                    LocalFiles::read_unlisted(path.as_ref())
+                })
+            });
+            let value =
+                file.unwrap_or_else(|| Ok(sr_schema::parse_argument(endpoint, name, text)))?;
             if arguments.insert(name.clone(), value).is_some() {
                 return Err(invalid(format!("`{name}` is given twice"))
                     .with_help(format!("write a list as `{name}=a,b`")));

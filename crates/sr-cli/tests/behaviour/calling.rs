@@ -56,3 +56,36 @@ fn refusals_and_dry_runs_send_nothing() {
     assert_eq!(project.json("explain shop.deleteOrder id=7", 0)["verdict"], "ask");
     assert!(shop.requests_to("/v1/*").is_empty());
 }
+
+#[test]
+fn files_go_up_and_down_and_pages_are_joined() {
+    let upstream = Mock::serving(|request| match (request.path(), request.query("page")) {
+        ("/echo", _) => sr_demo::Reply::bytes("application/pdf", request.body.clone()),
+        (_, None) => sr_demo::Reply::json(json!([1])).header("Link", "</list?page=2>; rel=next"),
+        (_, Some(_)) => sr_demo::Reply::json(json!([2])),
+    });
+    let upstream = upstream.unwrap();
+    let query = |name, kind| json!([{"name": name, "in": "query", "schema": {"type": kind}}]);
+    let body = json!({"content": {"application/pdf": {}}});
+    let document = json!({"openapi": "3.0.3", "paths": {
+        "/echo": {"post": {"operationId": "echo", "parameters": query("to", "string"), "requestBody": body}},
+        "/list": {"get": {"operationId": "list", "parameters": query("page", "integer")}},
+    }});
+    let project = Project::configured(&json!({
+        "sources": {"s": {"file": "api.json", "base_url": upstream.url("")}},
+        "policy": [{"allow": "*"}],
+    }));
+    project.write("api.json", document.to_string());
+    project.write("a.pdf", b"%PDF\xff");
+
+    project.json("call s.echo to=@ann body=@a.pdf --output b.pdf", 0);
+    assert_eq!(std::fs::read(project.path("b.pdf")).unwrap(), b"%PDF\xff");
+    assert_eq!(upstream.take_requests()[0].query("to").unwrap(), "@ann");
+    project.json("call s.echo body=@missing.pdf", 1);
+    project.json("call s.echo body=@a.pdf --output missing/b.pdf", 2);
+    assert!(upstream.requests().is_empty());
+
+    let all = project.json("call s.list --all-pages", 0);
+    assert_eq!(all["data"], json!([1, 2]));
+    assert_eq!(all["paging"], json!({"pages": 2, "complete": true}));
+}

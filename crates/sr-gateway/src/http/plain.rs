@@ -16,7 +16,7 @@ use super::{Response, json_response};
 use crate::gateway::State;
 use crate::handler::Admitted;
 use crate::message::{CallParams, Message};
-use crate::{prompt, reply};
+use crate::{progress, prompt, reply};
 
 const VERSION: &str = "mcp-protocol-version";
 const STATELESS: ProtocolVersion = ProtocolVersion::V_2026_07_28;
@@ -44,6 +44,9 @@ impl<'a> PlainCall<'a> {
 
         let is_stateless = is_stateless(head);
         let meta = optional(params.meta)?;
+        if meta.as_ref().and_then(|meta| progress::token(meta, params.arguments())).is_some() {
+            return None;
+        }
         let consent = match is_stateless {
             true => stateless_consent(head, params, &meta?)?,
             false => earlier_consent(head, meta.as_ref(), session)?,

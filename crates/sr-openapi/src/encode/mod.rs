@@ -54,6 +54,7 @@ pub fn encode(call: &ValidCall) -> Result<WireRequest> {
 
 /// A value on its way out: an argument, or one member of a form that was given whole.
 struct Argument<'a> {
+    call: &'a ValidCall,
     parameter: &'a ParameterSpec,
     /// The name on the wire.
     name: &'a str,
@@ -103,6 +104,7 @@ fn arguments<'a>(call: &'a ValidCall, layout: &RequestLayout) -> Result<Vec<Argu
     given
         .map(|(parameter, value)| {
             Ok(Argument {
+                call,
                 parameter,
                 name: &parameter.wire_name,
                 value,

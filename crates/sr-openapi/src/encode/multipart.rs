@@ -41,7 +41,8 @@ fn boundary(parts: &[Vec<u8>]) -> String {
 
 fn part(of: &Argument<'_>, Pair { key, content }: Pair) -> Result<Vec<u8>> {
     // Servers disagree on how these are escaped in a name, and unescaped they would end the header.
-    if key.contains(|c: char| c.is_control() || matches!(c, '"' | '\\')) {
+    let ends_header = |c: char| c.is_control() || matches!(c, '"' | '\\');
+    if key.contains(ends_header) {
         return Err(of.invalid("would name a part with a quote, backslash or control character"));
     }
     let (headers, bytes) = match content {
@@ -53,8 +54,9 @@ fn part(of: &Argument<'_>, Pair { key, content }: Pair) -> Result<Vec<u8>> {
             (format!("\r\nContent-Type: {media_type}"), body::in_charset(text, &media_type)?)
         }
         // Servers take a part for a file only if it has a file name.
-        Content::Bytes(bytes, media_type) => {
-            (format!("; filename=\"{key}\"\r\nContent-Type: {media_type}"), bytes)
+        Content::Bytes(bytes, media_type, name) => {
+            let name = name.as_ref().unwrap_or(&key).replace(|c| ends_header(c) || c == '/', "_");
+            (format!("; filename=\"{name}\"\r\nContent-Type: {media_type}"), bytes)
         }
     };
     let mut part =

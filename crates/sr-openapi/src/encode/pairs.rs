@@ -23,8 +23,8 @@ pub(super) enum Content {
     Joined(Vec<String>, Style),
     /// Text of a media type.
     Typed(String, String),
-    /// A file, and its media type.
-    Bytes(Vec<u8>, String),
+    /// A file, its media type and its name.
+    Bytes(Vec<u8>, String, Option<String>),
 }
 
 /// The members of a form that was given as one argument, each with its declared layout.
@@ -82,7 +82,7 @@ pub(super) fn url_encoded<'a>(
         |Pair { key, content }| {
             let value = match content {
                 Content::Text(text) | Content::Typed(text, _) => write(text.as_bytes(), whole),
-                Content::Bytes(bytes, _) => write(&bytes, whole),
+                Content::Bytes(bytes, ..) => write(&bytes, whole),
                 Content::Joined(items, style) => {
                     style::join_escaped(argument, &items, style, |text| escape(text, item))?
                 }
@@ -185,7 +185,13 @@ fn by_content(argument: &Argument<'_>) -> Result<Vec<Pair>> {
                 return Err(argument.undefined("has a null item, which a form cannot hold"));
             }
             (Some(Format::Binary), _) => {
-                Content::Bytes(body::bytes(argument, value)?, media_type(media::BYTES))
+                let file = argument.call.file_at(value);
+                let given = file.and_then(|file| file.media_type.clone());
+                let media_type = given
+                    .filter(|it| it != media::BYTES)
+                    .unwrap_or_else(|| media_type(media::BYTES));
+                let name = file.and_then(|file| file.name.clone());
+                Content::Bytes(body::bytes(argument, value)?, media_type, name)
             }
             (format, _) => {
                 let text = style::formatted(argument, format.unwrap_or(Format::Json), value)?;

@@ -12,6 +12,7 @@ mod attempts;
 mod check;
 mod gate;
 mod journal;
+mod pages;
 mod retry;
 mod send;
 mod work;

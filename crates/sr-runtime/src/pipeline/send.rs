@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde_json::Value;
 use sr_model::{Error, ErrorCode, Outcome, Result};
 use sr_ports::{BoxFuture, CallContext};
-use sr_schema::{Answer, Deadline, NextPage, Reply, Selection};
+use sr_schema::{Answer, Deadline, JsonText, NextPage, Reply, Selection};
 
 use super::gate::Cleared;
 use super::work::{CancelOnDrop, SMALL_BYTES, inline};
@@ -22,7 +22,16 @@ impl ActiveCall<'_> {
     }
 
     async fn finish(&self, cleared: &Cleared, reply: Reply) -> Result<Answer> {
-        let mut answer = self.validate(&cleared.selection, reply).await?;
+        let signs = (reply.headers.len(), reply.next.is_some());
+        let (mut answer, unselected) = self.validate(&cleared.selection, reply).await?;
+        let entry = self.target.entry;
+        if let Some(scheme) = entry.contract.paging(&self.target.endpoint, entry.options()) {
+            let has_lost_signs = signs != (answer.headers.len(), answer.next.is_some());
+            let is_withheld =
+                || has_lost_signs || self.hidden.ids().any(|id| scheme.depends_on(id));
+            scheme.read(cleared.call.call(), &mut answer, unselected.as_ref(), is_withheld);
+        }
+        drop(unselected);
         if let Some(NextPage::Url(url)) = &answer.next {
             let link = || format!(r#"<{url}>; rel="next""#);
             answer.headers.entry("link".to_owned()).or_insert_with(link);
@@ -37,16 +46,19 @@ impl ActiveCall<'_> {
         Ok(answer)
     }
 
-    async fn validate(&self, selection: &Selection, reply: Reply) -> Result<Answer> {
+    async fn validate(
+        &self,
+        selection: &Selection,
+        reply: Reply,
+    ) -> Result<(Answer, Option<JsonText>)> {
         let (contract, mode) = (&self.target.entry.contract, self.target.entry.options().responses);
         let attempt =
-            |by: &Deadline| contract.validators.validate_reply(selection, reply.clone(), mode, by);
+            |by: &Deadline| contract.validators.validate_page(selection, reply.clone(), mode, by);
         if let Some(done) = reply.is_within(SMALL_BYTES).then(|| inline(attempt)).flatten() {
             return done;
         }
         let (contract, selection) = (Arc::clone(contract), selection.clone());
-        self.offload(move |by| contract.validators.validate_reply(&selection, reply, mode, by))
-            .await
+        self.offload(move |by| contract.validators.validate_page(&selection, reply, mode, by)).await
     }
 
     async fn hook(&self, hook: BoxFuture<'_, Result<()>>) -> Result<()> {

@@ -10,6 +10,7 @@ use sr_runtime::{Approval, ApprovalRequest, Failure, Run};
 pub(crate) use self::staged::Staged;
 use crate::approval::StoredApprovals;
 use crate::dispatch::Context;
+use crate::handles::Loaded;
 use crate::{Question, Reply, Step, Toolbox, to_json};
 
 const LEFT_OUT: &str =
@@ -41,9 +42,13 @@ pub(crate) async fn write(
 
 async fn judge_and_send(
     context: Context,
-    calls: Vec<Call>,
+    mut calls: Vec<Call>,
     staged: Option<Staged>,
 ) -> Result<Step> {
+    let mut loaded = Loaded::default();
+    for (index, call) in calls.iter_mut().enumerate() {
+        context.load_files(call, &mut loaded).await.map_err(|error| numbered(error, index))?;
+    }
     let grant = Arc::new(Grant::new());
     let run = context.run().approver(covered_by(Arc::clone(&grant))).start();
     let mut requests = Vec::new();

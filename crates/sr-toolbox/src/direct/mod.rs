@@ -12,7 +12,8 @@ use sr_model::{Call, Effect, Endpoint, Result, text};
 use sr_runtime::{Describe, Route, Router, View};
 use tokio::sync::watch;
 
-use self::schema::{Aliases, CONTENT_TYPE, CURSOR, FIELDS};
+use self::schema::{ALL_PAGES, AS_FILE, Aliases, CONTENT_TYPE, CURSOR, FIELDS};
+use crate::delivery::Delivery;
 use crate::dispatch::Context;
 use crate::input::Input;
 use crate::{Definition, Definitions, Step, ToolboxSettings, result, short_hash, to_json};
@@ -92,12 +93,14 @@ impl DirectTool {
         let cursor = input.text(CURSOR)?.filter(|cursor| !cursor.is_empty());
         call.fields = input.structured(FIELDS)?.unwrap_or_default();
         call.content_type = input.text(CONTENT_TYPE)?.filter(|name| !name.is_empty());
+        let (all_pages, as_file) = (input.flag(ALL_PAGES)?, input.flag(AS_FILE)?);
+        let delivery = Delivery { all_pages, as_file, save_to: None };
         let aliases = self.aliases.get_or_init(|| Aliases::of(&self.endpoint));
         call.arguments = aliases.restore(input.into_rest())?;
         match cursor {
             Some(cursor) => result::resume(&context, &call, &cursor).await.map(Step::Done),
-            None if self.endpoint.effect == Effect::ReadOnly => context.read(call).await,
-            None => context.write(call).await,
+            None if self.endpoint.effect == Effect::ReadOnly => context.read(call, delivery).await,
+            None => context.write(call, delivery).await,
         }
     }
 }
@@ -157,10 +160,11 @@ fn definition(name: &str, view: &View, route: &Route, max_schema_bytes: usize) -
         [summary, details] if details.starts_with(summary) => details.to_owned(),
         both => both.join("\n\n").trim_end().to_owned(),
     };
+    let is_paged = endpoint.effect == Effect::ReadOnly && view.is_paged(endpoint.route());
     Definition {
         name: name.to_owned(),
         description: text::shorten(&description, MAX_DESCRIPTION_CHARS).into_owned(),
-        input_schema: schema::for_hosts(input, route),
+        input_schema: schema::for_hosts(input, route, is_paged),
         effect: endpoint.effect,
         is_local: false,
     }

@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use serde_json::{Map, Value, json};
-use sr_model::{Definitions, Endpoint, Result, walk};
+use sr_model::{Definitions, Effect, Endpoint, Result, walk};
 use sr_runtime::Route;
+use sr_schema::{File, file_argument};
 
 use super::tidy;
 use crate::input::invalid;
@@ -16,6 +17,8 @@ use crate::short_hash;
 pub(super) const FIELDS: &str = "_fields";
 pub(super) const CURSOR: &str = "_cursor";
 pub(super) const CONTENT_TYPE: &str = "_content_type";
+pub(super) const ALL_PAGES: &str = "_all_pages";
+pub(super) const AS_FILE: &str = "_as_file";
 
 const MAX_KEY_CHARS: usize = 64;
 const HASH_DIGITS: usize = 8;
@@ -23,10 +26,11 @@ const HASH_DIGITS: usize = 8;
 const MOST_HOPS: usize = 3;
 
 /// Adapts a self-contained schema of `route`'s arguments.
-pub(super) fn for_hosts(mut schema: Value, route: &Route) -> Map<String, Value> {
+pub(super) fn for_hosts(mut schema: Value, route: &Route, is_paged: bool) -> Map<String, Value> {
     let arguments = schema.get_mut("properties").and_then(Value::as_object_mut);
-    for argument in arguments.into_iter().flat_map(Map::values_mut) {
+    for (name, argument) in arguments.into_iter().flatten() {
         state_type(argument, route.endpoint().definitions());
+        allow_file(argument, name, route.endpoint());
     }
     walk::rewrite(&mut schema, |schema| {
         let Some(keywords) = schema.as_object_mut() else { return };
@@ -44,6 +48,14 @@ pub(super) fn for_hosts(mut schema: Value, route: &Route) -> Map<String, Value> 
             let fields =
                 json!({"type": "array", "items": {"type": "string"}, "description": about});
             arguments.insert(FIELDS.to_owned(), fields);
+        } else if route.endpoint().effect == Effect::ReadOnly {
+            let about = "Get a `$file` handle instead of the content";
+            arguments.insert(AS_FILE.to_owned(), json!({"type": "boolean", "description": about}));
+        }
+        if is_paged {
+            let about = "Follow `next_arguments` to the end, and join the records";
+            arguments
+                .insert(ALL_PAGES.to_owned(), json!({"type": "boolean", "description": about}));
         }
         if !route.endpoint().other_bodies.is_empty() {
             let about = "The media type of the body; the first if absent";
@@ -74,6 +86,16 @@ pub(super) fn widen(schema: &mut Value, other: &Value) {
             }
         }
     }
+}
+
+/// Offers a file value beside base64, where the argument takes bytes.
+fn allow_file(argument: &mut Value, name: &str, endpoint: &Endpoint) {
+    let Some(Ok(example)) = file_argument(endpoint, name, || Ok(File::default())) else { return };
+    let about = "A file: one of `$file` (a handle), `$text` and `$path`, and perhaps `name` and \
+        `media_type`";
+    let file = json!({"type": "object", "additionalProperties": true, "description": about});
+    let file = if example.is_array() { json!({"type": "array", "items": file}) } else { file };
+    *argument = json!({"anyOf": [argument.take(), file]});
 }
 
 /// Some hosts send an argument as a string unless its own schema names a type. Where there is no
@@ -147,7 +169,7 @@ fn is_key_char(c: char) -> bool {
 fn is_acceptable(key: &str) -> bool {
     (1..=MAX_KEY_CHARS).contains(&key.len())
         && key.chars().all(is_key_char)
-        && ![FIELDS, CURSOR, CONTENT_TYPE].contains(&key)
+        && ![FIELDS, CURSOR, CONTENT_TYPE, ALL_PAGES, AS_FILE].contains(&key)
 }
 
 /// The key under which a host gives a member. It depends on nothing but the member's name.

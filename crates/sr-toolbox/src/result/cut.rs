@@ -43,18 +43,28 @@ fn mark(items: &[impl serde::Serialize]) -> String {
 /// Keeps the pages after the first. If they cannot be kept the call has still happened, so the
 /// first page is returned, and says so.
 pub(super) async fn first_page(context: &Context, origin: &Origin, parts: Parts) -> String {
-    let Parts { data, warnings, headers, content } = parts;
+    let Parts { data, warnings, headers, content, paging } = parts;
     let (settings, route) = (&context.toolbox.0.settings, context.view().route(&origin.route).ok());
     let max_bytes = settings.max_result_bytes;
     let fields = route.as_ref().map(|route| field_ids(route, max_bytes / 8)).unwrap_or_default();
     let (has_fields, fields) = (!fields.is_empty(), to_json(&fields));
     let beside =
         NOTES_BYTES + fields.len() + to_json(&warnings).len() + headers.len() + content.len();
+    let beside = beside + paging.len();
     let room = max_bytes.saturating_sub(beside).max(max_bytes / 2);
     let pages = crate::sized_work(data.as_str().len(), move || Pages::of(data, room)).await;
     let kept = pages.pages.len().min(MAX_KEPT_BYTES_PER_OWNER / max_bytes);
-    let mut cut =
-        Cut { pages, kept, warnings, headers, content, fields, has_fields, mode: settings.mode };
+    let mut cut = Cut {
+        pages,
+        kept,
+        warnings,
+        headers,
+        content,
+        paging,
+        fields,
+        has_fields,
+        mode: settings.mode,
+    };
 
     let keep = async {
         let token = format!("{}-{}", random_token()?, origin.marks.join("-"));
@@ -110,6 +120,7 @@ struct Cut {
     warnings: Vec<String>,
     headers: String,
     content: String,
+    paging: String,
     /// A JSON list of ids.
     fields: String,
     has_fields: bool,
@@ -136,13 +147,14 @@ impl Cut {
         let warnings = self.warnings.iter().filter(|_| number == 1);
         let warnings = to_json(&warnings.chain([&note]).collect::<Vec<_>>());
         let headers = if number == 1 || number == count { &self.headers } else { "{}" };
+        let paging = if number == 1 || number == count { self.paging.as_str() } else { "" };
         let content = if number == 1 { self.content.as_str() } else { "" };
         let next = match number < self.kept {
             true => format!(r#","next_cursor":"{token}-{number}""#),
             false => String::new(),
         };
         let end = format!(
-            r#"{WARNINGS}{warnings}{HEADERS}{headers}{content},"cut":{{"page":{number},"pages":{count},"fields":{fields}}}{next}}}"#
+            r#"{WARNINGS}{warnings}{HEADERS}{headers}{content}{paging},"cut":{{"page":{number},"pages":{count},"fields":{fields}}}{next}}}"#
         );
         [
             [START.as_bytes(), &page.before].concat().into(),

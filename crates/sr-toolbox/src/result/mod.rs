@@ -10,7 +10,7 @@ use std::fmt;
 use serde::Serialize;
 use sr_model::Error;
 use sr_runtime::Failure;
-use sr_schema::{Answer, JsonText};
+use sr_schema::{Answer, JsonText, is_within};
 
 pub(crate) use self::cut::{Origin, resume};
 pub use self::media::Attachment;
@@ -79,19 +79,25 @@ struct Parts {
     headers: String,
     /// The member `content` with its comma, or nothing.
     content: String,
+    /// The members `next_arguments` and `paging` with their commas, or nothing.
+    paging: String,
 }
 
 /// The reply to a call that succeeded: all of its result, or the first page.
-pub(crate) async fn present(context: &Context, origin: &Origin, answer: Answer) -> Reply {
-    let Answer { data, mut warnings, headers, mut content, .. } = answer;
+pub(crate) async fn present(context: &Context, origin: &Origin, mut answer: Answer) -> Reply {
     let max_bytes = context.toolbox.0.settings.max_result_bytes;
+    if answer.next_arguments.take_if(|it| !is_within(it.values(), max_bytes / 4)).is_some() {
+        answer.warnings.push("there are more records; `next_arguments` is too large".to_owned());
+    }
+    let paging = answer.paging_members();
+    let Answer { data, mut warnings, headers, mut content, .. } = answer;
     let (data, attachments) = media::detach(data, &mut content, max_bytes);
     let mut content = match content.is_empty() {
         true => String::new(),
         false => format!(r#","content":{}"#, to_json(&content)),
     };
     let (notes, headers) = (to_json(&warnings), to_json(&headers));
-    let whole = [START, data.as_str(), WARNINGS, &notes, HEADERS, &headers, &content, "}"];
+    let whole = [START, data.as_str(), WARNINGS, &notes, HEADERS, &headers, &content, &paging, "}"];
     if whole.iter().map(|piece| piece.len()).sum::<usize>() <= max_bytes {
         return Reply { json: whole.concat(), is_error: false, attachments };
     }
@@ -100,7 +106,7 @@ pub(crate) async fn present(context: &Context, origin: &Origin, answer: Answer) 
         warnings.push(format!("{} bytes of content beside the data are left out", content.len()));
         content.clear();
     }
-    let parts = Parts { data, warnings, headers, content };
+    let parts = Parts { data, warnings, headers, content, paging };
     let json = Box::pin(cut::first_page(context, origin, parts)).await;
     Reply { json, is_error: false, attachments }
 }

@@ -6,8 +6,10 @@
 )]
 
 mod batches;
+mod files;
 mod inputs;
 mod kept;
+mod paging;
 #[cfg(unix)]
 mod scripts;
 #[path = "../support/mod.rs"]

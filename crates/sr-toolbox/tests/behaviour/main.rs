@@ -5,6 +5,8 @@
     reason = "a helper that fails should fail its test"
 )]
 
+mod files;
+mod paging;
 #[path = "../support/mod.rs"]
 mod support;
 

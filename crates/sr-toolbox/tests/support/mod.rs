@@ -1,5 +1,7 @@
 //! A toolbox in front of a mock API.
 
+pub(crate) mod served;
+
 use serde_json::{Value, json};
 use sr_demo::{Mock, Reply};
 use sr_openapi::Source;

@@ -2,24 +2,28 @@
 //! them is no more trusted.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use indexmap::IndexSet;
 use serde_json::{Value, json};
-use sr_model::{Call, Error, ErrorCode, Result, text};
+use sr_model::{Call, Error, ErrorCode, Outcome, Result, text};
 use sr_runtime::{Approval, ApprovalRequest, Run};
+use sr_schema::FileValue;
 use sr_script::{Function, Request};
 
 use crate::batch::Staged;
 use crate::dispatch::Context;
+use crate::handles::Loaded;
 use crate::input::Input;
+use crate::tools::read::take_delivery;
 use crate::tools::{describe, search, take_call};
 use crate::{locked, parsed_size, to_json};
 
 const MOST_WARNINGS: usize = 5;
 const WARNING_CHARS: usize = 300;
 const PREVIEW_CHARS: usize = 100;
+const LEAST_FILE_BYTES: usize = 64 << 10;
 
 /// The calls of one script.
 pub(super) struct Functions<'a> {
@@ -29,6 +33,7 @@ pub(super) struct Functions<'a> {
     /// Judges what is staged, and makes no call.
     judging: OnceLock<Run>,
     reads: AtomicU32,
+    put_bytes: AtomicUsize,
     stage: Mutex<Stage>,
     warnings: Mutex<IndexSet<String>>,
 }
@@ -48,6 +53,7 @@ impl<'a> Functions<'a> {
             reading: OnceLock::new(),
             judging: OnceLock::new(),
             reads: AtomicU32::new(0),
+            put_bytes: AtomicUsize::new(0),
             stage: Mutex::default(),
             warnings: Mutex::default(),
         }
@@ -63,9 +69,8 @@ impl<'a> Functions<'a> {
             Function::Stage => Box::pin(self.stage(input, request.number, size)).await,
             Function::Search => Ok(search::run(context, input).await?.json().to_owned()),
             Function::Describe => Ok(describe::run(context, input)?.json().to_owned()),
-            Function::GetFile | Function::PutFile => {
-                Err(Error::new(ErrorCode::Unsupported, "there are no files"))
-            }
+            Function::GetFile => Box::pin(self.get_file(input)).await,
+            Function::PutFile => Box::pin(self.put_file(input)).await,
         }
     }
 
@@ -90,23 +95,51 @@ impl<'a> Functions<'a> {
 
     async fn read(&self, mut input: Input) -> Result<String> {
         let call = take_call(&mut input)?;
+        let delivery = take_delivery(&mut input)?;
         input.finish("read")?;
-        self.count_read()?;
         let (context, route) = (self.context, call.route.clone());
         let nobody = |_: &ApprovalRequest| Approval::Unanswered;
         let run = self.reading.get_or_init(|| context.run().read_only().approver(nobody).start());
-        let answer = context.answer(run, call).await.map_err(|error| match error.code() {
+        let answer = context.deliver(run, call, &delivery, &|| self.count_read()).await;
+        let answer = answer.map_err(|error| match error.code() {
             ErrorCode::ApprovalRequired => error.with_help("make this call with the `read` tool"),
             _ if context.is_permitted_write(&route) => error.with_help("use `stage`"),
             _ => error,
         })?;
         answer.warnings.iter().for_each(|warning| self.warn(&route, warning));
+        // A script sees only the data, and must not take a part for the whole.
+        match (answer.paging.and_then(|paging| paging.reason), answer.next_arguments) {
+            (Some(reason), Some(_)) => {
+                let message = format!("`{route}` gave only some of its pages: {reason}");
+                let error = Error::new(ErrorCode::LimitExceeded, message);
+                return Err(error.with_outcome(Outcome::Applied));
+            }
+            (Some(reason), None) => self.warn(&route, &reason),
+            (None, Some(_)) => self.warn(&route, "there are more pages; `all_pages` reads them"),
+            (None, None) => {}
+        }
         Ok(answer.data.into_json().into_string())
     }
 
+    async fn get_file(&self, mut input: Input) -> Result<String> {
+        let file = self.context.get_file(&input.required_text("file")?).await?;
+        Ok(format!("\"{}\"", file.base64()))
+    }
+
+    async fn put_file(&self, mut input: Input) -> Result<String> {
+        let file = FileValue::read(&input.object("file")?.into())?.inline()?;
+        // An empty file still takes a place in the store.
+        let size = file.bytes.len().max(LEAST_FILE_BYTES);
+        sr_files::within_bound(self.put_bytes.fetch_add(size, Ordering::Relaxed) + size)?;
+        Ok(self.context.put_file(file).await?.to_string())
+    }
+
     async fn stage(&self, mut input: Input, number: usize, size: usize) -> Result<String> {
-        let call = take_call(&mut input)?;
+        let mut call = take_call(&mut input)?;
         input.finish("stage")?;
+        let mut loaded = Loaded::default();
+        self.context.load_files(&mut call, &mut loaded).await?;
+        let size = size + loaded.bytes * 2;
         let run = self.judging.get_or_init(|| self.context.run().start());
         let checked = run.check(call.clone()).await?;
         let arguments = to_json(checked.arguments());
