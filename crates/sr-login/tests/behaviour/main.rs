@@ -2,5 +2,6 @@
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "helpers of tests")]
 
 mod flows;
+mod stored;
 #[path = "../support/mod.rs"]
 mod support;

@@ -129,14 +129,15 @@ impl Side<'_> {
 }
 
 impl Results {
-    /// A folder is named `SCENARIO-TIME` or `server-SCENARIO-TIME`.
+    /// A folder is named `SCENARIO-TIME` or `server-SCENARIO-TIME`. A slash in it nests it.
     fn checks(&self, scenario: &str) -> Result<Vec<Check>> {
         const TIME: &str = "-2000-01-01T00-00-00-000Z";
+        let (group, scenario) = scenario.rsplit_once('/').unwrap_or(("", scenario));
         let is_its = |name: &str| {
             let stem = name.get(..name.len().saturating_sub(TIME.len())).unwrap_or_default();
             stem == scenario || stem.strip_prefix("server-") == Some(scenario)
         };
-        let mut runs = fs::read_dir(&self.folder)?.flatten();
+        let mut runs = fs::read_dir(self.folder.path().join(group))?.flatten();
         let run = runs.find(|run| is_its(&run.file_name().to_string_lossy()));
         let checks = fs::read(run.context("it was not run")?.path().join("checks.json"))?;
         Ok(serde_json::from_slice(&checks)?)
