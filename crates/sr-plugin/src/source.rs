@@ -115,7 +115,9 @@ impl Adapter for PluginSource {
     }
 
     fn bind(&self, tool: &ToolSpec) -> Result<Binding> {
-        Ok(Binding::new(tool, self.identity(), self.session.clone()))
+        let variables = self.session.launch.environment.iter();
+        let settings = variables.map(|(name, value)| (name.as_str(), value.expose()));
+        Ok(Binding::new(tool, self.identity(), self.session.clone()).with_settings(settings))
     }
 }
 
