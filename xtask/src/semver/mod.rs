@@ -48,15 +48,17 @@ fn breaks(released: &BTreeMap<&str, &str>, now: &Listing) -> Vec<String> {
 }
 
 fn list(workspace: &Workspace) -> Result<Listing> {
-    let mut cargo = workspace.cargo(["doc", "--no-deps", "--lib", "--quiet"]);
+    let folder = tempfile::tempdir()?;
+    let mut cargo = workspace.cargo(["test", "--workspace", "--doc", "--quiet"]);
     cargo.env("RUSTDOC", workspace.root().join("xtask/rustdoc-json"));
+    cargo.env("JSON_FOLDER", folder.path());
     ensure!(cargo.status()?.success(), "rustdoc failed");
 
     let published = workspace.members().iter().filter(|package| package.publish.is_none());
     let libraries = published.flat_map(|package| &package.targets).filter(|target| target.is_lib());
     let mut crates = HashMap::new();
     for library in libraries {
-        let file = workspace.target().join(format!("doc/{}.json", library.name));
+        let file = folder.path().join(format!("{}.json", library.name));
         let text = fs::read(&file).with_context(|| file.display().to_string())?;
         crates.insert(library.name.clone(), serde_json::from_slice(&text)?);
     }
