@@ -13,8 +13,23 @@ use crate::load::{self, Connection, Host, Server, concurrently, median, quantile
 const CONNECTIONS: usize = 32;
 const WARM_UP: Duration = Duration::from_millis(300);
 const ROUND: Duration = Duration::from_secs(2);
-/// Ours is asked for these of each order, in replies above a kilobyte.
-const FIELDS: [&str; 2] = ["id", "status"];
+
+/// The size of a reply, and the fields of each order that ours is asked for. None means all.
+#[derive(Clone, Copy)]
+pub(super) struct Workload {
+    kb: usize,
+    fields: &'static [&'static str],
+}
+
+impl Workload {
+    pub(super) fn whole(kb: usize) -> Self {
+        Self { kb, fields: &[] }
+    }
+
+    pub(super) fn two_fields(kb: usize) -> Self {
+        Self { kb, fields: &["id", "status"] }
+    }
+}
 
 /// One contender's figures: medians over the rounds, and its peak.
 pub(super) struct Cost {
@@ -57,12 +72,12 @@ pub(super) fn compare(subjects: &[Subject]) -> Result<Vec<Cost>> {
 }
 
 impl Subject {
-    pub(super) fn new(stage: &Stage, who: Contender, kb: usize, rules: usize) -> Result<Self> {
+    pub(super) fn new(stage: &Stage, who: Contender, work: Workload, rules: usize) -> Result<Self> {
+        let Workload { kb, fields } = work;
         let count = kb * shop::ORDERS_PER_KB;
         let (mut expected, arguments) = (stage.stock(count)?, shop::arguments(count));
         let request = match who {
             Contender::Schemarouter => {
-                let fields = if kb > 1 { &FIELDS[..] } else { &[] };
                 keep_only(fields, &mut expected);
                 let call =
                     json!({"route": "shop.listOrders0", "arguments": arguments, "fields": fields});

@@ -13,7 +13,7 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
 
-use self::calls::Subject;
+use self::calls::{Subject, Workload};
 use self::report::{Panel, cell, row, table};
 use self::stage::Contender::{self, Nginx, Schemarouter};
 use self::stage::Stage;
@@ -71,9 +71,13 @@ impl Bench {
         for part in &self.parts {
             match part {
                 Part::Calls => {
-                    panels.push(compare_calls(&stage, &everyone, "1 KB reply", 1)?);
-                    let title = "1 MB reply, ours cut to two fields";
-                    panels.push(compare_calls(&stage, &everyone, title, 1000)?);
+                    for (title, work) in [
+                        ("1 KB reply", Workload::whole(1)),
+                        ("1 MB reply, ours cut to two fields", Workload::two_fields(1000)),
+                        ("1 MB reply, whole", Workload::whole(1000)),
+                    ] {
+                        panels.push(compare_calls(&stage, &everyone, title, work)?);
+                    }
                 }
                 Part::Starts => {
                     for document in &self.documents {
@@ -104,8 +108,13 @@ impl Bench {
     }
 }
 
-fn compare_calls(stage: &Stage, everyone: &[Contender], title: &str, kb: usize) -> Result<Panel> {
-    let subjects = everyone.iter().map(|&who| Subject::new(stage, who, kb, RULES));
+fn compare_calls(
+    stage: &Stage,
+    everyone: &[Contender],
+    title: &str,
+    work: Workload,
+) -> Result<Panel> {
+    let subjects = everyone.iter().map(|&who| Subject::new(stage, who, work, RULES));
     let costs = calls::compare(&subjects.collect::<Result<Vec<_>>>()?)?;
     table(title, &["CPU a call", "p99", "calls a second", "peak memory"]);
     let mut bars = Vec::new();
@@ -149,19 +158,28 @@ fn scale(stage: &Stage) -> Result<()> {
     let start_figures = |starts: Vec<Result<Start>>| -> Result<Vec<_>> {
         starts.into_iter().map(|start| start.map(|it| (it.seconds, it.peak_mb))).collect()
     };
-    let call_figures = |sizes: [(usize, usize); 2]| -> Result<Vec<_>> {
-        let [usual, large] = sizes.map(|(kb, rules)| Subject::new(stage, Schemarouter, kb, rules));
+    let call_figures = |sizes: [(Workload, usize); 2]| -> Result<Vec<_>> {
+        let [usual, large] =
+            sizes.map(|(work, rules)| Subject::new(stage, Schemarouter, work, rules));
         Ok(calls::compare(&[usual?, large?])?.iter().map(|it| (it.cpu_ms, it.peak_mb)).collect())
     };
 
     let [usual, large] = [4, 40].map(|mb| stage.document(mb * shop::COPIES_PER_MB));
     let by_size = starts::compare(&[usual?, large?], |document| start(document, RULES));
     growth("start, 4 MB document", "s", &start_figures(by_size)?)?;
-    growth("call, 1 MB reply", "ms", &call_figures([(1000, RULES), (10_000, RULES)])?)?;
+    growth(
+        "call, 1 MB reply",
+        "ms",
+        &call_figures([1000, 10_000].map(|kb| (Workload::two_fields(kb), RULES)))?,
+    )?;
     let document = stage.document(1000)?;
     let by_rules = starts::compare(&[1000, 10_000], |&rules| start(&document, rules));
     growth("start, 1,000 rules", "s", &start_figures(by_rules)?)?;
-    growth("call, 1,000 rules", "ms", &call_figures([(1, 1000), (1, 10_000)])?)
+    growth(
+        "call, 1,000 rules",
+        "ms",
+        &call_figures([1000, 10_000].map(|rules| (Workload::whole(1), rules)))?,
+    )
 }
 
 /// Prints time and memory at the usual size, and at ten times that.
