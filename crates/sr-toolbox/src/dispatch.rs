@@ -123,8 +123,9 @@ impl Toolbox {
         let input = Input::parse(input, size).await?;
         let context =
             Context { toolbox: self.clone(), principal, consent, cancelled, progress, _input };
+        // Boxed, since every future above this one would carry these large ones, and copy them.
         match tool {
-            Found::Fixed(tool) => tool.run(context, input).await,
+            Found::Fixed(tool) => Box::pin(tool.run(context, input)).await,
             Found::Direct(tool) => Box::pin(tool.run(context, input)).await,
         }
     }

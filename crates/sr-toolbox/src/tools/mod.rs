@@ -44,10 +44,10 @@ impl Tool {
 
     pub(crate) async fn run(self, context: Context, input: Input) -> Result<Step> {
         match self {
-            Self::Search => search::run(&context, input).await.map(Step::Done),
+            Self::Search => Box::pin(search::run(&context, input)).await.map(Step::Done),
             Self::Describe => describe::run(&context, input).map(Step::Done),
             Self::Read => read::run(context, input).await,
-            Self::Write => write::run(context, input).await,
+            Self::Write => Box::pin(write::run(context, input)).await,
             Self::Script => Box::pin(script::run(&context, input)).await.map(Step::Done),
         }
     }
