@@ -97,8 +97,16 @@ impl Context {
     ///
     /// It covers which credentials there are and whose, but none of their values.
     pub fn binding_identity(&self, destination: &str) -> Fingerprint {
+        self.identity_of(identity::of_source_anywhere(self.settings()), destination)
+    }
+
+    /// What version 0.1 took for that identity, and stored in its approvals.
+    pub(crate) fn earlier_binding_identity(&self, destination: &str) -> Fingerprint {
+        self.identity_of(identity::of_source(self.settings()), destination)
+    }
+
+    fn identity_of(&self, source: Fingerprint, destination: &str) -> Fingerprint {
         let destination = identity::masker(self.settings()).text(destination).into_owned();
-        let source = identity::of_source(self.settings());
         Fingerprint::of("binding", &json!([source, destination, self.keyring().outline()]))
     }
 

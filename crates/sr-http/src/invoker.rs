@@ -45,7 +45,9 @@ impl<C: Codec> HttpInvoker<C> {
             cx.settings().follow_redirects.iter().map(|url| url.origin().clone()).collect();
         let invoker =
             Arc::new(Self { cx: cx.clone(), codec, destinations, path_keys, follow, warning });
-        Binding::new(tool, cx.binding_identity(&approval.to_string()), invoker)
+        let destination = approval.to_string();
+        Binding::new(tool, cx.binding_identity(&destination), invoker)
+            .with_earlier_identity(cx.earlier_binding_identity(&destination))
     }
 
     fn destination(&self, endpoint: &Endpoint) -> Result<&Destination> {

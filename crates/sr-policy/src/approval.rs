@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use sr_model::{Effect, Endpoint, Error, ErrorCode, Fingerprint, RequestPreview, Result};
 use sr_schema::ValidCall;
 
-use crate::{Decision, Principal};
+use crate::{BindingDigests, Decision, Principal};
 
 /// Answers for the calls that need approval. Failing means no.
 ///
@@ -126,32 +126,37 @@ impl ApprovalRequest {
         call: &ValidCall,
         principal: Option<&Principal>,
         decision: &Decision,
-        binding: Fingerprint,
-        settings: Option<Fingerprint>,
+        binding: BindingDigests,
         preview: RequestPreview,
     ) -> Self {
         let endpoint = call.endpoint().clone();
-        // The preview is left out: it may hold a request id or a multipart boundary.
-        let mut exact =
-            json!([endpoint.route(), call.arguments(), principal, endpoint.fingerprint(), binding]);
         let arguments = crate::caller_arguments(call);
-        if !call.files().is_empty() {
-            // Names and media types are sent too.
-            exact = json!([exact, arguments]);
-        }
-        // Another media type is another variant, whose fingerprint is its own.
-        let first = Fingerprint::of("approval", &exact);
-        let full = endpoint.full_fingerprint();
-        let has_more = settings.is_some() || full != endpoint.fingerprint();
-        let second = has_more.then(|| Fingerprint::of("approval", &json!([first, full, settings])));
+        // The preview is left out: it may hold a request id or a multipart boundary. Another media
+        // type is another variant, whose fingerprint is its own.
+        let digest_through = |binding: Fingerprint| {
+            let (route, contract) = (endpoint.route(), endpoint.fingerprint());
+            let mut exact = json!([route, call.arguments(), principal, contract, binding]);
+            if !call.files().is_empty() {
+                // Names and media types are sent too.
+                exact = json!([exact, arguments]);
+            }
+            Fingerprint::of("approval", &exact)
+        };
+        let BindingDigests { identity, settings, earlier_identity } = binding;
+        let (first, full) = (digest_through(identity), endpoint.full_fingerprint());
+        let digest = match settings.is_some() || full != endpoint.fingerprint() {
+            true => Fingerprint::of("approval", &json!([first, full, settings])),
+            false => first,
+        };
+        let earlier = earlier_identity.map_or(first, digest_through);
         Self {
             arguments,
             principal: principal.cloned(),
             decision: decision.clone(),
-            digest: second.unwrap_or(first),
-            earlier_digest: second.map(|_| first),
+            digest,
+            earlier_digest: Some(earlier).filter(|earlier| *earlier != digest),
             endpoint,
-            binding,
+            binding: identity,
             preview: call.without_file_content(preview),
         }
     }

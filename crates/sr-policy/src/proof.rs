@@ -3,7 +3,9 @@
 use sr_model::{Fingerprint, RequestPreview, Result};
 use sr_schema::ValidCall;
 
-use crate::{ApprovalRequest, Approver, Basis, Decision, Ledger, Principal, Verdict};
+use crate::{
+    ApprovalRequest, Approver, Basis, BindingDigests, Decision, Ledger, Principal, Verdict,
+};
 
 /// A call that rules, approval and budget have all let through. An invoker accepts nothing else.
 ///
@@ -125,23 +127,21 @@ impl Permit {
         binding: Fingerprint,
         preview: RequestPreview,
     ) -> Result<Approved> {
-        self.ask_with_settings(approver, binding, None, preview).await
+        self.ask_through(approver, BindingDigests::new(binding), preview).await
     }
 
-    /// [`Permit::ask`], where the approval must also cover the digest of a binding's `settings`.
+    /// [`Permit::ask`], where the approval must also cover a binding's settings.
     ///
     /// # Errors
     /// Those of [`Permit::ask`].
-    pub async fn ask_with_settings(
+    pub async fn ask_through(
         self,
         approver: &dyn Approver,
-        binding: Fingerprint,
-        settings: Option<Fingerprint>,
+        binding: BindingDigests,
         preview: RequestPreview,
     ) -> Result<Approved> {
         let Judged { call, principal, decision } = &self.0;
-        let request =
-            ApprovalRequest::new(call, principal.as_ref(), decision, binding, settings, preview);
+        let request = ApprovalRequest::new(call, principal.as_ref(), decision, binding, preview);
         let answer = approver.approve(&request).await.map_err(|error| request.failed(error))?;
         answer.into_result(call.endpoint(), decision)?;
         Ok(Approved(self.0))

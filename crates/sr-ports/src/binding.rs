@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use serde_json::json;
 use sr_model::{Endpoint, Fingerprint, RawOutput, RequestPreview, Result, ToolSpec};
-use sr_policy::{Authorized, Principal};
+use sr_policy::{Authorized, BindingDigests, Principal};
 use sr_schema::{Deadline, Hidden, Reply, Selection, ValidCall};
 
 use crate::{BoxFuture, CallContext};
@@ -13,22 +13,37 @@ use crate::{BoxFuture, CallContext};
 #[derive(Clone)]
 pub struct Binding {
     tool: ToolSpec,
-    identity: Fingerprint,
-    settings: Option<Fingerprint>,
+    digests: BindingDigests,
     invoker: Arc<dyn Invoker>,
 }
 
 impl Binding {
     /// Binds `tool` to `invoker`. `identity` tells destinations apart and holds no secret.
     pub fn new(tool: &ToolSpec, identity: Fingerprint, invoker: Arc<dyn Invoker>) -> Self {
-        Self { tool: tool.clone(), identity, settings: None, invoker }
+        Self { tool: tool.clone(), digests: BindingDigests::new(identity), invoker }
+    }
+
+    /// The same destination and credentials, issued for another contract.
+    #[must_use]
+    pub fn reissued(&self, tool: &ToolSpec) -> Self {
+        Self { tool: tool.clone(), ..self.clone() }
+    }
+
+    /// Names the identity that version 0.1 gave it, so that approvals stored then are found.
+    #[must_use]
+    pub fn with_earlier_identity(mut self, earlier: Fingerprint) -> Self {
+        self.digests.earlier_identity = Some(earlier).filter(|it| *it != self.identity());
+        self
     }
 
     /// Names the values that steer its calls and that its identity leaves out, such as the header
     /// `X-Env: staging`. An approval is void once one of them changes. Those whose names suggest
     /// a credential are skipped, so that an approval outlives a rotation.
     #[must_use]
-    pub fn with_settings<'a>(self, settings: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+    pub fn with_settings<'a>(
+        mut self,
+        settings: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Self {
         const CREDENTIALS: [&str; 11] = [
             "auth",
             "bearer",
@@ -46,14 +61,14 @@ impl Binding {
         let steering =
             named.filter(|(name, _)| !CREDENTIALS.iter().any(|word| name.contains(word)));
         let steering: Vec<_> = steering.collect();
-        let settings =
+        self.digests.settings =
             (!steering.is_empty()).then(|| Fingerprint::of("settings", &json!(steering)));
-        Self { settings, ..self }
+        self
     }
 
-    /// The digest of its [settings](Self::with_settings), if it has any.
-    pub fn settings(&self) -> Option<Fingerprint> {
-        self.settings
+    /// What an approval covers of it.
+    pub fn digests(&self) -> BindingDigests {
+        self.digests
     }
 
     /// The contract that it was issued for. It is stale for any other.
@@ -63,7 +78,7 @@ impl Binding {
 
     /// The identity of the destination and credentials.
     pub fn identity(&self) -> Fingerprint {
-        self.identity
+        self.digests.identity
     }
 
     /// What sends the calls.
@@ -74,7 +89,7 @@ impl Binding {
 
 impl fmt::Debug for Binding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Binding({}, {})", self.tool.name(), self.identity)
+        write!(f, "Binding({}, {})", self.tool.name(), self.identity())
     }
 }
 

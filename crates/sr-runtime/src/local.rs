@@ -55,7 +55,7 @@ impl Adapter for Local {
     }
 
     fn bind(&self, tool: &ToolSpec) -> Result<Binding> {
-        Ok(Binding::new(tool, self.binding.identity(), Arc::clone(self.binding.invoker())))
+        Ok(self.binding.reissued(tool))
     }
 }
 

@@ -68,9 +68,7 @@ impl Router {
         self.update(|registry| {
             let entry = registry.entry(binding.tool().name())?;
             check_binding(binding, entry.tool())?;
-            let invoker = Arc::clone(binding.invoker());
-            let adapter =
-                Local::from(Binding::new(&entry.contract.imported, binding.identity(), invoker));
+            let adapter = Local::from(binding.reissued(&entry.contract.imported));
             let source = Source::new(adapter.with_options(entry.options().clone()));
             let binding = source.bind(entry.tool())?;
             replace(registry, Entry { source, binding, cached: None, ..Entry::clone(entry) });

@@ -135,8 +135,7 @@ impl Target<'_> {
     pub(crate) fn continues(&self, earlier: &Self, principal: Option<&Principal>) -> bool {
         let (now, then) = (self.entry, earlier.entry);
         self.endpoint.full_fingerprint() == earlier.endpoint.full_fingerprint()
-            && now.binding.identity() == then.binding.identity()
-            && now.binding.settings() == then.binding.settings()
+            && now.binding.digests() == then.binding.digests()
             && now.pins_of(&self.endpoint).eq(then.pins_of(&earlier.endpoint))
             && now.options().hide == then.options().hide
             && self.rules.view(principal) == earlier.rules.view(principal)

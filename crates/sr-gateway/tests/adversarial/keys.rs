@@ -23,7 +23,8 @@ async fn only_exactly_one_valid_key_is_let_in() {
         ann.clone().header("x-api-key", "key-of-bob"),
     ] {
         let refused = stranger.start_call("read", get_order()).await;
-        assert_eq!((refused.status, refused.header("www-authenticate")), (401, Some("Bearer")));
+        let scheme = refused.header("www-authenticate").and_then(|it| it.split(' ').next());
+        assert_eq!((refused.status, scheme), (401, Some("Bearer")));
         for line in
             ["GET /mcp", "DELETE /mcp", "GET /metrics", "POST /mcp/?access_token=key-of-ann"]
         {

@@ -106,3 +106,21 @@ async fn a_principal_gets_its_own_credential_or_none() {
     assert_eq!(sent, ["Bearer u1-as-admin", "Bearer support", "Bearer u1"]);
     assert!(calls.iter().all(|call| call.header("x-shared").is_some()));
 }
+
+#[tokio::test]
+async fn a_binding_is_the_same_however_its_documents_path_is_spelled() {
+    let mock = serve(document(json!({})));
+    let tool = import(&source(&mock, json!({}))).await.unwrap().tool;
+    let digests = |file: &str, base: &str| {
+        let keys = json!({"file": file, "base_url": mock.url(base)});
+        let local = source(&mock, json!({})).configure(|settings| {
+            *settings = serde_json::from_value(keys).unwrap();
+            settings.name = tool.name().to_owned();
+        });
+        local.bind(&tool).unwrap().digests()
+    };
+    let (near, far) = (digests("api.json", "/v1"), digests("/srv/shop/api.json", "/v1"));
+    assert_eq!(near.identity, far.identity);
+    assert_ne!(near.earlier_identity, far.earlier_identity);
+    assert_ne!(near.identity, digests("api.json", "/v2").identity);
+}

@@ -114,3 +114,17 @@ async fn a_credential_is_masked_however_it_is_echoed() {
         assert!(said.contains("REDACTED") && !said.contains(TOKEN), "{said}");
     }
 }
+
+#[tokio::test]
+async fn an_approval_covers_a_plugins_settings_but_not_its_credentials() {
+    use sr_ports::Adapter;
+
+    let plugin = Plugin::adapter("answer 1").describing(json!([{"name": "get"}]));
+    let tool = Router::builder().build().unwrap().add(plugin.source()).await.unwrap();
+    let digests = |stage: &str, token: &str| {
+        let source = plugin.source().env("STAGE", stage).env("API_TOKEN", token);
+        source.bind(&tool).unwrap().digests()
+    };
+    assert_eq!(digests("test", "old"), digests("test", "new"));
+    assert_ne!(digests("test", "old"), digests("production", "old"));
+}

@@ -5,7 +5,8 @@ use futures::executor::block_on;
 use serde_json::{Value, json};
 use sr_model::{Endpoint, Error, ErrorCode, Fingerprint, RequestPreview, Result, ToolSpec};
 use sr_policy::{
-    Approval, ApprovalRequest, Approver, AsyncApprover, Authorized, Ledger, Principal,
+    Approval, ApprovalRequest, Approver, AsyncApprover, Authorized, BindingDigests, Ledger,
+    Principal,
 };
 
 use crate::support::{alice, endpoint, policy, tool, valid};
@@ -18,23 +19,33 @@ struct Asked {
     principal: Option<Principal>,
     binding: &'static str,
     settings: Option<&'static str>,
+    earlier: Option<&'static str>,
 }
 
 impl Asked {
     fn new() -> Self {
         let (endpoint, principal) = (endpoint("shop.add"), Some(alice()));
-        Self { endpoint, x: json!(1), tenant: "acme", principal, binding: "here", settings: None }
+        Self {
+            endpoint,
+            x: json!(1),
+            tenant: "acme",
+            principal,
+            binding: "here",
+            settings: None,
+            earlier: None,
+        }
     }
 
     fn of(&self, approver: &dyn Approver) -> Result<Authorized> {
         let call = valid(&self.endpoint, json!({"x": self.x}), json!({"tenant": self.tenant}));
         let route = policy(json!([{"ask": "*"}])).route(&self.endpoint);
         let permit = route.judge(call, self.principal.as_ref()).permit()?;
-        let binding = Fingerprint::of("binding", &json!(self.binding));
+        let identity = |name: &str| Fingerprint::of("binding", &json!(name));
+        let mut binding = BindingDigests::new(identity(self.binding));
+        binding.earlier_identity = self.earlier.map(identity);
         let preview = RequestPreview::new("POST", "/add", json!(null));
-        let settings = self.settings.map(|it| Fingerprint::of("settings", &json!(it)));
-        block_on(permit.ask_with_settings(approver, binding, settings, preview))?
-            .charge(&Ledger::default(), true)
+        binding.settings = self.settings.map(|it| Fingerprint::of("settings", &json!(it)));
+        block_on(permit.ask_through(approver, binding, preview))?.charge(&Ledger::default(), true)
     }
 
     fn request(&self) -> ApprovalRequest {
@@ -108,4 +119,7 @@ fn an_approval_that_was_stored_without_settings_is_still_found() {
     );
     let with_settings = Asked { settings: Some("staging"), ..Asked::new() }.request();
     assert_eq!(with_settings.earlier_digest(), Some(plain.digest()));
+    let renamed = Asked { binding: "there", earlier: Some("here"), ..Asked::new() }.request();
+    assert_ne!(renamed.digest(), plain.digest());
+    assert_eq!(renamed.earlier_digest(), Some(plain.digest()));
 }

@@ -57,8 +57,7 @@ impl ActiveCall<'_> {
             Approval::Unanswered
         };
         let binding = &self.target.entry.binding;
-        let _unanswered =
-            permit.ask_with_settings(&keep, binding.identity(), binding.settings(), preview).await;
+        let _unanswered = permit.ask_through(&keep, binding.digests(), preview).await;
         kept.into_inner().ok_or_else(|| decision.refusal(&self.target.endpoint))
     }
 }

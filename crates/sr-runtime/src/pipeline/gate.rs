@@ -88,8 +88,7 @@ impl ActiveCall<'_> {
         self.run.ledger.check_time()?;
         let approver = Recorded { approver, journal: self.journal };
         let binding = &self.target.entry.binding;
-        let asking =
-            permit.ask_with_settings(&approver, binding.identity(), binding.settings(), preview);
+        let asking = permit.ask_through(&approver, binding.digests(), preview);
         self.within_time(asking).await?
     }
 }
