@@ -75,7 +75,7 @@ impl Request {
             values,
             has_identifier: text
                 .split_whitespace()
-                .any(|word| is_identifier(word) || word.parse::<u64>().is_ok()),
+                .any(|word| is_identifier(word) || is_number(word)),
             is_terse,
             sources,
             verbatim: Term::verbatim(&text),
@@ -134,6 +134,11 @@ fn is_identifier(piece: &str) -> bool {
     piece.is_ascii()
         && !piece.contains('/')
         && (is_code || (piece.starts_with(['#', '@']) && piece.len() > 1))
+}
+
+/// Whether a piece of text is a whole number, perhaps with the punctuation of its sentence.
+fn is_number(piece: &str) -> bool {
+    piece.trim_matches(['?', '!', '.', ',', ';', ':', '(', ')', '"', '\'']).parse::<u64>().is_ok()
 }
 
 /// The words and the ids of each visible source whose whole name is among `tokens`.

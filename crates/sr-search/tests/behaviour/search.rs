@@ -31,6 +31,7 @@ fn each_part_of_a_contract_is_read() {
     for (request, expected, why) in [
         ("orders", "listOrders", "the shortest name that fits"),
         ("notes on order 7", "listOrderNotes", "the path"),
+        ("what about order 7?", "getOrder", "a number, though punctuation follows it"),
         ("downloading invoices", "getInvoice", "stems"),
         ("filter by tenant", "listOrders", "a parameter"),
         ("birthday", "getCustomer", "a field"),
