@@ -84,10 +84,7 @@ impl Agent<'_> {
         let contents = results.iter().filter_map(|result| result.get("structuredContent"));
         let bytes: usize = contents.map(|content| content.to_string().len()).sum();
         println!("      calls: {}, bytes read: {bytes}", results.len());
-        ensure!(
-            results.len() <= MOST_CALLS && bytes <= MOST_BYTES * results.len(),
-            "it took too much"
-        );
+        ensure!(results.len() <= MOST_CALLS && bytes <= MOST_BYTES, "it took too much");
         Ok(results.into())
     }
 

@@ -113,7 +113,7 @@ async fn send(context: &Context, run: &Run, calls: Vec<Call>) -> Result<Reply> {
     for (index, call) in calls.into_iter().enumerate() {
         match context.answer(run, call).await {
             Ok(answer) => {
-                let json = answer.to_json();
+                let json = without_empty_members(answer.to_json());
                 let fits = room.checked_sub(json.len()).map(|left| room = left).is_some();
                 results.push(if fits { json } else { LEFT_OUT.to_owned() });
             }
@@ -135,6 +135,14 @@ async fn send(context: &Context, run: &Run, calls: Vec<Call>) -> Result<Reply> {
     let (error, results) = (to_json(&stop), results.join(","));
     Ok(Reply::from_json(format!(r#"{{"ok":false,"error":{error},"results":[{results}]}}"#))
         .failed())
+}
+
+/// Over many results, `warnings` and `headers` that say nothing would outweigh the data.
+fn without_empty_members(result: String) -> String {
+    match result.strip_suffix(r#","warnings":[],"headers":{}}"#) {
+        Some(start) => format!("{start}}}"),
+        None => result,
+    }
 }
 
 /// What became of the batch as a whole. Once a call is done, its outcome never invites a repeat.

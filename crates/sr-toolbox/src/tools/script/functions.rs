@@ -38,10 +38,13 @@ pub(super) struct Functions<'a> {
     warnings: Mutex<IndexSet<String>>,
 }
 
+type Arguments = serde_json::Map<String, serde_json::Value>;
+
 #[derive(Default)]
 struct Stage {
-    /// With their previews, by the number of their request, since checks may end in any order.
-    calls: BTreeMap<usize, (Call, String)>,
+    /// With their arguments as an approver sees them, by the number of their request, since
+    /// checks may end in any order.
+    calls: BTreeMap<usize, (Call, Arguments)>,
     /// The memory that they take.
     bytes: usize,
 }
@@ -89,7 +92,9 @@ impl<'a> Functions<'a> {
         if staged.is_empty() {
             return Ok(None);
         }
-        let (calls, previews): (_, Vec<_>) = staged.into_values().unzip();
+        let staged: Vec<_> = staged.into_values().collect();
+        let previews = previews(&staged);
+        let calls = staged.into_iter().map(|(call, _)| call).collect();
         Ok(Some(json!({"batch": Staged::keep(self.context, calls).await?, "calls": previews})))
     }
 
@@ -142,14 +147,12 @@ impl<'a> Functions<'a> {
         let size = size + loaded.bytes * 2;
         let run = self.judging.get_or_init(|| self.context.run().start());
         let checked = run.check(call.clone()).await?;
-        let arguments = to_json(checked.arguments());
-        let preview = format!("{} {}", call.route, text::shorten(&arguments, PREVIEW_CHARS));
 
         let mut stage = locked(&self.stage);
         self.context.toolbox.check_batch_size(stage.calls.len() + 1)?;
         self.check_memory(stage.bytes + size)?;
         stage.bytes += size;
-        stage.calls.insert(number, (call, preview));
+        stage.calls.insert(number, (call, checked.arguments().clone()));
         Ok("null".to_owned())
     }
 
@@ -177,4 +180,39 @@ impl<'a> Functions<'a> {
             warnings.insert(format!("{route}: {}", text::shorten(warning, WARNING_CHARS)));
         }
     }
+}
+
+/// One line for each call. `…` at the start stands for the arguments that the call before has too.
+fn previews(staged: &[(Call, Arguments)]) -> Vec<String> {
+    let befores = [None].into_iter().chain(staged.iter().map(Some));
+    let preview =
+        |((call, arguments), before): (&(Call, Arguments), Option<&(Call, Arguments)>)| {
+            let mut shown = arguments.clone();
+            if let Some((earlier, theirs)) = before
+                && earlier.route == call.route
+                && theirs.keys().eq(arguments.keys())
+            {
+                shown.retain(|name, value| theirs.get(name) != Some(&*value));
+            }
+            let same = if shown.len() < arguments.len() { "…" } else { "" };
+            format!("{} {same}{}", call.route, text::shorten(&to_json(&shown), PREVIEW_CHARS))
+        };
+    staged.iter().zip(befores).map(preview).collect()
+}
+
+#[cfg(test)]
+#[test]
+fn a_preview_shows_what_differs_from_the_call_before() {
+    let call = |route: &str, id: u8| {
+        let call = Call::new(route).arg("repo", "app").arg("id", id);
+        (call.clone(), call.arguments)
+    };
+    assert_eq!(
+        previews(&[call("a.close", 1), call("a.close", 2), call("a.open", 2)]),
+        [
+            r#"a.close {"repo":"app","id":1}"#,
+            r#"a.close …{"id":2}"#,
+            r#"a.open {"repo":"app","id":2}"#
+        ]
+    );
 }
