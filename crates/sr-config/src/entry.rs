@@ -59,10 +59,7 @@ impl SourceEntry {
     /// Replaced values are put back, and other variables come from `variable`. Credentials for
     /// calls are left out if one of their variables is not set.
     pub fn trial(&self, path: &Path, variable: impl Fn(&str) -> Option<String>) -> Result<Config> {
-        let variable = |name: &str| {
-            let typed = self.withheld.iter().find(|(it, _)| *it == variables::reference(name));
-            typed.map(|(_, value)| value.expose().to_owned()).or_else(|| variable(name))
-        };
+        let variable = |name: &str| self.typed(name).or_else(|| variable(name));
         let mut settings = self.settings.clone();
         settings.retain(|key, value| {
             !CALL_CREDENTIALS.contains(&key.as_str())
@@ -72,6 +69,30 @@ impl SourceEntry {
         let mut config = ConfigFile::parse(path, text.as_bytes())?.resolve(variable)?;
         config.lock = None;
         Ok(config)
+    }
+
+    /// Like [`SourceEntry::trial`], except that the `secrets` of `file` come before `variable`.
+    ///
+    /// That reads files and runs commands, so `file` must be trusted.
+    pub fn trial_with_secrets(
+        &self,
+        file: &ConfigFile,
+        variable: impl Fn(&str) -> Option<String>,
+    ) -> Result<Config> {
+        let values = file.values(variable)?;
+        // A secret that cannot be read must not pass for a variable that is not set.
+        for name in self.variables() {
+            if file.has_secret(name) && self.typed(name).is_none() {
+                values.get(name)?;
+            }
+        }
+        self.trial(file.path(), |name| values.get(name).ok())
+    }
+
+    /// The value that the variable `name` replaced.
+    fn typed(&self, name: &str) -> Option<String> {
+        let typed = self.withheld.iter().find(|(it, _)| *it == variables::reference(name));
+        typed.map(|(_, value)| value.expose().to_owned())
     }
 
     /// Sets a key whose value is no secret.

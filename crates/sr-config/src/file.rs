@@ -127,7 +127,15 @@ impl ConfigFile {
         Ok(settings)
     }
 
-    fn values<F: Fn(&str) -> Option<String>>(&self, environment: F) -> Result<Values<'_, F>> {
+    /// Whether its `secrets` section gives the value of `${name}`.
+    pub fn has_secret(&self, name: &str) -> bool {
+        self.root().get("secrets").is_some_and(|secrets| secrets.get(name).is_some())
+    }
+
+    pub(crate) fn values<F: Fn(&str) -> Option<String>>(
+        &self,
+        environment: F,
+    ) -> Result<Values<'_, F>> {
         let decoder = Decoder { document: &self.document, expansions: &[] };
         Values::new(&decoder, storage::folder_of(&self.path), environment)
     }

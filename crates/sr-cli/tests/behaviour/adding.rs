@@ -26,6 +26,33 @@ fn a_failed_trial_names_the_flag_that_cures_it() {
 }
 
 #[test]
+fn a_trial_reads_the_secrets_of_a_trusted_file_and_of_no_other() {
+    let server = Mock::serving(|request| match request.header("x-docs") {
+        Some("kept-secret") => Reply::bytes("application/json", sr_demo::SHOP_OPENAPI),
+        _ => Reply::status(401),
+    })
+    .unwrap();
+    let project = Project::new();
+    project.write("schemarouter.yaml", "secrets:\n  DOCS: {file: docs.txt}\n");
+    project.write("docs.txt", "kept-secret\n");
+    let url = server.url("/openapi.json");
+    let add = format!("add shop {url} --replace --schema-header X-Docs:${{DOCS}}");
+    let untrusted = project.json(&add, 0);
+    assert_eq!(untrusted["needs_trust"], true);
+    assert_eq!(untrusted["tried"][0]["error"]["code"], "invalid_config");
+    assert!(server.requests().is_empty());
+
+    project.json("trust", 0);
+    let trusted = project.json(&add, 0);
+    assert!(trusted["tried"][0]["endpoints"].as_u64() > Some(1), "{trusted}");
+    assert_eq!(trusted["variables"], json!([]));
+
+    project.write("docs.txt", "");
+    let said = project.run(&add).stdout;
+    assert!(said.contains("the secret `DOCS`") && said.contains("it is empty"), "{said}");
+}
+
+#[test]
 fn each_kind_of_auth_is_saved_by_reference_and_reaches_calls() {
     let shop = sr_demo::shop().unwrap();
     for (flag, variable, header, sent) in [

@@ -11,7 +11,7 @@ use clap::Args;
 use futures::{StreamExt, stream};
 use schemarouter::Result;
 use serde_json::json;
-use sr_config::{HostServers, SourceEntry, TrustStore};
+use sr_config::{ConfigFile, HostServers, SourceEntry, TrustStore};
 
 use self::{flags::SourceFlags, trial::Trial};
 use crate::{App, console};
@@ -60,7 +60,10 @@ impl Add {
         }
         let is_found = app.options.config.is_none();
         let mut needs_trust = save(&path, &entries, self.replace)? && is_found;
-        let mut trials = if self.no_check { Vec::new() } else { try_all(&entries, &path).await };
+        let file = ConfigFile::read(&path)?;
+        let is_trusted = app.options.may_read_variables(&file);
+        let mut trials =
+            if self.no_check { Vec::new() } else { try_all(&entries, &file, is_trusted).await };
         for (entry, trial) in entries.iter_mut().zip(&mut trials) {
             if let Some(with_login) = trial.settle_login(entry, &self.source) {
                 *entry = with_login;
@@ -69,7 +72,8 @@ impl Add {
         }
 
         let names: Vec<_> = entries.iter().map(SourceEntry::name).collect();
-        let variables: Vec<_> = entries.iter().flat_map(SourceEntry::variables).collect();
+        let mut variables: Vec<_> = entries.iter().flat_map(SourceEntry::variables).collect();
+        variables.retain(|name| !file.has_secret(name));
         let result = json!({
             "ok": true, "added": names, "variables": variables,
             "tried": trials, "skipped": skipped, "needs_trust": needs_trust,
@@ -94,16 +98,16 @@ impl Add {
     }
 }
 
-async fn try_all(entries: &[SourceEntry], config: &Path) -> Vec<Trial> {
+async fn try_all(entries: &[SourceEntry], file: &ConfigFile, is_trusted: bool) -> Vec<Trial> {
     let _progress = console::progress("trying the source");
-    let trials = stream::iter(entries).map(|entry| Trial::of(entry, config));
+    let trials = stream::iter(entries).map(|entry| Trial::of(entry, file, is_trusted));
     trials.buffered(CONCURRENT_TRIALS).collect().await
 }
 
 /// Adds `entries` to the configuration at `path`, and says whether that now waits for trust.
 pub(super) fn save(path: &Path, entries: &[SourceEntry], replace: bool) -> Result<bool> {
     let trust = TrustStore::for_user().ok();
-    let file = sr_config::ConfigFile::edit(path, trust.as_ref(), |file| {
+    let file = ConfigFile::edit(path, trust.as_ref(), |file| {
         entries.iter().try_fold(file, |file, entry| match replace {
             true => file.without_source(entry.name())?.with_source(entry),
             false => file.with_source(entry),

@@ -1,10 +1,8 @@
 //! Tries a new source, and says which flags of `add` would cure what is wrong.
 
-use std::path::Path;
-
 use schemarouter::{Error, Result, Router, inspect::ToolReport};
 use serde::Serialize;
-use sr_config::SourceEntry;
+use sr_config::{ConfigFile, SourceEntry};
 
 use super::{flags::SourceFlags, login::Offer};
 use crate::console;
@@ -40,9 +38,9 @@ pub(super) struct Trial {
 }
 
 impl Trial {
-    pub(super) async fn of(entry: &SourceEntry, config: &Path) -> Self {
+    pub(super) async fn of(entry: &SourceEntry, file: &ConfigFile, is_trusted: bool) -> Self {
         let mut trial = Self { name: entry.name().to_owned(), ..Self::default() };
-        match import(entry, config, &mut trial.login).await {
+        match import(entry, file, is_trusted, &mut trial.login).await {
             Ok(tool) => Self {
                 endpoints: Some(tool.endpoints.len()),
                 callable: Some(tool.endpoints.iter().filter(|it| it.callable).count()),
@@ -97,9 +95,18 @@ impl Trial {
     }
 }
 
-/// The rest of the file takes no part: it may be somebody else's.
-async fn import(entry: &SourceEntry, path: &Path, login: &mut Option<Offer>) -> Result<ToolReport> {
-    let config = entry.trial(path, |name| std::env::var(name).ok())?;
+/// The rest of the file may be somebody else's. Only its `secrets` take part, and only with trust.
+async fn import(
+    entry: &SourceEntry,
+    file: &ConfigFile,
+    is_trusted: bool,
+    login: &mut Option<Offer>,
+) -> Result<ToolReport> {
+    let variable = |name: &str| std::env::var(name).ok();
+    let config = match is_trusted {
+        true => entry.trial_with_secrets(file, variable)?,
+        false => entry.trial(file.path(), variable)?,
+    };
     let router = Router::builder().build()?;
     config.import(&router, |_| true, |_| {}).await;
     let tool = router.tool(entry.name());
