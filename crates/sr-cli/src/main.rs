@@ -54,6 +54,7 @@ fn run(command: Command, app: &App) -> Result<ExitCode> {
     let status = runtime.block_on(async {
         let status = command.run(app).await;
         app.shutdown().await;
+        sr_login::finish_refreshes().await;
         status
     });
     // A question that nobody answered still holds a thread.

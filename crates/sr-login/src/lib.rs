@@ -50,6 +50,7 @@ pub use exchange::ExchangeSettings;
 pub use login::{LoggedOut, Login};
 pub use loopback::Loopback;
 pub use record::Status;
+pub use refresh::finish_refreshes;
 pub use settings::LoginSettings;
 use sr_model::{Error, ErrorCode, text};
 pub use suggestion::Suggestion;

@@ -20,6 +20,18 @@ use crate::{Login, LoginSettings, login_required};
 /// refresh answers for the next ones.
 const PAUSE: Duration = Duration::from_secs(5);
 
+/// Each refresh of this process holds a share until its result is saved.
+static UNDER_WAY: tokio::sync::RwLock<()> = tokio::sync::RwLock::const_new(());
+
+/// Waits up to 30 seconds for the refreshes that calls have stopped waiting for.
+///
+/// Call it before the process ends. A rotated refresh token that is not saved costs the login.
+pub async fn finish_refreshes() {
+    if tokio::time::timeout(sr_transport::DEFAULT_TIMEOUT, UNDER_WAY.write()).await.is_err() {
+        tracing::warn!("the refresh of a login did not finish");
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct LoginTokens(Arc<Shared>);
 
@@ -128,7 +140,9 @@ impl LoginTokens {
     /// rotated refresh token, and with it the login.
     async fn refresh(&self, client: &Client, stale: &Known) -> Result<Arc<Known>> {
         let (this, client, stale) = (self.clone(), client.clone(), stale.tokens.clone());
+        let share = UNDER_WAY.read().await;
         let task = tokio::spawn(async move {
+            let _share = share;
             let mut failure = this.0.refreshing.lock().await;
             if let Some((tokens, at, error)) = &*failure
                 && (*tokens == stale && at.elapsed() < PAUSE)

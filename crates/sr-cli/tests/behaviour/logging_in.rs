@@ -1,5 +1,6 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use sr_demo::{Mock, Reply};
@@ -65,6 +66,35 @@ fn a_declared_login_is_offered_and_used_only_once_it_is_accepted() {
     assert!(project.json("inspect", 0)["logins"][0]["login"]["expires_at"].is_u64());
     assert_eq!(project.json("logout mail", 0)["was_logged_in"], true);
     assert!(project.run("inspect").stdout.contains("Nobody is logged in to mail"));
+}
+
+#[test]
+fn a_command_that_gives_up_on_a_slow_refresh_still_saves_its_tokens() {
+    let (service, project) = (service(), project());
+    let grant = |name: &str, seconds: u64| {
+        Reply::json(json!({"access_token": name, "refresh_token": name, "expires_in": seconds}))
+    };
+    let slow = grant("second-token", 3600).delay(Duration::from_secs(2));
+    service.on_each("/token", [grant("first-token", 1), slow]);
+    let document = json!({"openapi": "3.1.0", "paths": {"/me": {"get": {"operationId": "me"}}}});
+    project.write("api.json", document.to_string());
+    let configure = |seconds: u64| {
+        let (start, token) = (service.url("/authorize"), service.url("/token"));
+        let login = json!({"authorization_url": start, "token_url": token, "client_id": "app"});
+        let source = json!({
+            "file": "api.json", "base_url": service.url(""), "timeout_seconds": seconds,
+            "auth": {"login": login},
+        });
+        project.write("schemarouter.yaml", json!({"sources": {"mail": source}}).to_string());
+        project.json("trust", 0);
+    };
+    configure(1);
+    assert_eq!(log_in(&project, "mail")["ok"], true);
+    std::thread::sleep(Duration::from_millis(1100));
+    project.json("call mail.me", 1);
+    configure(30);
+    project.json("call mail.me", 0);
+    assert_eq!(service.requests_to("/token").len(), 2);
 }
 
 #[test]
