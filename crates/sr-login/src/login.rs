@@ -32,7 +32,8 @@ struct Parts {
 pub struct LoggedOut {
     /// Whether there was a login to forget.
     pub was_logged_in: bool,
-    /// The answer to revoking its token, if the authorization server offers that.
+    /// The answer to revoking its token, if the authorization server offers that. For a login that
+    /// could not be read, and so not revoked, it is the reason.
     pub revoked: Option<Result<()>>,
 }
 
@@ -112,12 +113,13 @@ impl Login {
     /// Forgets the login, and then asks the authorization server to revoke it.
     pub async fn logout(&self, client: &Client) -> Result<LoggedOut> {
         let turn = self.lock().await?;
-        let record = self.stored().await.ok().flatten();
+        let record = self.stored().await;
         let was_logged_in = self.0.store.remove(&self.0.key).await?;
         drop(turn);
         let revoked = match record {
-            Some(record) => crate::revocation::revoke(client, &record, self.settings()).await,
-            None => None,
+            Ok(Some(record)) => crate::revocation::revoke(client, &record, self.settings()).await,
+            Ok(None) => None,
+            Err(unreadable) => Some(Err(unreadable)),
         };
         Ok(LoggedOut { was_logged_in, revoked })
     }

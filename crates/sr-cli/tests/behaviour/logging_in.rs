@@ -98,6 +98,18 @@ fn a_command_that_gives_up_on_a_slow_refresh_still_saves_its_tokens() {
 }
 
 #[test]
+fn a_logout_says_that_an_unreadable_login_was_not_revoked() {
+    let (service, project) = (service(), project());
+    project.json(&format!("add mail {} --login app", service.url("/api.json")), 0);
+    let login = log_in(&project, "mail");
+    let (file, _) = login["kept_in"].as_str().unwrap().rsplit_once(", ").unwrap();
+    std::fs::write(file, "{").unwrap();
+    let ran = project.run("logout mail");
+    assert!(ran.status == 0 && ran.stderr.contains("was not revoked"), "{ran:?}");
+    assert_eq!(project.json("logout mail", 0)["was_logged_in"], false);
+}
+
+#[test]
 fn an_mcp_server_needs_only_add_and_login() {
     let (service, project) = (service(), project());
     let url = |path| service.url(path);
