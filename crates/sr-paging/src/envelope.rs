@@ -21,6 +21,8 @@ pub(crate) struct Envelope<'a> {
     pub(crate) records: Option<(String, JsonPart<'a>)>,
     /// Shallowest first, and then the headers.
     pub(crate) facts: Vec<Fact>,
+    /// Whether it has a member such as `error` or `ok: false` at its top.
+    pub(crate) reports_failure: bool,
 }
 
 /// A single value outside the records.
@@ -77,6 +79,7 @@ impl<'a> Envelope<'a> {
             for (key, part) in members.take(room) {
                 room -= 1;
                 let (path, name) = (below(&outer.path, key), fold(key.as_str()));
+                self.reports_failure |= outer.level == 0 && is_failure(&name, part.as_str());
                 if part.as_str().starts_with(['{', '[']) {
                     let level = outer.level + 1;
                     pending.extend((level <= MOST_LEVELS).then_some(Member {
@@ -172,6 +175,11 @@ pub(crate) fn is_pointer(scheme: &Scheme, name: &str) -> bool {
 /// The path of the member `key` of the object at `path`.
 pub(crate) fn below(path: &str, key: JsonPart<'_>) -> String {
     [path, if path.is_empty() { "" } else { "." }, key.as_str().trim_matches('"')].concat()
+}
+
+fn is_failure(name: &str, json: &str) -> bool {
+    let is_blank = matches!(json, "null" | "false" | "0" | "\"\"" | "[]" | "{}");
+    (names::FAILURE.has(name) && !is_blank) || (names::SUCCESS.has(name) && json == "false")
 }
 
 fn small(part: JsonPart<'_>) -> Option<Value> {

@@ -112,6 +112,8 @@ pub(crate) const TOTAL: Names = Names(&[
 pub(crate) const TOTAL_PAGES: Names = Names(&[
     "totalpages", "pagecount", "numpages", "lastpage", "pages",
 ]);
+pub(crate) const FAILURE: Names = Names(&["error", "errors", "errorcode", "errormessage"]);
+pub(crate) const SUCCESS: Names = Names(&["ok", "success"]);
 /// What vendors put before the name of a paging header.
 pub(crate) const HEADER_PREFIXES: [&str; 5] = ["x-", "ms-", "wp-", "pagination-", "paging-"];
 

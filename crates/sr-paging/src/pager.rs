@@ -67,6 +67,11 @@ impl Pager {
             }
         };
         let page = answer.page.take().map(|page| *page).unwrap_or_default();
+        let has_records =
+            page.count > Some(0) && self.pages.iter().any(|it| it.records_at == page.records_at);
+        if page.reports_failure && !has_records {
+            return self.stop(format!("page {number} has an error in the place of its records"));
+        }
         let is_repeated =
             page.count > Some(0) && self.pages.iter().any(|it| it.identity == page.identity);
         match self.instead.take() {

@@ -53,6 +53,7 @@ impl<'a> Reading<'a> {
         let is_placed = self.position.as_ref().is_none_or(|it| it.is_exact || it.before == 0);
         (page.count, page.remaining) = (self.count, self.remaining().filter(|_| is_placed));
         page.sequel = self.stated().unwrap_or_else(|| self.counted(&mut page));
+        page.reports_failure = self.envelope.reports_failure;
         page.records_at = records.map(|(path, _)| path.clone()).unwrap_or_default();
         let (mut hasher, first) =
             (DefaultHasher::new(), records.and_then(|it| it.1.items()?.next()));

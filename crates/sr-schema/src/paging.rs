@@ -28,6 +28,8 @@ pub struct Page {
     pub count: Option<u64>,
     /// How many records the upstream says there are from this page's first on.
     pub remaining: Option<u64>,
+    /// Whether its body tells of an error, although its status does not.
+    pub reports_failure: bool,
     /// The same for two pages with the same records.
     pub identity: u64,
     /// The places that speak of the next page, which only the last page is right about.

@@ -139,3 +139,24 @@ async fn a_cut_result_still_says_how_far_paging_got() {
         (&json!(2), &json!(false))
     );
 }
+
+#[tokio::test]
+async fn an_error_with_a_good_status_does_not_end_the_list() {
+    let failures = [
+        json!({"ok": false, "why": "slow down"}),
+        json!({"error": {"details": ["slow down"]}}),
+        json!({"errors": [{"message": "slow down"}], "items": []}),
+    ];
+    for failure in failures {
+        let rig = Rig::listing(json!({"cursor": text()}), json!({}), json!({}), move |request| {
+            Reply::json(match asked(request, "cursor") {
+                None => json!({"items": records(0, 10), "next_cursor": "t10"}),
+                Some(_) => failure.clone(),
+            })
+        });
+        let part = rig.await.all_pages(json!({})).await;
+        assert_eq!(part["paging"]["complete"], false, "{part}");
+        assert_eq!(part["data"]["items"], records(0, 10));
+        assert_eq!(part["next_arguments"], json!({"cursor": "t10"}));
+    }
+}
