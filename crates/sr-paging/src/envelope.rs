@@ -112,24 +112,30 @@ impl<'a> Envelope<'a> {
 
     /// What a flag such as `has_more` says.
     pub(crate) fn has_more(&self) -> Option<bool> {
-        self.facts.iter().find_map(|fact| match fact.value.as_bool()? {
-            flag if names::HAS_MORE.has(&fact.name) => Some(flag),
-            flag if names::IS_LAST.has(&fact.name) => Some(!flag),
-            flag => (flag && fact.name == "truncated").then_some(true),
+        self.facts.iter().find_map(|fact| {
+            let has_more = match fact.value.as_bool()? {
+                flag if names::HAS_MORE.has(&fact.name) => flag,
+                flag if names::IS_LAST.has(&fact.name) => !flag,
+                flag => (flag && fact.name == "truncated").then_some(true)?,
+            };
+            // The end of some other list is not the end of this one.
+            (has_more || self.records.is_none() || self.is_about_page(fact)).then_some(has_more)
         })
     }
 
-    /// A number about the page. One inside another object is about that object.
-    pub(crate) fn number(&self, is_wanted: impl Fn(&str) -> bool) -> Option<u64> {
+    /// A fact inside another object is about that object.
+    fn is_about_page(&self, fact: &Fact) -> bool {
         let parent = |path: &'_ str| path.rfind('.').unwrap_or(0);
         let beside = self.records.as_ref().and_then(|(path, _)| path.get(..parent(path)));
-        let is_about_page = |fact: &&Fact| {
-            fact.parent.is_empty()
-                || names::CONTAINER.has(&fact.parent)
-                || fact.path.get(..parent(&fact.path)) == beside
-        };
+        fact.parent.is_empty()
+            || names::CONTAINER.has(&fact.parent)
+            || fact.path.get(..parent(&fact.path)) == beside
+    }
+
+    /// A number about the page.
+    pub(crate) fn number(&self, is_wanted: impl Fn(&str) -> bool) -> Option<u64> {
         let wanted = self.facts.iter().filter(|fact| is_wanted(&fact.name));
-        wanted.filter(is_about_page).find_map(|fact| number(&fact.value))
+        wanted.filter(|fact| self.is_about_page(fact)).find_map(|fact| number(&fact.value))
     }
 
     pub(crate) fn number_among(&self, names: Names) -> Option<u64> {

@@ -160,3 +160,13 @@ async fn an_error_with_a_good_status_does_not_end_the_list() {
         assert_eq!(part["next_arguments"], json!({"cursor": "t10"}));
     }
 }
+
+#[tokio::test]
+async fn the_end_of_another_list_does_not_end_the_records() {
+    let rig = Rig::listing(json!({"cursor": text()}), json!({}), json!({}), |request| {
+        let start = asked(request, "cursor").unwrap_or(0);
+        let tags = json!({"names": ["a"], "has_more": false});
+        Reply::json(json!({"data": records(start, 10), "tags": tags, "next_cursor": token(start)}))
+    });
+    assert_whole(rig.await, json!({}), "/data", 3).await;
+}
