@@ -5,6 +5,7 @@ use sr_schema::{Answer, Data, JsonText, Page, Paging, Sequel};
 
 use crate::envelope::Envelope;
 use crate::join::Joiner;
+use crate::names::{self, fold};
 use crate::{Arguments, PagingOptions};
 
 const UNRECOGNISED: &str = "no paging was recognised, so the result may be incomplete";
@@ -31,6 +32,11 @@ impl Pager {
     /// Starts from the answer to `call`. `has_options` says whether the endpoint has optional
     /// arguments, any of which might be for paging.
     pub fn new(call: Call, mut first: Answer, options: &PagingOptions, has_options: bool) -> Self {
+        // A position in the path is required, and is not followed.
+        let is_position = |name: &String| {
+            [names::PAGE, names::OFFSET, names::CURSOR].iter().any(|kind| kind.has(&fold(name)))
+        };
+        let has_options = has_options || call.arguments.keys().any(is_position);
         let page = first.page.take().map_or_else(|| unpaged(&first, has_options), |page| *page);
         let text = take_text(&mut first);
         let mut pager = Self {
@@ -182,10 +188,13 @@ fn unpaged(answer: &Answer, has_options: bool) -> Page {
     let envelope = Envelope::of(data, &answer.headers, None);
     let count = envelope.records.as_ref().and_then(|(_, list)| list.items()).map(Iterator::count);
     let has_pointer = envelope.facts.iter().any(|fact| {
-        fact.after_next().is_some() && fact.value.as_str().is_some_and(|it| !it.is_empty())
+        let is_text = fact.value.as_str().is_some_and(|it| !it.is_empty());
+        fact.after_next().is_some() && (is_text || fact.value.as_u64() > Some(0))
     });
-    let is_whole = envelope.has_more().map_or(!has_options && !has_pointer, |more| !more)
-        && !answer.headers.contains_key("link");
+    let has_pages = count.is_some() && envelope.number_among(names::TOTAL_PAGES) > Some(1);
+    let may_go_on = has_options || has_pointer || has_pages;
+    let is_whole =
+        !envelope.has_more().unwrap_or(may_go_on) && !answer.headers.contains_key("link");
     let mut page = Page::default();
     page.count = count.map(|count| count as u64);
     page.remaining = page.count.and_then(|count| envelope.total(count));

@@ -170,3 +170,20 @@ async fn the_end_of_another_list_does_not_end_the_records() {
     });
     assert_whole(rig.await, json!({}), "/data", 3).await;
 }
+
+#[tokio::test]
+async fn pages_that_cannot_be_followed_are_not_called_whole() {
+    let page = json!({"name": "page", "in": "path", "required": true, "schema": integer()});
+    let paths = json!({"/items/{page}": {"get": {"operationId": "list", "parameters": [page]}}});
+    let rig = Rig::serving(paths, json!({}), Default::default(), |_| Reply::json(records(0, 10)));
+    assert_eq!(rig.await.all_pages(json!({"page": 1})).await["paging"]["complete"], false);
+
+    for (name, number, is_whole) in
+        [("next_page", 2, false), ("total_pages", 3, false), ("total_pages", 1, true)]
+    {
+        let rig = Rig::listing(json!({}), json!({}), json!({}), move |_| {
+            Reply::json(json!({"items": records(0, 10), name: number}))
+        });
+        assert_eq!(rig.await.all_pages(json!({})).await["paging"]["complete"], is_whole, "{name}");
+    }
+}
