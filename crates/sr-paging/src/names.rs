@@ -51,6 +51,9 @@ pub(crate) const OFFSET: Names = Names(&[
     "offset", "pageoffset", "skip", "startat", "startindex", "firstresult", "startposition",
     "startrow", "startrecord",
 ]);
+/// Offsets that some APIs count from 1, as SCIM does.
+pub(crate) const OFFSET_MAYBE_FROM_ONE: Names =
+    Names(&["startindex", "startposition", "startrow", "startrecord"]);
 /// These may as well be a time or a line, so they count only as numbers beside a size.
 pub(crate) const OFFSET_BESIDE_SIZE: Names = Names(&["start", "from", "first"]);
 #[rustfmt::skip]

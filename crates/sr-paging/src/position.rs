@@ -48,11 +48,13 @@ impl<'a> Position<'a> {
         let steps = current.saturating_sub(first);
         if !is_page {
             let next = current.saturating_add(count);
-            let (is_exact, is_start_open) = (true, false);
+            let is_in_doubt =
+                known.is_none() && steps > 0 && slot.rank(names::OFFSET_MAYBE_FROM_ONE).is_some();
+            let (is_exact, is_start_open) = (!is_in_doubt, false);
             return Some(Self {
                 slot,
                 next,
-                before: steps,
+                before: steps.saturating_sub(u64::from(is_in_doubt)),
                 is_exact,
                 has_more: None,
                 is_start_open,

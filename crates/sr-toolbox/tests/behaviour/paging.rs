@@ -187,3 +187,15 @@ async fn pages_that_cannot_be_followed_are_not_called_whole() {
         assert_eq!(rig.await.all_pages(json!({})).await["paging"]["complete"], is_whole, "{name}");
     }
 }
+
+#[tokio::test]
+async fn an_offset_that_counts_from_one_loses_no_last_record() {
+    for arguments in [json!({}), json!({"startIndex": 1})] {
+        let rig = Rig::listing(json!({"startIndex": integer()}), json!({}), json!({}), |request| {
+            let start = asked(request, "startIndex").unwrap_or(1);
+            let list = records(start - 1, 12);
+            Reply::json(json!({"totalResults": 25, "startIndex": start, "Resources": list}))
+        });
+        assert_whole(rig.await, arguments, "/Resources", 3).await;
+    }
+}
