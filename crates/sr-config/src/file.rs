@@ -82,7 +82,8 @@ impl ConfigFile {
     pub fn resolve(&self, variable: impl Fn(&str) -> Option<String>) -> Result<Config> {
         let values = self.values(variable)?;
         let decode = |decoder: &Decoder, root| Config::decode(decoder, root, self);
-        self.expanded("", self.settings(), |name| values.get(name), decode)
+        let config = self.expanded("", self.settings(), |name| values.get(name), decode)?;
+        Ok(config.protecting(values.files()))
     }
 
     /// Like [`ConfigFile::resolve`], except that a variable which is not set costs only the source
@@ -106,7 +107,7 @@ impl ConfigFile {
         let decode = |decoder: &Decoder, root| Config::decode(decoder, root, self);
         let mut config = self.expanded("", root, variable, decode)?;
         config.ready_made.extend(unusable);
-        Ok(config)
+        Ok(config.protecting(values.files()))
     }
 
     /// Its `store` and `redis` sections alone, so that reading records needs no source's secrets.

@@ -20,6 +20,12 @@ impl Config {
         let files = std::mem::take(&mut self.local_files).relative_to(folder);
         self.gateway.local_files = files.protecting(own.chain(self.plugins.folders.clone()));
     }
+
+    /// Puts more files out of reach.
+    pub(crate) fn protecting(mut self, paths: Vec<PathBuf>) -> Self {
+        self.gateway.local_files = std::mem::take(&mut self.gateway.local_files).protecting(paths);
+        self
+    }
 }
 
 /// Documents, overlays, secrets and keys.

@@ -66,6 +66,17 @@ impl<'a, F: Fn(&str) -> Option<String>> Values<'a, F> {
         self.read.borrow_mut().entry(name.to_owned()).or_insert_with(read).clone()
     }
 
+    /// The files of all declared secrets, used or not, with their variables substituted.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        let file = |entry: &Value| {
+            let mut path = entry.get("file")?.clone();
+            let variable = variables::from(&self.environment);
+            Expander { variable, expansions: Vec::new() }.expand(&mut path, "").ok()?;
+            Some(self.folder.join(path.as_str().filter(|it| !it.is_empty())?))
+        };
+        self.declared.values().filter_map(file).collect()
+    }
+
     fn fetch(&self, mut entry: Value) -> Result<String> {
         let variable = variables::from(&self.environment);
         Expander { variable, expansions: Vec::new() }.expand(&mut entry, "").map_err(|it| it.1)?;

@@ -68,3 +68,20 @@ async fn a_secret_that_cannot_be_read_costs_its_sources_and_shows_no_output() {
         assert!(error.contains(said) && !error.contains("half-a-secret"), "{error}");
     }
 }
+
+#[test]
+fn a_secret_whose_path_has_a_variable_is_out_of_reach_of_local_files() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["token", "notes"] {
+        std::fs::write(folder.path().join(name), "hunter-A").unwrap();
+    }
+    let secrets = json!({"TOKEN": {"file": "${PLACE}/token"}});
+    let text = json!({"secrets": secrets, "local_files": {"read": ["."]}}).to_string();
+    let file = ConfigFile::parse(&folder.path().join("c.yaml"), text.as_bytes()).unwrap();
+    let place = |_: &str| Some(folder.path().display().to_string());
+    for config in [file.resolve(place).unwrap(), file.resolve_by_source(place).unwrap()] {
+        let files = &config.gateway.local_files;
+        assert!(files.read("notes").is_ok());
+        assert_eq!(files.read("token").err().unwrap().code(), sr_model::ErrorCode::PolicyDenied);
+    }
+}
