@@ -26,6 +26,7 @@ pub struct Pager {
     instead: Option<Arguments>,
     /// Why it stopped early.
     reason: Option<String>,
+    lacks_records: bool,
 }
 
 impl Pager {
@@ -50,6 +51,7 @@ impl Pager {
             next: None,
             instead: None,
             reason: None,
+            lacks_records: false,
         };
         pager.advance(page);
         pager
@@ -84,7 +86,7 @@ impl Pager {
             Some(instead) if is_repeated => return self.next = Some(instead),
             None if is_repeated => {
                 self.next = None;
-                return self.stop("the upstream repeated a page, so the result may be incomplete");
+                return self.doubt("the upstream repeated a page, so the result may be incomplete");
             }
             _ => {}
         }
@@ -133,7 +135,7 @@ impl Pager {
         }
         let mut paging = Paging::default();
         (paging.pages, paging.complete) = (self.pages.len(), self.reason.is_none());
-        paging.reason = self.reason;
+        (paging.reason, paging.lacks_records) = (self.reason, self.lacks_records);
         (self.whole.paging, self.whole.next_arguments) = (Some(paging), self.next);
         Ok(self.whole)
     }
@@ -158,13 +160,13 @@ impl Pager {
                 let total = total.unwrap_or_default();
                 self.stop(format!("the upstream counted {total} records and gave {records}"));
             }
-            Sequel::Unknown if !has_fallen_silent && !has_no_list => self.stop(UNRECOGNISED),
+            Sequel::Unknown if !has_fallen_silent && !has_no_list => self.doubt(UNRECOGNISED),
             _ => {}
         }
         let Some(next) = &self.next else { return };
         if self.asked.contains(next) {
             self.next = None;
-            self.stop("the upstream led back to an earlier page, so the result may be incomplete");
+            self.doubt("the upstream led back to an earlier page, so the result may be incomplete");
         } else if self.texts.is_empty() {
             self.stop("only pages of JSON can be joined");
         } else if self.pages.len() >= self.max_pages {
@@ -174,8 +176,14 @@ impl Pager {
         }
     }
 
+    /// Ends with records missing.
     fn stop(&mut self, reason: impl Into<String>) {
-        self.reason = Some(reason.into());
+        (self.reason, self.lacks_records) = (Some(reason.into()), true);
+    }
+
+    /// Ends without knowing whether there are more.
+    fn doubt(&mut self, reason: &str) {
+        self.reason = Some(reason.to_owned());
     }
 }
 

@@ -14,6 +14,9 @@ pub struct Paging {
     /// Why it is not complete.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// Whether records are known to be missing, and not merely feared to be.
+    #[serde(skip)]
+    pub lacks_records: bool,
 }
 
 /// One reply as a page of a list, before fields were selected.

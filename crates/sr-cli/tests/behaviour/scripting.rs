@@ -23,7 +23,7 @@ fn a_script_stages_and_one_grant_covers_its_batch() {
     let project = project(&shop, json!([{"ask": "shop.addNote"}]), json!({}));
     let shown = project.run("script job.js");
     assert_eq!((shown.status, shown.stdout.trim()), (0, "2"), "{shown:?}");
-    assert!(shown.stderr.contains(r#"2. shop.addNote {"id":9,"text":"late"}: staged"#));
+    assert!(shown.stderr.contains(r#"2. shop.addNote …{"id":9}: staged"#));
 
     let id = project.json("script job.js --apply", 1)["error"]["approval_id"].take();
     let listed = project.run("approvals").stdout;
@@ -81,4 +81,17 @@ fn a_mistyped_bound_is_named() {
     let shop = sr_demo::shop().unwrap();
     let project = project(&shop, json!([]), json!({"scripts": {"max_second": 1}}));
     assert!(project.json("script job.js", 2)["error"].to_string().contains("max_seconds"));
+}
+
+#[test]
+fn a_script_is_not_given_fewer_records_than_the_upstream_counted() {
+    let short = json!({"items": [{"id": 1}, {"id": 2}], "total_count": 25});
+    let api = Mock::serving(move |_| sr_demo::Reply::json(short.clone())).unwrap();
+    let list = json!({"operationId": "list", "responses": {"200": {"description": "ok"}}});
+    let document = json!({"openapi": "3.1.0", "paths": {"/items": {"get": list}}});
+    let source = json!({"file": "api.json", "base_url": api.url("/")});
+    let project = Project::configured(&json!({"sources": {"api": source}}));
+    project.write("api.json", &document.to_string());
+    project.write("job.js", r#"return read("api.list", {}, {all_pages: true})"#);
+    assert_eq!(project.json("script job.js", 1)["error"]["code"], "limit_exceeded");
 }

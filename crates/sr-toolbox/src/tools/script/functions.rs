@@ -113,13 +113,14 @@ impl<'a> Functions<'a> {
         })?;
         answer.warnings.iter().for_each(|warning| self.warn(&route, warning));
         // A script sees only the data, and must not take a part for the whole.
+        let lacks_records = answer.paging.as_ref().is_some_and(|paging| paging.lacks_records);
         match (answer.paging.and_then(|paging| paging.reason), answer.next_arguments) {
-            (Some(reason), Some(_)) => {
+            (Some(reason), _) if lacks_records => {
                 let message = format!("`{route}` gave only some of its pages: {reason}");
                 let error = Error::new(ErrorCode::LimitExceeded, message);
                 return Err(error.with_outcome(Outcome::Applied));
             }
-            (Some(reason), None) => self.warn(&route, &reason),
+            (Some(reason), _) => self.warn(&route, &reason),
             (None, Some(_)) => self.warn(&route, "there are more pages; `all_pages` reads them"),
             (None, None) => {}
         }
