@@ -91,7 +91,7 @@ fn a_script_is_not_given_fewer_records_than_the_upstream_counted() {
     let document = json!({"openapi": "3.1.0", "paths": {"/items": {"get": list}}});
     let source = json!({"file": "api.json", "base_url": api.url("/")});
     let project = Project::configured(&json!({"sources": {"api": source}}));
-    project.write("api.json", &document.to_string());
+    project.write("api.json", document.to_string());
     project.write("job.js", r#"return read("api.list", {}, {all_pages: true})"#);
     assert_eq!(project.json("script job.js", 1)["error"]["code"], "limit_exceeded");
 }

@@ -31,7 +31,6 @@ fn each_part_of_a_contract_is_read() {
     for (request, expected, why) in [
         ("orders", "listOrders", "the shortest name that fits"),
         ("notes on order 7", "listOrderNotes", "the path"),
-        ("what about order 7?", "getOrder", "a number, though punctuation follows it"),
         ("downloading invoices", "getInvoice", "stems"),
         ("filter by tenant", "listOrders", "a parameter"),
         ("birthday", "getCustomer", "a field"),
@@ -161,4 +160,12 @@ fn a_smaller_limit_gives_the_start_of_a_larger_one() {
     for limit in 0..=5 {
         assert_eq!(names(&at_most(limit)), names(&all)[..limit]);
     }
+}
+
+#[test]
+fn a_number_counts_although_punctuation_follows_it() {
+    let index = index([shop()]);
+    let scores =
+        |request| -> Vec<_> { search(&index, request).hits.iter().map(|hit| hit.score).collect() };
+    assert_eq!(scores("status of order 7?"), scores("status of order 7"));
 }
