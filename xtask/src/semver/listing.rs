@@ -55,7 +55,9 @@ impl<'a> Lister<'a> {
         if item.kind == "module" {
             return self.module(path, item, repeated);
         }
-        self.add(path.into(), &json!([item.kind, item.body]), false, None);
+        // Whether a struct is a tuple shows in its members, if a program can see any.
+        let shape = if item.kind == "struct" { at(item.body, "/generics") } else { item.body };
+        self.add(path.into(), &json!([item.kind, shape]), false, None);
         self.members(path, item, repeated);
         for block in item.children("/impls") {
             self.implementation(path, block, repeated);
@@ -112,7 +114,8 @@ impl<'a> Lister<'a> {
             return self.members(path, block, repeated);
         }
         let name = last_segment(text(body, "/trait/path"));
-        let incidental = at(body, "/is_synthetic") == true && !AUTO_TRAITS.contains(&name);
+        let incidental = name == "StructuralPartialEq"
+            || (at(body, "/is_synthetic") == true && !AUTO_TRAITS.contains(&name));
         if incidental || at(body, "/is_negative") == true || !at(body, "/blanket_impl").is_null() {
             return;
         }
