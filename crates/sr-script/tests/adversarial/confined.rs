@@ -67,7 +67,7 @@ async fn the_engine_is_confined_has_no_environment_and_is_gone_afterwards() {
     let inspect = |_| async {
         let read = |name: &str| fs::read_to_string(format!("{}/{name}", process())).unwrap();
         assert!(read("status").contains("Seccomp:\t2"));
-        assert!(env::var("CARGO_PKG_NAME").is_ok() && !read("environ").contains("CARGO"));
+        assert!(env::var("CARGO_MANIFEST_DIR").is_ok() && !read("environ").contains("CARGO"));
         Ok("7".to_owned())
     };
     let (engine, settings) = (Engine::program("/bin/sh").args(arguments), settings(json!({})));
