@@ -1,0 +1,1 @@
+//! The web console of a SchemaRouter gateway: approvals, connections, activity and sources.

@@ -1,0 +1,1 @@
+//! Google Discovery documents as SchemaRouter sources.

@@ -1,0 +1,1 @@
+//! Keeps the records, approvals and tokens of SchemaRouter replicas in PostgreSQL.
