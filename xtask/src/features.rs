@@ -16,6 +16,10 @@ pub(crate) fn check(workspace: &Workspace) -> Result<()> {
         let status = workspace.cargo(arguments).arg("--quiet").status()?;
         ensure!(status.success(), "{UMBRELLA} does not build with features [{feature}] alone");
     }
+    // The umbrella always has the HTTP invoker.
+    println!("== sr-source without the HTTP invoker");
+    let status = workspace.cargo(["check", "-p", "sr-source", "--quiet"]).status()?;
+    ensure!(status.success(), "sr-source needs its `http` feature");
     // Each of the command's features switches one leaf crate, so one build with none covers them.
     println!("== {COMMAND} with no features");
     let arguments = ["check", "-p", COMMAND, "--no-default-features", "--quiet"];

@@ -14,7 +14,7 @@ const FLOORS: &[&[&str]] = &[
     &["sr-policy", "sr-change", "sr-tokens", "sr-paging", "sr-files"],
     &["sr-ports"],
     &[
-        "sr-http",
+        "sr-source",
         "sr-search",
         "sr-store",
         "sr-postgres",
@@ -23,7 +23,7 @@ const FLOORS: &[&[&str]] = &[
         "sr-embed",
         "sr-llm",
     ],
-    &["sr-plan", "sr-login"],
+    &["sr-http", "sr-plan", "sr-login"],
     &[
         "sr-runtime",
         "sr-openapi",
@@ -82,8 +82,9 @@ const BANS: &[Ban] = &[
     Ban {
         crates: &["sr-runtime", "sr-toolbox"],
         features: "--all-features",
-        never: &["sr-http", "sr-transport", "hyper", "rustls"],
+        never: &["sr-source", "sr-transport", "hyper", "rustls"],
     },
+    Ban { crates: &["sr-mcp", "sr-plugin"], features: "--all-features", never: &["sr-http"] },
     Ban {
         crates: &["sr-toolbox", "sr-gateway", "sr-config", "schemarouter"],
         features: "--all-features",

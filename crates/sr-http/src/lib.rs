@@ -1,78 +1,9 @@
-//! What every adapter shares: a source's settings, loading its documents, binding, and calls over
-//! HTTP. It knows no one protocol: a [`Protocol`] compiles, and a [`Codec`] encodes and decodes.
+//! All that an adapter which calls over HTTP needs: [`sr_source`] with its `http` feature.
 //!
-//! This crate promises that
-//!
-//! - documents are read within their limits, from one origin or folder tree, with schema headers
-//!   and no other credential;
-//! - a call goes only below an approved base URL, and no argument sets a credential or a pin;
-//! - no secret reaches a contract, an identity, a preview, a result or an error.
-//!
-//! ```
-//! use sr_http::{Detect, Source, SourceSettings};
-//! use sr_ports::Adapter;
-//!
-//! let source = |url: &str, token: &str| -> Result<_, serde_json::Error> {
-//!     let keys = serde_json::json!({"url": url, "auth": {"bearer": token}});
-//!     let settings: SourceSettings = serde_json::from_value(keys)?;
-//!     Ok(Source::new(settings, Detect::new(Vec::new())))
-//! };
-//!
-//! // Rotating a credential leaves a source's identity alone; moving the source does not.
-//! let shop = source("https://shop.example/openapi.json", "old")?.identity();
-//! assert_eq!(shop, source("https://shop.example/openapi.json", "new")?.identity());
-//! assert_ne!(shop, source("https://shop.example/v2.json", "old")?.identity());
-//! # Ok::<(), serde_json::Error>(())
-//! ```
+//! A [`Protocol`] compiles a document and binds it with [`Context::bind_http`]. Its [`Codec`]
+//! encodes calls and decodes replies.
 
-mod advice;
-mod bind;
-mod builder;
-mod bundle;
-mod codec;
-mod context;
-mod destination;
-mod detect;
-mod guard;
-mod headers;
-mod identity;
-mod invoker;
-mod keyring;
-mod load;
-mod overlay;
-mod own;
-mod preview;
-mod progress;
-mod protocol;
-mod read;
-mod refusal;
-mod registry;
-mod secrets;
-mod settings;
-mod source;
-
-pub use codec::Codec;
-pub use context::Context;
-pub use detect::Detect;
-pub use keyring::PrincipalCredentials;
-pub use progress::Progress;
-pub use protocol::Protocol;
-pub use registry::Protocols;
-pub use settings::{NestedParams, SourceSettings};
-pub use source::Source;
-
-/// The codes of this crate's findings.
-pub mod codes {
-    use sr_model::FindingCode;
-
-    /// The document asks for a credential, and the source has none.
-    pub const CREDENTIALS_MISSING: FindingCode = FindingCode::new("credentials_missing");
-    /// An action of an overlay found nothing to act on.
-    pub const OVERLAY_UNMATCHED: FindingCode = FindingCode::new("overlay_unmatched");
-    /// Credentials travel unencrypted beyond this machine.
-    pub const PLAIN_HTTP: FindingCode = FindingCode::new("plain_http");
-    /// A parameter that only configuration may set was taken out of the contract.
-    pub const RESERVED_PARAMETER: FindingCode = FindingCode::new("reserved_parameter");
-    /// Calls need a `base_url`.
-    pub const UNAPPROVED_SERVER: FindingCode = FindingCode::new("unapproved_server");
-}
+pub use sr_source::{
+    Codec, Context, Detect, NestedParams, PrincipalCredentials, Progress, Protocol, Protocols,
+    Source, SourceSettings, codes,
+};

@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use serde::Deserialize;
 use serde_json::json;
-use sr_http::{PrincipalCredentials, SourceSettings};
 use sr_model::{Error, ErrorCode, Fingerprint, Result, Url};
 use sr_policy::Principal;
+use sr_source::{PrincipalCredentials, SourceSettings};
 use sr_transport::{
     ClientTokens, HeaderMap, Masker, OAuth, Obtaining, Secret, StatusCode, Token, TokenRequest,
     TokenSource,

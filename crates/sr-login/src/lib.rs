@@ -14,7 +14,7 @@
 //! use sr_login::{Login, LoginSettings};
 //! use sr_tokens::FileStore;
 //!
-//! # async fn log_in(mut source: sr_http::SourceSettings) -> sr_model::Result<()> {
+//! # async fn log_in(mut source: sr_source::SourceSettings) -> sr_model::Result<()> {
 //! let login = Login::new(LoginSettings::default(), &source, Arc::new(FileStore::for_user()))?;
 //! let redirect = login.listen().await?;
 //! let attempt = login.begin(&source.client()?).await?;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use serde_json::json;
-use sr_http::SourceSettings;
 use sr_model::{Fingerprint, Result, Url};
+use sr_source::SourceSettings;
 use sr_tokens::{Key, Saved, TokenStore, Turn};
 use sr_transport::{Client, Secret, TokenSource};
 

@@ -37,7 +37,7 @@ pub use compile::{compile, recognises};
 
 /// An MCP server, or its saved tool list, as the router takes it.
 #[cfg(feature = "client")]
-pub type Source = sr_http::Source<Mcp>;
+pub type Source = sr_source::Source<Mcp>;
 
 const KIND: &str = "mcp";
 

@@ -13,9 +13,9 @@ use rmcp::transport::streamable_http_client::{
     StreamableHttpPostResponse as Posted,
 };
 use serde_json::{Value, json};
-use sr_http::Context;
 use sr_model::{Error, ErrorCode, Outcome, Result, Url, wire};
 use sr_ports::BoxFuture;
+use sr_source::Context;
 use sr_transport::header::{ACCEPT, CONTENT_TYPE};
 use sr_transport::{
     Credentials, HeaderName, HeaderValue, Masker, Method, Redirects, Request, Response, Streaming,

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use sr_http::Context;
 use sr_model::{Effect, Endpoint, RawOutput, RequestPreview, Result, Url, walk};
 use sr_policy::{Authorized, Principal};
 use sr_ports::{BoxFuture, CallContext, Invoker, invoke_without_context};
 use sr_schema::{Reply, Selection, ValidCall};
+use sr_source::Context;
 use sr_transport::MASK;
 
 use super::result;

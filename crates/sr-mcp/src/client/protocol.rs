@@ -5,10 +5,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde_json::Value;
-use sr_http::{Context, Protocol, SourceSettings};
 use sr_model::{Compiled, Result, ToolSpec, Url};
 use sr_ports::{Binding, BoxFuture, CacheValidators, Import};
 use sr_resolve::Document;
+use sr_source::{Context, Protocol, SourceSettings};
 
 use super::factory::ClientFactory;
 use super::invoker::McpInvoker;

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use sr_http::Context;
 use sr_model::{Error, ErrorCode, Result, Url};
+use sr_source::Context;
 use sr_transport::{Credentials, canonical_header};
 
 use super::factory::ClientFactory;

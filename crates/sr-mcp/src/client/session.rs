@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use serde_json::{Map, Value};
-use sr_http::Context;
 use sr_model::wire::Bytes;
 use sr_model::{Error, ErrorCode, Outcome, Result};
 use sr_ports::BoxFuture;
+use sr_source::Context;
 use sr_transport::{Credentials, Masker};
 use tokio::sync::Mutex;
 use tokio::time::timeout;

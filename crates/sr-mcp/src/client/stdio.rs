@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use sr_http::Context;
 use sr_model::{Error, ErrorCode, Result};
 use sr_ports::BoxFuture;
+use sr_source::Context;
 use sr_transport::process::{Process, Program};
 use sr_transport::{Masker, Network, Secret};
 use tokio::sync::Mutex;

@@ -1,8 +1,8 @@
 use std::time::Duration;
 
 use serde_json::json;
-use sr_http::PrincipalCredentials;
 use sr_model::{ErrorCode, LimitSettings, Outcome};
+use sr_source::PrincipalCredentials;
 use sr_transport::{Auth, Network, ProxySettings};
 
 use crate::support::*;

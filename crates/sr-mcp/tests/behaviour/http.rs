@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 use sr_demo::{Mock, Reply};
-use sr_http::PrincipalCredentials;
 use sr_runtime::{Call, Principal};
+use sr_source::PrincipalCredentials;
 use sr_transport::Auth;
 
 use crate::support::*;

@@ -1,18 +1,14 @@
-//! Names that are never arguments: removed from contracts, and refused in encoded requests.
-
-mod contract;
+//! Refuses an encoded request in which an argument sets a credential, a pin or the method.
 
 use std::borrow::Cow;
 
 use serde_json::Value;
 use sr_model::wire::{METHOD_OVERRIDES, WireRequest, is_reserved_header, pair_names};
-use sr_model::{
-    AuthScheme, EndpointSpec, Error, ErrorCode, Location, ParameterSpec, Result, Style, names,
-};
+use sr_model::{Error, ErrorCode, Location, ParameterSpec, Result, Style, names};
 use sr_schema::ValidCall;
 
-pub(crate) use self::contract::drop_reserved;
-use crate::keyring::Keyring;
+use crate::credentials::Keyring;
+use crate::credentials::reserved::{header_keys, query_keys};
 
 /// Checks what a codec made of a call: a free-form object must not have emitted a protected name.
 pub(crate) fn check_encoded(
@@ -167,34 +163,6 @@ fn leaves(value: &Value) -> usize {
         Value::Object(members) => members.values().map(leaves).sum(),
         _ => 1,
     }
-}
-
-/// The headers that carry a credential, by the document or by the configuration.
-fn header_keys<'a>(
-    endpoint: &'a EndpointSpec,
-    keyring: &'a Keyring,
-) -> impl Iterator<Item = &'a str> {
-    let declared = schemes(endpoint).filter_map(|scheme| match scheme {
-        AuthScheme::HeaderKey(name) => Some(name),
-        _ => None,
-    });
-    declared.chain(&keyring.header_names).map(String::as_str)
-}
-
-/// The query parameters that carry an API key, by the document or by the configuration.
-fn query_keys<'a>(
-    endpoint: &'a EndpointSpec,
-    keyring: &'a Keyring,
-) -> impl Iterator<Item = &'a str> {
-    let declared = schemes(endpoint).filter_map(|scheme| match scheme {
-        AuthScheme::QueryKey(name) => Some(name),
-        _ => None,
-    });
-    declared.chain(&keyring.query_names).map(String::as_str)
-}
-
-fn schemes(endpoint: &EndpointSpec) -> impl Iterator<Item = &AuthScheme> {
-    endpoint.auth.iter().flatten().map(|requirement| &requirement.scheme)
 }
 
 fn refused(name: &str) -> Error {

@@ -1,5 +1,8 @@
 //! What one kind of source adds.
 
+pub(crate) mod detect;
+pub(crate) mod registry;
+
 use serde_json::Value;
 use sr_model::wire::Bytes;
 use sr_model::{Compiled, Effect, Endpoint, Error, ErrorCode, Result, ToolSpec};
@@ -65,7 +68,7 @@ pub trait Protocol: Send + Sync + 'static {
         None
     }
 
-    /// Binds a contract, usually through [`Context::bind_http`]. There may have been no import.
+    /// Binds a contract, usually through `Context::bind_http`. There may have been no import.
     fn bind(&self, cx: &Context, tool: &ToolSpec) -> Result<Binding>;
 
     /// See [`Adapter::suspends_on_change`](sr_ports::Adapter::suspends_on_change).

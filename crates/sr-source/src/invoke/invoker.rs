@@ -11,11 +11,14 @@ use sr_model::{
 use sr_policy::{Authorized, Principal};
 use sr_ports::{Binding, BoxFuture, CallContext, Invoker, invoke_without_context};
 use sr_schema::{Hidden, Reply, Selection, ValidCall};
-use sr_transport::{HeaderName, HeaderValue, Method, Redirects, Request, Response};
+use sr_transport::{Credentials, HeaderName, HeaderValue, Method, Redirects, Request, Response};
 
-use crate::destination::{Approval, Destination};
-use crate::secrets::PathKeys;
-use crate::{Codec, Context, advice, guard, headers, preview};
+use super::destination::Destination;
+use super::{guard, headers, preview};
+use crate::credentials::secrets::PathKeys;
+use crate::settings::approval::Approval;
+use crate::source::advice::{how_to_set, plain_http_warning};
+use crate::{Codec, Context};
 
 pub(crate) struct HttpInvoker<C> {
     cx: Context,
@@ -34,13 +37,13 @@ impl<C: Codec> HttpInvoker<C> {
         for endpoint in tool.endpoints() {
             if !destinations.contains_key(&endpoint.servers) {
                 let servers = endpoint.servers.iter().map(|url| path_keys.restore(url, url));
-                let destination = approval.destination(&servers.collect::<Vec<_>>());
+                let destination = approval.base_url(&servers.collect::<Vec<_>>()).map(Destination);
                 let destination = destination.map_err(|error| cx.masker().error(error));
                 destinations.insert(endpoint.servers.clone(), destination);
             }
         }
         let exposed = approval.url().filter(|_| !cx.keyring().is_empty());
-        let warning = exposed.and_then(advice::plain_http_warning);
+        let warning = exposed.and_then(plain_http_warning);
         let follow =
             cx.settings().follow_redirects.iter().map(|url| url.origin().clone()).collect();
         let invoker =
@@ -118,7 +121,7 @@ impl<C: Codec> HttpInvoker<C> {
         let (_, wire, request) = self.prepare(call, selection)?;
         let reply = self.cx.client().send(request.credentials(credentials)).await?;
         if !reply.status().is_success() {
-            return Err(advice::explained(reply.error(), call.endpoint(), credentials));
+            return Err(explained(reply.error(), call.endpoint(), credentials));
         }
         let mut output =
             self.codec.decode_with(call, selection, &wire, to_wire(&reply)).map_err(|error| {
@@ -174,6 +177,18 @@ fn to_wire(reply: &Response) -> WireResponse {
         (name.as_str().to_owned(), String::from_utf8_lossy(value.as_bytes()).into_owned())
     });
     WireResponse::new(reply.status().as_u16(), headers.collect(), reply.body().clone())
+}
+
+/// Adds to a 401 what would cure it.
+fn explained(error: Error, endpoint: &Endpoint, credentials: &Credentials) -> Error {
+    if error.upstream().and_then(|upstream| upstream.status) != Some(401) {
+        return error;
+    }
+    match endpoint.auth.iter().flatten().next() {
+        _ if !credentials.is_empty() => error.with_help("the source's credentials were refused"),
+        Some(wanted) => error.with_help(format!("set `{}`", how_to_set(&wanted.scheme).1)),
+        None => error.with_help("give the source credentials with `auth` or `trusted_headers`"),
+    }
 }
 
 fn unsendable(message: String) -> Error {

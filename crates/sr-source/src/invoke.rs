@@ -1,11 +1,19 @@
-//! The one place where a source's settings and credentials meet the HTTP invoker.
+//! Calls over HTTP. The rest of the crate never uses this module.
+
+mod codec;
+mod destination;
+mod guard;
+mod headers;
+mod invoker;
+mod preview;
 
 use sr_model::{Result, ToolSpec, Url};
 use sr_ports::Binding;
 
-use crate::destination::Approval;
-use crate::invoker::HttpInvoker;
-use crate::{Codec, Context};
+pub use self::codec::Codec;
+use self::invoker::HttpInvoker;
+use crate::Context;
+use crate::settings::approval::Approval;
 
 impl Context {
     /// Binds a contract to `base_url` or, failing that, to servers on the document's own origin.

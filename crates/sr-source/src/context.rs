@@ -11,10 +11,12 @@ use sr_transport::{
     AddressPolicy, Client, ClientBuilder, Credentials, DEFAULT_TIMEOUT, Masker, Resolver,
 };
 
-use crate::destination::Approval;
-use crate::keyring::Keyring;
-use crate::progress::Reporter;
-use crate::{Progress, SourceSettings, identity, secrets};
+use crate::credentials::Keyring;
+use crate::credentials::secrets;
+use crate::load::progress::Reporter;
+use crate::settings::approval::Approval;
+use crate::settings::identity;
+use crate::{Progress, SourceSettings};
 
 /// What a [`Protocol`](crate::Protocol) works with. It is cheap to clone.
 #[derive(Clone)]
@@ -101,6 +103,7 @@ impl Context {
     }
 
     /// What version 0.1 took for that identity, and stored in its approvals.
+    #[cfg(feature = "http")]
     pub(crate) fn earlier_binding_identity(&self, destination: &str) -> Fingerprint {
         self.identity_of(identity::of_source(self.settings()), destination)
     }

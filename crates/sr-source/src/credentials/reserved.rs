@@ -1,17 +1,16 @@
 //! Takes the parameters that are never arguments out of a contract.
 
 use sr_model::wire::{canonical_header, is_reserved_header};
-use sr_model::{EndpointSpec, Finding, Location, ParameterSpec, Result, ToolSpec};
+use sr_model::{AuthScheme, EndpointSpec, Finding, Location, ParameterSpec, Result, ToolSpec};
 use sr_ports::Imported;
 
-use super::{header_keys, query_keys};
 use crate::codes;
-use crate::keyring::Keyring;
+use crate::credentials::Keyring;
 
 /// Removes the parameters through which a caller could set a credential or steer the request.
 ///
 /// Stored fingerprints depend on which are removed, so this list cannot grow. Other spellings of
-/// these names stay in the contract, and [`super::check_encoded`] refuses the calls that give them.
+/// these names stay in the contract, and the HTTP invoker refuses the calls that give them.
 pub(crate) fn drop_reserved(imported: &mut Imported, keyring: &Keyring) -> Result<()> {
     let plain = |name: &str| name.to_ascii_lowercase().replace(['.', ' '], "_");
     let is_reserved = |endpoint: &EndpointSpec, parameter: &ParameterSpec| {
@@ -49,4 +48,32 @@ pub(crate) fn drop_reserved(imported: &mut Imported, keyring: &Keyring) -> Resul
     }
     imported.tool = ToolSpec::new(draft)?;
     Ok(())
+}
+
+/// The headers that carry a credential, by the document or by the configuration.
+pub(crate) fn header_keys<'a>(
+    endpoint: &'a EndpointSpec,
+    keyring: &'a Keyring,
+) -> impl Iterator<Item = &'a str> {
+    let declared = schemes(endpoint).filter_map(|scheme| match scheme {
+        AuthScheme::HeaderKey(name) => Some(name),
+        _ => None,
+    });
+    declared.chain(&keyring.header_names).map(String::as_str)
+}
+
+/// The query parameters that carry an API key, by the document or by the configuration.
+pub(crate) fn query_keys<'a>(
+    endpoint: &'a EndpointSpec,
+    keyring: &'a Keyring,
+) -> impl Iterator<Item = &'a str> {
+    let declared = schemes(endpoint).filter_map(|scheme| match scheme {
+        AuthScheme::QueryKey(name) => Some(name),
+        _ => None,
+    });
+    declared.chain(&keyring.query_names).map(String::as_str)
+}
+
+fn schemes(endpoint: &EndpointSpec) -> impl Iterator<Item = &AuthScheme> {
+    endpoint.auth.iter().flatten().map(|requirement| &requirement.scheme)
 }

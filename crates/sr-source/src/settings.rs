@@ -1,5 +1,9 @@
 //! What trusted code or configuration says about one source.
 
+pub(crate) mod approval;
+pub(crate) mod identity;
+mod own;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;

@@ -7,8 +7,8 @@ use sr_model::{Error, ErrorCode, Result};
 use sr_resolve::{Bundle, Bundler, Document, Location};
 use sr_transport::HeaderMap;
 
-use crate::read::{Bound, get, off_thread, read_file, unreadable};
-use crate::refusal::successful;
+use crate::load::read::{Bound, get, off_thread, read_file, unreadable};
+use crate::load::refusal::successful;
 use crate::settings::invalid_config;
 use crate::{Context, Progress};
 

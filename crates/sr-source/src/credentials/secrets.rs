@@ -1,7 +1,7 @@
 //! Which values of a source's settings are masked, beside its headers and `auth`.
 
 use sr_model::{Origin, Url};
-use sr_transport::{MASK, Masker, Secret};
+use sr_transport::{Masker, Secret};
 
 use crate::SourceSettings;
 
@@ -64,7 +64,10 @@ impl PathKeys {
 
     /// `text` with the keys in place of its masks, in the segments where `declared` has one.
     /// So a caller's argument never turns into a key.
+    #[cfg(feature = "http")]
     pub(crate) fn restore(&self, text: &str, declared: &str) -> String {
+        use sr_transport::MASK;
+
         let Some(last) = self.0.last().filter(|_| declared.contains(MASK)) else {
             return text.to_owned();
         };

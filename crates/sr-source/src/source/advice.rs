@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use sr_model::{AuthRequirement, AuthScheme, Endpoint, Error, Finding, ToolSpec, Url};
-use sr_transport::Credentials;
+use sr_model::{AuthRequirement, AuthScheme, Finding, ToolSpec, Url};
 
-use crate::destination::Approval;
+use crate::settings::approval::Approval;
 use crate::{Context, codes};
 
 /// What stands between a freshly imported contract and a safe, successful call.
@@ -31,18 +30,6 @@ pub(crate) fn plain_http_warning(url: &Url) -> Option<String> {
         .then(|| format!("credentials go to {origin} unencrypted; use https"))
 }
 
-/// Adds to a 401 what would cure it.
-pub(crate) fn explained(error: Error, endpoint: &Endpoint, credentials: &Credentials) -> Error {
-    if error.upstream().and_then(|upstream| upstream.status) != Some(401) {
-        return error;
-    }
-    match endpoint.auth.iter().flatten().next() {
-        _ if !credentials.is_empty() => error.with_help("the source's credentials were refused"),
-        Some(wanted) => error.with_help(format!("set `{}`", how_to_set(&wanted.scheme).1)),
-        None => error.with_help("give the source credentials with `auth` or `trusted_headers`"),
-    }
-}
-
 fn unapproved_server(approval: &Approval, tool: &ToolSpec) -> Option<Finding> {
     let mut seen = BTreeSet::new();
     let error = tool
@@ -51,7 +38,7 @@ fn unapproved_server(approval: &Approval, tool: &ToolSpec) -> Option<Finding> {
         .filter(|endpoint| {
             !seen.contains(&endpoint.servers) && seen.insert(endpoint.servers.clone())
         })
-        .find_map(|endpoint| approval.destination(&endpoint.servers).err())?;
+        .find_map(|endpoint| approval.base_url(&endpoint.servers).err())?;
     let message = format!("{error}; calls need `base_url` or `--base-url`");
     Some(Finding::new(codes::UNAPPROVED_SERVER, "", message))
 }
@@ -73,7 +60,7 @@ fn wanted_credentials(tool: &ToolSpec, has_certificate: bool) -> impl Iterator<I
     })
 }
 
-fn how_to_set(scheme: &AuthScheme) -> (&'static str, String) {
+pub(crate) fn how_to_set(scheme: &AuthScheme) -> (&'static str, String) {
     let key = |place, name: &str| {
         let setting =
             format!(r#"auth: {{api_key: {{in: {place}, name: {name:?}, value: "${{API_KEY}}"}}}}"#);

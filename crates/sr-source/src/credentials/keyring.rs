@@ -1,7 +1,5 @@
 //! A source's credentials for calls, and whose they are.
 
-mod personal;
-
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -13,7 +11,7 @@ use sr_model::{Error, ErrorCode, Result};
 use sr_policy::Principal;
 use sr_transport::{Auth, Credentials, Masker, TokenSource, TrustedHeaders};
 
-use self::personal::{NoCaller, Personal};
+use super::personal::{NoCaller, Personal};
 use crate::SourceSettings;
 use crate::settings::invalid_config;
 

@@ -7,8 +7,8 @@ use sr_model::wire::{self, WireRequest};
 use sr_model::{RequestPreview, Result};
 use sr_transport::MASK;
 
+use super::destination::Destination;
 use crate::Context;
-use crate::destination::Destination;
 
 pub(crate) fn of(cx: &Context, to: &Destination, request: &WireRequest) -> Result<RequestPreview> {
     // A preview knows no principal, so it shows the first set of credentials that a call may use.

@@ -1,5 +1,8 @@
 //! A source of any protocol, as the router takes it.
 
+pub(crate) mod advice;
+mod builder;
+
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -8,9 +11,11 @@ use sr_ports::{Adapter, Binding, BoxFuture, CacheValidators, Import, ToolOptions
 use sr_schema::ResponseMode;
 use sr_transport::Resolver;
 
-use crate::progress::Reporter;
+use crate::credentials::reserved;
+use crate::load::progress::Reporter;
+use crate::settings::identity;
 use crate::settings::invalid_config;
-use crate::{Context, Progress, Protocol, SourceSettings, advice, guard, identity};
+use crate::{Context, Progress, Protocol, SourceSettings};
 
 /// A source that speaks the protocol `P`. A faulty setting is reported when it is first used.
 #[must_use]
@@ -107,7 +112,7 @@ impl<P: Protocol> Source<P> {
         let failed = |error| cx.masker().error(error).with_outcome(Outcome::NotSent);
         let mut import = self.protocol.import(cx, cached).await.map_err(failed)?;
         if let Import::Fresh(imported) = &mut import {
-            guard::drop_reserved(imported, cx.keyring())?;
+            reserved::drop_reserved(imported, cx.keyring())?;
             imported.findings.extend(advice::setup_findings(cx, &imported.tool));
             let masker = cx.masker();
             for finding in &mut imported.findings {

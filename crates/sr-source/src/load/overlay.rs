@@ -8,7 +8,7 @@ use serde_json_path::{JsonPath, PathElement};
 use sr_model::{Error, ErrorCode, Finding, Limits, Result, text::shorten};
 use sr_resolve::{Document, Meter};
 
-use crate::read::{Bound, off_thread, read_file};
+use crate::load::read::{Bound, off_thread, read_file};
 use crate::settings::invalid_config;
 use crate::{Context, codes};
 

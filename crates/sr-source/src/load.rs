@@ -1,5 +1,11 @@
 //! Loads a source's document and hands it to a protocol.
 
+mod bundle;
+mod overlay;
+pub(crate) mod progress;
+mod read;
+mod refusal;
+
 use std::path::Path;
 
 use sr_model::wire::Bytes;
@@ -9,11 +15,12 @@ use sr_resolve::{Bundle, Document, Location};
 use sr_transport::header::{ETAG, IF_MODIFIED_SINCE, IF_NONE_MATCH, LAST_MODIFIED};
 use sr_transport::{HeaderMap, HeaderValue, Response, StatusCode};
 
+use crate::load::read::{Bound, get, off_thread, off_thread_with, read_file, unreadable};
+use crate::load::refusal::{check_not_a_page, successful};
 use crate::protocol::unrecognised;
-use crate::read::{Bound, get, off_thread, off_thread_with, read_file, unreadable};
-use crate::refusal::{check_not_a_page, successful};
+use crate::settings::identity;
 use crate::settings::invalid_config;
-use crate::{Context, Progress, Protocol, bundle, identity};
+use crate::{Context, Progress, Protocol};
 
 impl Context {
     /// Reads the source's `url`, `file` or `text` and has `protocol` compile it, unless the server
