@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemarouter::{RouterBuilder, policy::AuditMode};
 use sr_model::Result;
 use sr_otel::Exporter;
-use sr_ports::stores::{ApprovalStore, CounterStore, ResultStore};
+use sr_ports::stores::{ApprovalStore, CounterStore, HealthCheck, RecordStore, ResultStore};
 use sr_redis::Redis;
 use sr_store::{Store, StoreSettings};
 
@@ -15,6 +15,8 @@ use crate::{Config, invalid_config};
 #[derive(Clone, Debug)]
 pub struct Records {
     store: Store,
+    /// Whether the configuration has a `store` section.
+    is_recording: bool,
     redis: Option<Redis>,
     exporter: Option<Exporter>,
 }
@@ -29,7 +31,13 @@ impl Records {
             Exporter::start(&otel)
         });
         let redis = config.redis.as_ref().map(Redis::new).transpose()?;
-        Ok(Self { store: Store::new(&store)?, redis, exporter: exporter.transpose()? })
+        let is_recording = config.store.is_some();
+        Ok(Self {
+            store: Store::new(&store)?,
+            is_recording,
+            redis,
+            exporter: exporter.transpose()?,
+        })
     }
 
     /// Makes a router record its runs. Without a `store` section only parked calls are stored.
@@ -53,6 +61,18 @@ impl Records {
             router = router.event_sink(Arc::new(exporter.clone()));
         }
         Ok(router.audit(audit))
+    }
+
+    /// Where traces and audit records are kept, if the configuration has a `store`.
+    pub fn record_store(&self) -> Option<Arc<dyn RecordStore>> {
+        self.is_recording.then(|| Arc::new(self.store.clone()) as _)
+    }
+
+    /// The stores that the configuration names, under their keys: `store` and `redis`.
+    pub fn health_checks(&self) -> Vec<(&'static str, Arc<dyn HealthCheck>)> {
+        let store = self.record_store().map(|store| ("store", store as _));
+        let redis = self.redis.clone().map(|redis| ("redis", Arc::new(redis) as _));
+        store.into_iter().chain(redis).collect()
     }
 
     /// The SQLite store.

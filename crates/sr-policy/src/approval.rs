@@ -56,6 +56,8 @@ pub enum Approval {
         approver: Option<String>,
         /// When they answered, in milliseconds since the Unix epoch.
         at_ms: u64,
+        /// What they wrote about it, which the audit keeps.
+        comment: Option<String>,
     },
     /// As `Refused`, and the audit says by whom and when.
     RefusedBy {
@@ -63,6 +65,8 @@ pub enum Approval {
         approver: Option<String>,
         /// When they answered, in milliseconds since the Unix epoch.
         at_ms: u64,
+        /// What they wrote about it, which the audit keeps.
+        comment: Option<String>,
     },
 }
 

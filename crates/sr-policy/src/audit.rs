@@ -71,6 +71,9 @@ pub struct AuditRecord {
     /// When its approval was granted or refused, in milliseconds since the Unix epoch.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub answered_at_ms: Option<u64>,
+    /// What the approver wrote about the answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comment: Option<String>,
 }
 
 /// How deliveries have gone.
@@ -173,9 +176,11 @@ impl AuditRecord {
     #[must_use]
     pub fn answered(mut self, answer: &Approval) -> Self {
         match answer {
-            Approval::GrantedBy { approver, at_ms } | Approval::RefusedBy { approver, at_ms } => {
+            Approval::GrantedBy { approver, at_ms, comment }
+            | Approval::RefusedBy { approver, at_ms, comment } => {
                 self.approver = approver.as_ref().map(|name| Principal::new(name).pseudonym());
                 self.answered_at_ms = Some(*at_ms);
+                self.comment.clone_from(comment);
             }
             Approval::Granted | Approval::Refused => self.answered_at_ms = Some(self.at_ms),
             Approval::Pending(_) | Approval::Unanswered => {}
@@ -203,6 +208,7 @@ impl AuditRecord {
             refusal,
             approver: None,
             answered_at_ms: None,
+            comment: None,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::{convert::Infallible, time::Duration};
 use sr_model::{Error, ErrorCode, Result};
 use sr_ports::BoxFuture;
 use sr_ports::stores::{
-    Answer, ApprovalStore, Charge, Charged, CounterStore, ParkedCall, ResultStore,
+    Answer, ApprovalStore, Charge, Charged, CounterStore, HealthCheck, ParkedCall, ResultStore,
 };
 
 use crate::RedisSettings;
@@ -52,6 +52,12 @@ impl ResultStore for Redis {
     }
 
     fn get<'a>(&'a self, _: &'a str) -> BoxFuture<'a, Result<Option<Vec<u8>>>> {
+        match self.0 {}
+    }
+}
+
+impl HealthCheck for Redis {
+    fn check(&self) -> BoxFuture<'_, Result<()>> {
         match self.0 {}
     }
 }

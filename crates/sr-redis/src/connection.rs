@@ -4,6 +4,7 @@ use std::{fmt, sync::Arc, time::Duration};
 
 use redis::{Client, Cmd, FromRedisValue, Script, ScriptInvocation};
 use sr_model::{Error, ErrorCode, Result};
+use sr_ports::{BoxFuture, stores::HealthCheck};
 
 use crate::{RedisSettings, link::Link};
 
@@ -49,6 +50,12 @@ impl Redis {
 
     pub(crate) async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
         self.link.once(|mut server| async move { command.query_async(&mut server).await }).await
+    }
+}
+
+impl HealthCheck for Redis {
+    fn check(&self) -> BoxFuture<'_, Result<()>> {
+        Box::pin(async { self.query(&Cmd::pset_ex(self.key("health", "probe"), 1, 1000)).await })
     }
 }
 

@@ -1,5 +1,6 @@
 //! What stands for the store in a build without the `sqlite` feature.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -8,7 +9,9 @@ use sr_model::{Error, ErrorCode, Result};
 use sr_policy::{AuditRecord, AuditSink};
 use sr_ports::BoxFuture;
 use sr_ports::events::{Event, EventSink};
-use sr_ports::stores::{Answer, ApprovalStore, ParkedCall};
+use sr_ports::stores::{
+    Answer, ApprovalStore, HealthCheck, Page, ParkedCall, RecordQuery, RecordStore,
+};
 
 use crate::{RunSummary, StoreSettings};
 
@@ -57,6 +60,38 @@ impl EventSink for Store {
 
 impl AuditSink for Store {
     fn record<'a>(&'a self, _: &'a AuditRecord) -> BoxFuture<'a, Result<()>> {
+        refusal()
+    }
+}
+
+impl RecordStore for Store {
+    fn audit<'a>(&'a self, _: &'a RecordQuery) -> BoxFuture<'a, Result<Page<AuditRecord>>> {
+        refusal()
+    }
+
+    fn run_ids<'a>(&'a self, _: &'a RecordQuery) -> BoxFuture<'a, Result<Page<String>>> {
+        refusal()
+    }
+
+    fn events<'a>(&'a self, _: &'a str) -> BoxFuture<'a, Result<Vec<Event>>> {
+        refusal()
+    }
+
+    fn remember_name<'a>(&'a self, _: &'a str, _: &'a str) -> BoxFuture<'a, Result<()>> {
+        refusal()
+    }
+
+    fn names<'a>(&'a self, _: &'a [String]) -> BoxFuture<'a, Result<BTreeMap<String, String>>> {
+        refusal()
+    }
+
+    fn flush(&self) -> BoxFuture<'_, Result<()>> {
+        Box::pin(self.flush())
+    }
+}
+
+impl HealthCheck for Store {
+    fn check(&self) -> BoxFuture<'_, Result<()>> {
         refusal()
     }
 }

@@ -1,27 +1,92 @@
 //! The record of policy's decisions.
 
-use rusqlite::params;
+use rusqlite::{Connection, OptionalExtension, params};
 use sr_model::Result;
 use sr_policy::{AuditRecord, AuditSink};
 use sr_ports::BoxFuture;
+use sr_ports::stores::{Cursor, RecordQuery, RecordStore};
 
 use crate::Store;
+use crate::database::{Fallible, bodies};
 
 impl Store {
     /// The latest audit records, newest first.
     pub async fn audit_records(&self, limit: u32) -> Result<Vec<AuditRecord>> {
-        const SQL: &str = "SELECT body FROM audit ORDER BY at_ms DESC, rowid DESC LIMIT ?";
-        self.run(move |database| database.read(SQL, [limit])).await
+        Ok(self.audit(&RecordQuery::latest(limit)).await?.items)
     }
 }
 
 impl AuditSink for Store {
     fn record<'a>(&'a self, record: &'a AuditRecord) -> BoxFuture<'a, Result<()>> {
+        const SQL: &str = "INSERT INTO audit VALUES (?, ?)";
         let record = record.clone();
         Box::pin(self.run(move |database| {
             let row = params![i64::try_from(record.at_ms)?, serde_json::to_string(&record)?];
-            database.write(|tables| Ok(tables.execute("INSERT INTO audit VALUES (?, ?)", row)?))?;
+            database.write(|tables| Ok(tables.prepare_cached(SQL)?.execute(row)?))?;
             Ok(())
         }))
     }
+}
+
+pub(crate) fn rows(
+    tables: &Connection,
+    query: &RecordQuery,
+) -> Fallible<Vec<(Cursor, AuditRecord)>> {
+    let mut rows = Vec::new();
+    for place in places(tables, query)? {
+        let record = bodies(tables, "SELECT body FROM audit WHERE rowid = ?", [place.sequence])?;
+        rows.extend(record.into_iter().map(|record| (place, record)));
+    }
+    Ok(rows)
+}
+
+/// Merges one range of an index for each route and verdict.
+fn places(tables: &Connection, query: &RecordQuery) -> Fallible<Vec<Cursor>> {
+    let (index, filter) = match (&query.principal, &query.route) {
+        (None, None) => ("verdict", ""),
+        (Some(_), None) => ("principal", "body ->> 'principal' = ?1 AND"),
+        (None, Some(_)) => ("route", "body ->> 'route' = ?2 AND"),
+        (Some(_), Some(_)) => ("both", "body ->> 'principal' = ?1 AND body ->> 'route' = ?2 AND"),
+    };
+    let mut range = tables.prepare_cached(&format!(
+        "SELECT at_ms, rowid FROM audit INDEXED BY audit_by_{index}
+        WHERE {filter} body ->> 'verdict' = ?3 AND at_ms BETWEEN ?4 AND ?5 AND (at_ms < ?5 OR rowid < ?6)
+        ORDER BY at_ms DESC, rowid DESC LIMIT ?7"
+    ))?;
+    let routes = match query.route_prefix() {
+        Some(prefix) => routes_from(tables, prefix)?,
+        None => vec![query.route.clone().unwrap_or_default()],
+    };
+    let (end, most) = (query.end(), query.rows());
+    let mut newest: Vec<Cursor> = Vec::new();
+    for route in &routes {
+        for verdict in query.verdicts() {
+            // Once the page is full, nothing older than its last record can enter it.
+            let start = newest.get(query.limit as usize).map_or(query.start_ms(), |it| it.at_ms);
+            let values =
+                params![query.principal, route, verdict, start, end.at_ms, end.sequence, most];
+            for place in range.query_map(values, |row| Ok(Cursor::new(row.get(0)?, row.get(1)?)))? {
+                newest.push(place?);
+            }
+            newest.sort_by(|one, other| other.cmp(one));
+            newest.truncate(usize::try_from(most)?);
+        }
+    }
+    Ok(newest)
+}
+
+/// The recorded routes that start with `prefix`, at one look-up in the index for each.
+fn routes_from(tables: &Connection, prefix: &str) -> Fallible<Vec<String>> {
+    let mut first = tables.prepare_cached(
+        "SELECT body ->> 'route' FROM audit INDEXED BY audit_by_route
+        WHERE body ->> 'route' >= ? ORDER BY 1 LIMIT 1",
+    )?;
+    let (mut routes, mut from) = (Vec::new(), prefix.to_owned());
+    while let Some(route) = first.query_row([&from], |row| row.get::<_, String>(0)).optional()?
+        && route.starts_with(prefix)
+    {
+        from = format!("{route}\0");
+        routes.push(route);
+    }
+    Ok(routes)
 }

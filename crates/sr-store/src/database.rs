@@ -12,7 +12,8 @@ use serde::de::DeserializeOwned;
 use crate::StoreSettings;
 
 /// Each entry takes a file from the version that is its index to the next.
-const MIGRATIONS: &[&str] = &[include_str!("schema.sql"), include_str!("schema-2.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("schema.sql"), include_str!("schema-2.sql"), include_str!("schema-3.sql")];
 /// "SRtr", which tells this program's files from other SQLite files.
 const APPLICATION_ID: i32 = 0x5352_7472;
 const LONGEST_LOCK_WAIT: Duration = Duration::from_secs(10);
@@ -48,9 +49,12 @@ impl Database {
             self.connection()?.transaction_with_behavior(TransactionBehavior::Immediate)?;
         if prune {
             let cutoff = format!("{NOW_MS} - {days} * 86400000");
-            for table in ["events", "audit", "answers"] {
+            for table in ["events", "answers", "names"] {
                 transaction.execute(&format!("DELETE FROM {table} WHERE at_ms < {cutoff}"), [])?;
             }
+            // Naming the verdicts lets it use their index.
+            let audit = "DELETE FROM audit WHERE body ->> 'verdict' IN ('allow', 'ask', 'deny')";
+            transaction.execute(&format!("{audit} AND at_ms < {cutoff}"), [])?;
         }
         let expire = format!("DELETE FROM approvals WHERE expires_at_ms <= {NOW_MS}");
         let expired = transaction.prepare_cached(&expire)?.execute([])?;
@@ -61,6 +65,11 @@ impl Database {
         }
         self.has_remains |= expired > 0;
         Ok(done)
+    }
+
+    /// Writes a page of the file, and changes nothing.
+    pub(crate) fn touch(&mut self) -> Fallible<()> {
+        self.write(|tables| Ok(tables.pragma_update(None, "application_id", APPLICATION_ID)?))
     }
 
     /// Empties the write-ahead log, which keeps old copies of deleted rows. It waits for nobody:
@@ -74,16 +83,24 @@ impl Database {
         self.has_remains = is_blocked.unwrap_or(true);
     }
 
-    /// The JSON bodies that a query selects. Reading a store that does not exist creates none.
+    /// The JSON bodies that a query selects.
     pub(crate) fn read<T: DeserializeOwned>(
         &mut self,
         sql: &str,
         params: impl Params,
     ) -> Fallible<Vec<T>> {
+        self.view(|tables| bodies(tables, sql, params))
+    }
+
+    /// Runs `work` on one state of the file. Reading a store that does not exist creates none.
+    pub(crate) fn view<T>(
+        &mut self,
+        work: impl FnOnce(&Connection) -> Fallible<Vec<T>>,
+    ) -> Fallible<Vec<T>> {
         if !self.exists() {
             return Ok(Vec::new());
         }
-        bodies(self.connection()?, sql, params)
+        work(&*self.connection()?.transaction()?)
     }
 
     pub(crate) fn exists(&self) -> bool {

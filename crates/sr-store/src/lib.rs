@@ -24,16 +24,17 @@ mod approvals;
 mod audit;
 #[cfg(feature = "sqlite")]
 mod database;
+#[cfg(feature = "sqlite")]
+mod records;
 mod settings;
 #[cfg(feature = "sqlite")]
 mod store;
-mod summary;
 #[cfg(feature = "sqlite")]
 mod traces;
 
 #[cfg(not(feature = "sqlite"))]
 pub use absent::Store;
 pub use settings::StoreSettings;
+pub use sr_ports::stores::RunSummary;
 #[cfg(feature = "sqlite")]
 pub use store::Store;
-pub use summary::RunSummary;

@@ -3,22 +3,14 @@
 use rusqlite::{Connection, params};
 use sr_model::Result;
 use sr_ports::events::Event;
+use sr_ports::stores::{Cursor, RecordQuery, RecordStore, RunSummary};
 
-use crate::{RunSummary, Store, database::Fallible};
+use crate::{Store, database::Fallible};
 
 impl Store {
     /// The latest runs, newest first.
     pub async fn runs(&self, limit: u32) -> Result<Vec<RunSummary>> {
-        const SQL: &str = "
-            SELECT json_object(
-                'id', run,
-                'started_at_ms', min(at_ms),
-                'routes', json_group_array(DISTINCT body ->> 'route') FILTER (WHERE body ->> 'route' NOT NULL),
-                'errors', json_group_array(body ->> 'code') FILTER (WHERE body ->> 'kind' = 'error'))
-            FROM events
-            WHERE run IN (SELECT run FROM events WHERE number = 1 ORDER BY at_ms DESC, rowid DESC LIMIT ?)
-            GROUP BY run ORDER BY min(at_ms) DESC, min(rowid) DESC";
-        self.run(move |database| database.read(SQL, [limit])).await
+        Ok(RecordStore::runs(self, &RecordQuery::latest(limit)).await?.items)
     }
 
     /// The events of each run whose id starts with `prefix`, in order.
@@ -37,4 +29,16 @@ pub(crate) fn insert(connection: &Connection, events: &[Event]) -> Fallible<()> 
         statement.execute(params![event.run, number, at_ms, serde_json::to_string(event)?])?;
     }
     Ok(())
+}
+
+pub(crate) fn starts(tables: &Connection, query: &RecordQuery) -> Fallible<Vec<(Cursor, String)>> {
+    let mut statement = tables.prepare_cached(
+        "SELECT at_ms, rowid, run FROM events
+        WHERE number = 1 AND at_ms BETWEEN ?1 AND ?2 AND (at_ms < ?2 OR rowid < ?3)
+        ORDER BY at_ms DESC, rowid DESC LIMIT ?4",
+    )?;
+    let values = [query.start_ms(), query.end().at_ms, query.end().sequence, query.rows()];
+    let rows = statement
+        .query_map(values, |row| Ok((Cursor::new(row.get(0)?, row.get(1)?), row.get(2)?)))?;
+    Ok(rows.collect::<Result<_, _>>()?)
 }

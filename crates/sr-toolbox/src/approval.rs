@@ -133,10 +133,10 @@ impl Approver for StoredApprovals {
 }
 
 fn approval_of(signed: SignedAnswer) -> Approval {
-    let approver = signed.answered_by;
+    let (approver, comment) = (signed.answered_by, signed.comment);
     match (signed.answer, signed.answered_at_ms) {
-        (Answer::Granted, Some(at_ms)) => Approval::GrantedBy { approver, at_ms },
-        (Answer::Refused, Some(at_ms)) => Approval::RefusedBy { approver, at_ms },
+        (Answer::Granted, Some(at_ms)) => Approval::GrantedBy { approver, at_ms, comment },
+        (Answer::Refused, Some(at_ms)) => Approval::RefusedBy { approver, at_ms, comment },
         (Answer::Granted, None) => Approval::Granted,
         (Answer::Refused, None) => Approval::Refused,
     }

@@ -96,6 +96,9 @@ pub struct ParkedCall {
     /// When it was answered, in milliseconds since the Unix epoch.
     #[serde(default)]
     pub answered_at_ms: Option<u64>,
+    /// What whoever answered wrote about it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comment: Option<String>,
     /// The request that would be sent. Pinned values are in it, and credentials are masked.
     #[serde(default)]
     pub request: Option<RequestPreview>,
@@ -129,6 +132,7 @@ impl ParkedCall {
             answer: None,
             answered_by: None,
             answered_at_ms: None,
+            comment: None,
             request: None,
             reason: None,
             is_prompt: false,
@@ -151,12 +155,14 @@ impl ParkedCall {
     pub fn sign(&mut self, signed: SignedAnswer) {
         self.answer = Some(signed.answer);
         (self.answered_by, self.answered_at_ms) = (signed.answered_by, signed.answered_at_ms);
+        self.comment = signed.comment;
     }
 
     /// Its answer, with who gave it and when.
     pub fn signed(&self) -> Option<SignedAnswer> {
         let (answered_by, answered_at_ms) = (self.answered_by.clone(), self.answered_at_ms);
-        Some(SignedAnswer { answer: self.answer?, answered_by, answered_at_ms })
+        let comment = self.comment.clone();
+        Some(SignedAnswer { answer: self.answer?, answered_by, answered_at_ms, comment })
     }
 }
 
@@ -170,18 +176,33 @@ pub struct SignedAnswer {
     pub answered_by: Option<String>,
     /// Milliseconds since the Unix epoch, if the time is known.
     pub answered_at_ms: Option<u64>,
+    /// What they wrote about it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comment: Option<String>,
 }
 
 impl SignedAnswer {
+    /// The most characters of a comment.
+    pub const LONGEST_COMMENT: usize = 1000;
+
     /// An answer that is given now.
     pub fn new(answer: Answer, answered_by: Option<String>) -> Self {
-        Self { answer, answered_by, answered_at_ms: Some(now_ms()) }
+        Self { answer, answered_by, answered_at_ms: Some(now_ms()), comment: None }
+    }
+
+    /// Adds the first [`LONGEST_COMMENT`](Self::LONGEST_COMMENT) characters of a comment,
+    /// unless it is blank.
+    #[must_use]
+    pub fn with_comment(mut self, comment: impl AsRef<str>) -> Self {
+        let kept: String = comment.as_ref().trim().chars().take(Self::LONGEST_COMMENT).collect();
+        self.comment = Some(kept).filter(|kept| !kept.is_empty());
+        self
     }
 }
 
 impl From<Answer> for SignedAnswer {
     fn from(answer: Answer) -> Self {
-        Self { answer, answered_by: None, answered_at_ms: None }
+        Self { answer, answered_by: None, answered_at_ms: None, comment: None }
     }
 }
 

@@ -175,8 +175,11 @@ async fn a_call_that_is_dropped_while_it_waits_is_audited_as_not_sent() {
 #[tokio::test]
 async fn the_audit_names_an_approver_by_pseudonym() {
     let audit = Log::new();
-    let grant =
-        |_: &ApprovalRequest| Approval::GrantedBy { approver: Some("bob".into()), at_ms: 5 };
+    let grant = |_: &ApprovalRequest| Approval::GrantedBy {
+        approver: Some("bob".into()),
+        at_ms: 5,
+        comment: None,
+    };
     let builder = with_rules(json!([{"ask": "*"}])).approver(grant).audit_sink(audit.clone());
     open(builder, json!({})).await.0.call(write()).await.unwrap();
     let expected = format!("{} 5", Principal::new("bob").pseudonym());

@@ -89,7 +89,9 @@ async fn the_audit_has_each_refusal_and_who_approved_each_call() {
     let (rig, records) = (Rig::start(|_| ()).await, Arc::new(Mutex::new(Vec::new())));
     let kept = Arc::clone(&records);
     let sink = move |record: &AuditRecord| {
-        kept.lock().unwrap().push((record.refusal, record.approver.is_some()));
+        kept.lock()
+            .unwrap()
+            .push((record.refusal, record.approver.clone().and(record.comment.clone())));
         Ok::<_, sr_runtime::Error>(())
     };
     let policy = Policy::new([Rule::ask("api.pay")]).unwrap();
@@ -101,10 +103,11 @@ async fn the_audit_has_each_refusal_and_who_approved_each_call() {
     let parked = rig.call("ann", "write", payments(&["a", "b"])).await;
     let signed = sr_toolbox::stores::SignedAnswer::new(Answer::Granted, Some("boss".to_owned()));
     let id = parked["error"]["approval_id"].as_str().unwrap();
-    rig.toolbox.approvals().sign(id, signed).await.unwrap();
+    rig.toolbox.approvals().sign(id, signed.with_comment(" rent is due\n")).await.unwrap();
     rig.call("ann", "write", payments(&["a", "b"])).await;
 
     let refusals =
-        [ErrorCode::PolicyDenied, ErrorCode::ApprovalRequired].map(|it| (Some(it), false));
-    assert_eq!(*records.lock().unwrap(), [refusals, [(None, true); 2]].concat());
+        [ErrorCode::PolicyDenied, ErrorCode::ApprovalRequired].map(|it| (Some(it), None));
+    let grants = [(); 2].map(|()| (None, Some("rent is due".to_owned())));
+    assert_eq!(*records.lock().unwrap(), [refusals, grants].concat());
 }
