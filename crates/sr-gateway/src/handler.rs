@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use http::request::Parts;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, ElicitResult, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, SubscriptionFilter,
+    CallToolRequestParams, CallToolResponse, ElicitRequestParams, ElicitResult, ElicitationAction,
+    Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    SubscriptionFilter,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -14,6 +15,7 @@ use sr_toolbox::{Consent, Question, Reply, Request, Step};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::http::Cancellable;
+use crate::link::{self, Link};
 use crate::message::Arguments;
 use crate::{Gateway, progress, prompt, reply, seconds};
 
@@ -26,9 +28,18 @@ pub(crate) struct Admitted {
     pub(crate) principal: Option<Principal>,
     /// Those of a `tools/call`, which were taken out of the message.
     pub(crate) arguments: Option<Arc<Arguments>>,
-    /// The question that a first start of the call has already raised.
-    pub(crate) question: Option<Box<Question>>,
+    /// How far a first start of the call has got.
+    pub(crate) unfinished: Option<Unfinished>,
     pub(crate) cancellable: Option<Arc<Cancellable>>,
+}
+
+/// A call that stopped before anything was sent, for want of something that its person can give.
+#[derive(Clone)]
+pub(crate) enum Unfinished {
+    /// Their approval.
+    Asked(Box<Question>),
+    /// Their own account, by the [`Link`] in this failure.
+    Unconnected(Box<Reply>),
 }
 
 /// Serves one session, or one request where there are no sessions.
@@ -50,13 +61,14 @@ impl Handler {
         context: &RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let _under_way = self.gateway.0.requests.token();
-        let Admitted { principal, arguments, mut question, cancellable } = admitted(context);
+        let Admitted { principal, arguments, mut unfinished, cancellable } = admitted(context);
         let Some(arguments) = arguments else {
             return Err(ErrorData::invalid_params("the request's members are ambiguous", None));
         };
         let has_round_trips = context.protocol_version().is_some_and(|v| !v.has_initialize());
         let can_ask =
             context.client_capabilities().is_some_and(|given| prompt::shows_forms(&given));
+        let mut link_answer = link::returned(params.input_responses.as_ref());
         let mut consent = match (can_ask, has_round_trips) {
             (false, _) => Consent::Unavailable,
             (true, false) => Consent::Askable,
@@ -64,19 +76,45 @@ impl Handler {
                 prompt::returned(params.request_state.take(), params.input_responses.take())
             }
         };
-        // A call asks only while its consent is `Askable`, so this runs twice at most.
+        let mut may_link = context.client_capabilities().is_some_and(|it| link::opens_urls(&it));
+        // A call asks only while its consent is `Askable` and offers one link, so this ends.
         loop {
-            if let Some(question) = question.take() {
-                if matches!(consent, Consent::Returned { .. }) {
+            match unfinished.take() {
+                Some(Unfinished::Asked(_)) if matches!(consent, Consent::Returned { .. }) => {
                     return Err(ErrorData::invalid_params(UNKNOWN_STATE, None));
                 }
-                if has_round_trips {
+                Some(Unfinished::Asked(question)) if has_round_trips => {
                     return Ok(match self.gateway.state().toolbox.open_prompt(&question).await {
                         Ok(state) => prompt::round_trip(&question, state).into(),
                         Err(error) => reply::result(&Reply::failure(&error)).into(),
                     });
                 }
-                consent = prompt::answered(&question, self.prompt(&question, context).await);
+                Some(Unfinished::Asked(question)) => {
+                    let answer = self.elicit(prompt::form(&question), context).await;
+                    consent = prompt::answered(&question, answer);
+                }
+                Some(Unfinished::Unconnected(failure)) => {
+                    let state = self.gateway.state();
+                    let link = Link::of(&failure, &state.settings).filter(|_| may_link);
+                    let Some((link, principal)) = link.zip(principal.as_ref()) else {
+                        return Ok(reply::result(&failure).into());
+                    };
+                    may_link = false;
+                    let answer = match (has_round_trips, link_answer.take()) {
+                        (true, None) => return Ok(link.round_trip().into()),
+                        (true, answer) => answer,
+                        (false, _) => {
+                            self.elicit(link.request(context.id.to_string()), context).await
+                        }
+                    };
+                    let is_opened = answer.is_some_and(|it| it.action == ElicitationAction::Accept);
+                    let draining = &self.gateway.0.draining;
+                    let followed = draining.run_until_cancelled(link.is_followed_by(principal));
+                    if !is_opened || followed.await != Some(true) {
+                        return Ok(reply::result(&failure).into());
+                    }
+                }
+                None => {}
             }
             let state = self.gateway.state();
             let mut request = Request::new(principal.clone(), &params.name, &arguments.json)
@@ -92,21 +130,23 @@ impl Handler {
                 None => state.toolbox.handle(request).await,
             };
             match step {
+                Step::Done(done) if Link::of(&done, &state.settings).is_some() => {
+                    unfinished = Some(Unfinished::Unconnected(Box::new(done)));
+                }
                 Step::Done(done) => return Ok(reply::result(&done).into()),
-                Step::Ask(asked) => question = Some(asked),
+                Step::Ask(asked) => unfinished = Some(Unfinished::Asked(asked)),
                 Step::UnknownTool(error) => return Err(reply::unknown_tool(&error)),
             }
         }
     }
 
-    async fn prompt(
+    async fn elicit(
         &self,
-        question: &Question,
+        request: ElicitRequestParams,
         context: &RequestContext<RoleServer>,
     ) -> Option<ElicitResult> {
         let timeout = seconds(self.gateway.state().settings.approval_seconds);
-        let asking =
-            context.peer.create_elicitation_with_timeout(prompt::form(question), Some(timeout));
+        let asking = context.peer.create_elicitation_with_timeout(request, Some(timeout));
         self.gateway.0.draining.run_until_cancelled(asking).await?.ok()
     }
 }

@@ -6,9 +6,9 @@ use std::path::Path;
 use serde::Deserialize;
 use sr_model::Url;
 use sr_runtime::Principal;
-use sr_toolbox::{Engine, LimitSettings, Mode, ScriptSettings, ToolboxSettings};
+use sr_toolbox::{Engine, LimitSettings, Mode, ParkingListener, ScriptSettings, ToolboxSettings};
 
-use crate::{AuthSettings, scripts};
+use crate::{AuthSettings, Mount, scripts};
 
 /// How a gateway behaves. Each setting is named as its key under `gateway`.
 ///
@@ -40,10 +40,16 @@ pub struct GatewaySettings {
     pub allowed_hosts: Vec<String>,
     /// The origins of web pages that may call.
     pub allowed_origins: Vec<String>,
+    /// Web pages that are served beside `/mcp`. No key sets them.
+    #[serde(skip)]
+    pub mounts: Vec<Mount>,
     /// Whether a host's user may approve a call.
     pub elicitation: bool,
     /// The life of a prompt or a parked call.
     pub approval_seconds: NonZeroU32,
+    /// Who is told of parked calls. No key sets it.
+    #[serde(skip)]
+    pub parking_listener: Option<ParkingListener>,
     /// The life of a cut result's pages.
     pub cursor_seconds: NonZeroU32,
     /// The life of a file handle.
@@ -100,6 +106,7 @@ impl GatewaySettings {
         tools.mode = self.mode;
         tools.limits = self.limits.clone();
         tools.approval_seconds = self.approval_seconds;
+        tools.parking_listener = self.parking_listener.clone();
         tools.cursor_seconds = self.cursor_seconds;
         tools.file_seconds = self.file_seconds;
         tools.local_files = self.local_files.clone();
@@ -124,6 +131,7 @@ impl Default for GatewaySettings {
             mode: tools.mode,
             limits: tools.limits,
             approval_seconds: tools.approval_seconds,
+            parking_listener: tools.parking_listener,
             cursor_seconds: tools.cursor_seconds,
             file_seconds: tools.file_seconds,
             local_files: tools.local_files,
@@ -143,6 +151,7 @@ impl Default for GatewaySettings {
             public_url: None,
             allowed_hosts: Vec::new(),
             allowed_origins: Vec::new(),
+            mounts: Vec::new(),
             elicitation: true,
             drain_seconds: NonZeroU32::new(30).unwrap_or(NonZeroU32::MIN),
             max_request_bytes: NonZeroUsize::new(4 << 20).unwrap_or(NonZeroUsize::MIN),

@@ -6,7 +6,7 @@ use std::num::{NonZeroU16, NonZeroU32};
 use serde::{Deserialize, Serialize};
 use sr_model::Result;
 
-use crate::{Engine, LocalFiles, ScriptSettings, invalid_config};
+use crate::{Engine, LocalFiles, ParkingListener, ScriptSettings, invalid_config};
 
 /// Leaves room for data beside the notes of a cut result.
 const LEAST_RESULT_BYTES: usize = 2_000;
@@ -25,6 +25,8 @@ pub struct ToolboxSettings {
     pub limits: Vec<LimitSettings>,
     /// The life of a prompt or a parked call.
     pub approval_seconds: NonZeroU32,
+    /// Who is told of parked calls.
+    pub parking_listener: Option<ParkingListener>,
     /// The life of a cut result's pages.
     pub cursor_seconds: NonZeroU32,
     /// The life of a file handle.
@@ -76,6 +78,7 @@ impl Default for ToolboxSettings {
             mode: Mode::Router,
             limits: Vec::new(),
             approval_seconds: seconds(900),
+            parking_listener: None,
             cursor_seconds: seconds(600),
             file_seconds: seconds(3600),
             local_files: LocalFiles::default(),

@@ -124,6 +124,11 @@ impl Toolbox {
         &*self.0.lasting.approvals
     }
 
+    /// Where files, staged batches and the rest of cut results are kept.
+    pub fn results(&self) -> &dyn ResultStore {
+        &*self.0.lasting.results
+    }
+
     /// Finds limits and their prices that match nothing among the router's tools.
     pub fn check(&self) -> Vec<Finding> {
         self.0.limits.lint(&self.0.router.tools())

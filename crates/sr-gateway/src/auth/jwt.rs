@@ -35,6 +35,11 @@ impl Verifier {
     }
 
     pub(super) async fn principal(&self, token: &str) -> Result<Principal, Rejection> {
+        let principal = self.settings.principal(&self.claims(token).await?);
+        Ok(principal.ok_or(Rejection::invalid("the token has no subject"))?.with_token(token))
+    }
+
+    pub(super) async fn claims(&self, token: &str) -> Result<Value, Rejection> {
         let header = jsonwebtoken::decode_header(token).ok();
         // A key set is public, so a shared secret in it would let anybody sign.
         let header = header.filter(|header| header.alg.family() != AlgorithmFamily::Hmac);
@@ -55,34 +60,11 @@ impl Verifier {
         });
         for key in keys.iter().filter(|key| key.family() != AlgorithmFamily::Hmac) {
             match jsonwebtoken::decode::<Value>(token, key, &rules) {
-                Ok(verified) => {
-                    let principal = self.of_claims(&verified.claims);
-                    let principal =
-                        principal.ok_or(Rejection::invalid("the token has no subject"))?;
-                    return Ok(principal.with_token(token));
-                }
+                Ok(verified) => return Ok(verified.claims),
                 Err(error) => rejection = of_claim(error.kind()).unwrap_or(rejection),
             }
         }
         Err(rejection)
-    }
-
-    fn of_claims(&self, claims: &Value) -> Option<Principal> {
-        let subject = claims.get("sub")?.as_str().filter(|subject| !subject.is_empty())?;
-        let roles = match claim(claims, self.settings.roles_claim.as_deref().unwrap_or("roles")) {
-            Some(Value::Array(roles)) => roles.iter().filter_map(Value::as_str).collect(),
-            Some(Value::String(scopes)) => scopes.split_whitespace().collect(),
-            _ => Vec::new(),
-        };
-        let principal = roles.into_iter().fold(Principal::new(subject), Principal::with_role);
-        let named = self.settings.attribute_claims.iter();
-        let attributes =
-            named.filter_map(|(attribute, name)| Some((attribute, claim(claims, name)?)));
-        Some(
-            attributes.fold(principal, |so_far, (name, value)| {
-                so_far.with_attribute(name, value.clone())
-            }),
-        )
     }
 }
 
@@ -111,9 +93,4 @@ fn unsupported(token: &str) -> Rejection {
     };
     let other = Rejection::invalid("the credential is neither a known API key nor a token");
     named().map_or(other, |reason| Rejection::Invalid(reason.into()))
-}
-
-/// A claim by its name, or by a JSON Pointer if it is nested.
-fn claim<'a>(claims: &'a Value, name: &str) -> Option<&'a Value> {
-    if name.starts_with('/') { claims.pointer(name) } else { claims.get(name) }
 }

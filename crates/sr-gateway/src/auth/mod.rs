@@ -8,6 +8,7 @@ mod rejection;
 mod settings;
 #[cfg(feature = "jwt")]
 mod signatures;
+mod verifier;
 
 use std::collections::HashMap;
 
@@ -19,6 +20,7 @@ use sr_runtime::Principal;
 use self::jwt::Verifier;
 pub(crate) use self::rejection::Rejection;
 pub use self::settings::{ApiKey, AuthSettings, JwtSettings};
+pub use self::verifier::TokenVerifier;
 use crate::invalid_config;
 
 pub(crate) struct Authenticator {

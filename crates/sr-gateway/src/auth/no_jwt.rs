@@ -1,5 +1,6 @@
 //! Stands for `jwt.rs` in a build without the feature `jwt`.
 
+use serde_json::Value;
 use sr_model::Result;
 use sr_runtime::Principal;
 
@@ -14,6 +15,10 @@ impl Verifier {
     }
 
     pub(super) fn keep_keys_of(&self, _: &Self) {
+        match *self {}
+    }
+
+    pub(super) async fn claims(&self, _: &str) -> Result<Value, Rejection> {
         match *self {}
     }
 

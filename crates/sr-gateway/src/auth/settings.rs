@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::Value;
 use sr_model::Url;
+use sr_runtime::Principal;
 use sr_transport::{Secret, TlsSettings};
 
 /// How callers prove who they are. With neither keys nor `jwt`, nobody has to.
@@ -60,6 +61,8 @@ pub struct JwtSettings {
     /// A further authority or a client certificate for `jwks_url`.
     #[serde(default)]
     pub tls: TlsSettings,
+    /// The claim that gives the subject; `sub` when absent.
+    pub subject_claim: Option<String>,
     /// The claim that gives the roles; `roles` when absent.
     pub roles_claim: Option<String>,
     /// The claim that gives each attribute.
@@ -81,10 +84,36 @@ impl JwtSettings {
             jwks_url: None,
             jwks_file: None,
             tls: TlsSettings::default(),
+            subject_claim: None,
             roles_claim: None,
             attribute_claims: BTreeMap::new(),
             scopes_supported: Vec::new(),
             scope: None,
         }
     }
+
+    /// The principal that verified claims stand for, unless they lack a subject.
+    pub fn principal(&self, claims: &Value) -> Option<Principal> {
+        let subject = claim(claims, self.subject_claim.as_deref().unwrap_or("sub"))?;
+        let subject = subject.as_str().filter(|subject| !subject.is_empty())?;
+        let roles = match claim(claims, self.roles_claim.as_deref().unwrap_or("roles")) {
+            Some(Value::Array(roles)) => roles.iter().filter_map(Value::as_str).collect(),
+            Some(Value::String(scopes)) => scopes.split_whitespace().collect(),
+            _ => Vec::new(),
+        };
+        let principal = roles.into_iter().fold(Principal::new(subject), Principal::with_role);
+        let named = self.attribute_claims.iter();
+        let attributes =
+            named.filter_map(|(attribute, name)| Some((attribute, claim(claims, name)?)));
+        Some(
+            attributes.fold(principal, |so_far, (name, value)| {
+                so_far.with_attribute(name, value.clone())
+            }),
+        )
+    }
+}
+
+/// A claim by its name, or by a JSON Pointer if it is nested.
+fn claim<'a>(claims: &'a Value, name: &str) -> Option<&'a Value> {
+    if name.starts_with('/') { claims.pointer(name) } else { claims.get(name) }
 }

@@ -86,7 +86,7 @@ impl McpEndpoint {
             // A reload may have come while the body was read.
             match call.answer(&self.gateway.state(), &admitted).await {
                 Ok(reply) => return Ok(reply),
-                Err(question) => admitted.question = Some(question),
+                Err(unfinished) => admitted.unfinished = Some(unfinished),
             }
         }
         let opens = match session {

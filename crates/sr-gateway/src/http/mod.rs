@@ -6,6 +6,7 @@ mod connections;
 mod descriptors;
 mod guard;
 mod mcp;
+mod pages;
 mod plain;
 mod routes;
 mod sessions;

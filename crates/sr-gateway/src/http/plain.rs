@@ -10,11 +10,12 @@ use rmcp::model::{ProtocolVersion, RequestId, RequestMetaObject};
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use serde_json::value::RawValue;
-use sr_toolbox::{Consent, Question, Request, Step};
+use sr_toolbox::{Consent, Request, Step};
 
 use super::{Response, json_response};
 use crate::gateway::State;
-use crate::handler::Admitted;
+use crate::handler::{Admitted, Unfinished};
+use crate::link::Link;
 use crate::message::{CallParams, Message};
 use crate::{progress, prompt, reply};
 
@@ -54,12 +55,12 @@ impl<'a> PlainCall<'a> {
         Some(Self { id, params, consent, is_stateless })
     }
 
-    /// Gives the question back if the call needs a prompt, which is rmcp's to put.
+    /// Gives the call back if it needs a prompt or a link, which are rmcp's to put.
     pub(super) async fn answer(
         self,
         state: &State,
         admitted: &Admitted,
-    ) -> Result<Response, Box<Question>> {
+    ) -> Result<Response, Unfinished> {
         let Self { id, params, consent, is_stateless } = self;
         let mut request =
             Request::new(admitted.principal.clone(), &params.name, params.arguments())
@@ -68,8 +69,11 @@ impl<'a> PlainCall<'a> {
             request = request.cancelled_by(cancellable.token());
         }
         let body = match state.toolbox.handle(request).await {
+            Step::Done(done) if Link::of(&done, &state.settings).is_some() => {
+                return Err(Unfinished::Unconnected(Box::new(done)));
+            }
             Step::Done(done) => reply::response(&done, id, is_stateless),
-            Step::Ask(question) => return Err(question),
+            Step::Ask(question) => return Err(Unfinished::Asked(question)),
             Step::UnknownTool(error) => {
                 let error = reply::unknown_tool(&error);
                 json!({"jsonrpc": "2.0", "id": id, "error": error}).to_string().into_bytes()

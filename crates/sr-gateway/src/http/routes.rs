@@ -9,10 +9,10 @@ use sr_runtime::Principal;
 
 use super::connections::Connection;
 use super::mcp::McpEndpoint;
-use super::{Refusal, Response, guard, json_response, response};
-use crate::Gateway;
+use super::{Refusal, Response, guard, json_response, pages, response};
 use crate::auth::Rejection;
 use crate::gateway::State;
+use crate::{Gateway, Mount};
 
 /// RFC 9728.
 const METADATA: &str = "/.well-known/oauth-protected-resource";
@@ -41,6 +41,9 @@ async fn guarded(
 ) -> Result<Response, Refusal> {
     let (gateway, state) = (&endpoint.gateway, endpoint.gateway.state());
     let host = guard::host(request.headers(), &state.settings, gateway.is_public())?;
+    if let Some(mounted) = Mount::find(&state.settings.mounts, request.uri().path()) {
+        return Box::pin(pages::respond(mounted, &state, request)).await;
+    }
     let origin = guard::foreign_origin(request.headers(), &state.settings, &host)?;
     let mut reply = match origin.is_some() && request.method() == Method::OPTIONS {
         true => preflight(request.headers()),
