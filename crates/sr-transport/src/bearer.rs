@@ -93,7 +93,6 @@ impl PartialEq for Token {
 }
 
 impl Client {
-    /// One exchange, or two if the source of a refused token says that the next one may do.
     pub(crate) async fn authenticated(
         &self,
         request: &Request<'_>,
@@ -101,9 +100,23 @@ impl Client {
         deadline: Instant,
     ) -> Result<http::Response<Incoming>> {
         let source = request.credentials.and_then(|it| Some((it.token_source()?, &it.masker)));
-        let Some((source, masker)) = source else {
-            return self.exchange(request, None, codings, deadline).await;
-        };
+        match source {
+            None => self.exchange(request, None, codings, deadline).await,
+            Some((source, masker)) => {
+                Box::pin(self.with_token(request, source.as_ref(), masker, codings, deadline)).await
+            }
+        }
+    }
+
+    /// One exchange, or two if the source of a refused token says that the next one may do.
+    async fn with_token(
+        &self,
+        request: &Request<'_>,
+        source: &dyn TokenSource,
+        masker: &Masker,
+        codings: &'static str,
+        deadline: Instant,
+    ) -> Result<http::Response<Incoming>> {
         let Request { origin, timeout, .. } = request;
         let wanted = TokenRequest { client: self, origin, masker, timeout: *timeout };
         let late = |_| timed_out(origin, *timeout, Outcome::NotSent).context("awaiting a token");

@@ -51,16 +51,17 @@ pub(crate) fn mask(headers: &mut HeaderMap, body: Bytes, masker: &Masker) -> Byt
     if masker.is_empty() {
         return body;
     }
-    let media = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()?.parse().ok());
-    let labelled = media.as_ref().and_then(|media: &Mime| {
-        Encoding::for_label(media.get_param(mime::CHARSET)?.as_str().as_bytes())
-    });
+    let content_type = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    let media = || content_type?.parse::<Mime>().ok();
+    let labelled = content_type
+        .filter(|it| it.contains(';'))
+        .and_then(|_| Encoding::for_label(media()?.get_param(mime::CHARSET)?.as_str().as_bytes()));
     let encoding = Encoding::for_bom(&body).map(|(encoding, _)| encoding).or(labelled);
     if let Some(encoding) = encoding.filter(|&encoding| encoding != UTF_8)
         && let (text, ..) = encoding.decode(&body)
         && masker.occurs_in(text.as_bytes())
     {
-        let label = media.map(|media| format!("{}; charset=utf-8", media.essence_str()));
+        let label = media().map(|media| format!("{}; charset=utf-8", media.essence_str()));
         match label.and_then(|label| HeaderValue::try_from(label).ok()) {
             Some(label) => headers.insert(CONTENT_TYPE, label),
             None => headers.remove(CONTENT_TYPE),

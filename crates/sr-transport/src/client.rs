@@ -2,33 +2,24 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
 
-use bytes::Bytes;
-use http::header::{
-    ACCEPT_ENCODING, AUTHORIZATION, CONTENT_LENGTH, PROXY_AUTHORIZATION, USER_AGENT,
-};
-use http::{HeaderValue, Method, Uri};
+use http::header::{ACCEPT_ENCODING, AUTHORIZATION, CONTENT_LENGTH, USER_AGENT};
+use http::{HeaderMap, HeaderValue, Method, Uri};
 use http_body_util::Full;
 use hyper::body::Incoming;
-use hyper_util::client::legacy::{self, connect::capture_connection};
-use hyper_util::rt::{TokioExecutor, TokioTimer};
 use sr_model::wire::is_framing_header;
 use sr_model::{Error, ErrorCode, Outcome, Result};
 use tokio::time::{Instant, timeout_at};
 
 use crate::address::{AddressPolicy, Resolver, SystemResolver};
-use crate::connect::{Connector, Dialer, Reuse};
+use crate::connect::Dialer;
 use crate::failure::{connection_failed, is_malformed_reply, timed_out};
+use crate::pool::{Connection, Message, Pool};
 use crate::proxy::{Proxies, ProxySettings};
 use crate::tls::{Tls, TlsSettings};
-use crate::{Masker, Request, Response, Streaming, Token, decode, redirect};
+use crate::{Masker, Obtaining, Request, Response, Streaming, Token, decode, redirect};
 
 const AGENT: &str = concat!("schemarouter/", env!("CARGO_PKG_VERSION"));
-/// Below the minute after which many load balancers drop a connection without saying so.
-const POOL_IDLE: Duration = Duration::from_secs(30);
-
-type Pool = legacy::Client<Connector, Full<Bytes>>;
 
 /// An HTTP/1.1 client that keeps connections alive. Clones share the pool.
 ///
@@ -68,7 +59,12 @@ impl Client {
         self.open(request, "identity").await
     }
 
-    async fn open(&self, mut request: Request<'_>, codings: &'static str) -> Result<Streaming> {
+    /// Boxed, so that it is compiled once, and not in each crate that awaits it.
+    fn open<'a>(&'a self, request: Request<'a>, codings: &'static str) -> Obtaining<'a, Streaming> {
+        Box::pin(self.follow(request, codings))
+    }
+
+    async fn follow(&self, mut request: Request<'_>, codings: &'static str) -> Result<Streaming> {
         let deadline = Instant::now() + request.timeout;
         let credentials = request.credentials;
         let masker = || credentials.map(|c| c.masker()).unwrap_or_default().and(&self.proxy_masker);
@@ -96,106 +92,104 @@ impl Client {
         codings: &'static str,
         deadline: Instant,
     ) -> Result<http::Response<Incoming>> {
-        let late = |outcome| timed_out(&request.origin, request.timeout, outcome);
-        let mut message = self.message(request, codings)?;
-        if let Some(token) = token {
-            message.headers_mut().insert(AUTHORIZATION, token.header.clone());
-        }
-        let spare = request.is_repeatable.then(|| message.clone());
-        // From the moment a connection takes the request, it may have arrived.
-        let connection = capture_connection(&mut message);
-        let outcome = || match *connection.connection_metadata() {
-            Some(_) => Outcome::Unknown,
-            None => Outcome::NotSent,
-        };
-        let broken = |failure, outcome| connection_failed(&request.origin, &failure, outcome);
-        let unpooled = || pool(&self.dialer, request.is_anonymous, 0);
-        let sending = async {
-            let reply = match request.is_anonymous && self.dialer.tls.has_identity() {
-                true => unpooled().request(message),
-                false => self.pool.request(message),
-            };
-            match (reply.await, spare) {
-                (Ok(reply), _) => Ok(reply),
-                (Err(failure), _) if failure.is_connect() => Err(broken(failure, Outcome::NotSent)),
-                // The pool's other connections are likely to be as dead, so a new one is opened.
-                (Err(failure), Some(spare)) if was_closed_meanwhile(&failure) => {
-                    unpooled().request(spare).await.map_err(|again| broken(again, Outcome::Unknown))
-                }
-                (Err(failure), _) => Err(broken(failure, outcome())),
-            }
-        };
-        let reply = timeout_at(deadline, sending).await.map_err(|_| late(outcome()))??;
-        Reuse::note_reply(reply.extensions());
-        Ok(reply)
+        let mut outcome = Outcome::NotSent;
+        let reply = timeout_at(deadline, self.deliver(request, token, codings, &mut outcome)).await;
+        reply.unwrap_or_else(|_| Err(timed_out(&request.origin, request.timeout, outcome)))
     }
 
-    fn message(
+    /// Keeps `outcome` up to date, for a caller that stops waiting.
+    async fn deliver(
         &self,
         request: &Request<'_>,
+        token: Option<&Token>,
         codings: &'static str,
-    ) -> Result<http::Request<Full<Bytes>>> {
-        if let Some(name) = request.headers.keys().find(|name| is_framing_header(name.as_str())) {
+        outcome: &mut Outcome,
+    ) -> Result<http::Response<Incoming>> {
+        let origin = &request.origin;
+        // The pool's connections have shown the client certificate.
+        let is_pooled = !(request.is_anonymous && self.dialer.tls.has_identity());
+        let mut may_reuse = is_pooled;
+        loop {
+            let mut message = message(request, token, codings)?;
+            let kept = may_reuse.then(|| self.pool.take(origin)).flatten();
+            let is_reused = kept.is_some();
+            let mut connection = match kept {
+                Some(kept) => kept,
+                None => Box::pin(Connection::open(&self.dialer, origin, !is_pooled))
+                    .await
+                    .map_err(|why| connection_failed(origin, &*why, *outcome))?,
+            };
+            connection
+                .address(&mut message)
+                .map_err(|why| unsendable(&why).with_outcome(*outcome))?;
+            // From the moment a connection takes the request, it may have arrived.
+            *outcome = Outcome::Unknown;
+            let failure = match connection.sender.try_send_request(message).await {
+                Ok(reply) if is_pooled => {
+                    self.pool.give_back(connection);
+                    return Ok(reply);
+                }
+                Ok(reply) => return Ok(reply),
+                Err(failure) => failure,
+            };
+            if is_reused && failure.message().is_some() {
+                // The connection handed it back, without having written any of it.
+                *outcome = Outcome::NotSent;
+                continue;
+            }
+            let failure = failure.into_error();
+            if !(is_reused && request.is_repeatable) || is_malformed_reply(&failure) {
+                return Err(connection_failed(origin, &failure, Outcome::Unknown));
+            }
+            // The pool's other connections are likely to be as dead, so a new one is opened.
+            may_reuse = false;
+        }
+    }
+}
+
+fn message(request: &Request<'_>, token: Option<&Token>, codings: &'static str) -> Result<Message> {
+    /// Room for the headers that are added here and by the connection.
+    const ADDED: usize = 6;
+    let mut headers = HeaderMap::with_capacity(ADDED);
+    for (name, value) in &request.headers {
+        if is_framing_header(name.as_str()) {
             let message = format!("the `{name}` header is the HTTP client's to write");
             return Err(Error::new(ErrorCode::InvalidArguments, message));
         }
-        let uri = absolute_uri(request)?;
-        let mut headers = request.headers.clone();
-        if let Some(credentials) = request.credentials {
-            for (name, value) in &credentials.headers {
-                headers.insert(name, value.clone());
-            }
-        }
-        headers.entry(USER_AGENT).or_insert(HeaderValue::from_static(AGENT));
-        headers.entry(ACCEPT_ENCODING).or_insert(HeaderValue::from_static(codings));
-        // Many servers answer 411 to a write that states no length.
-        let is_write = matches!(request.method, Method::POST | Method::PUT | Method::PATCH);
-        if is_write && request.body.is_empty() {
-            headers.insert(CONTENT_LENGTH, HeaderValue::from_static("0"));
-        }
-        // In a tunnel the proxy has been told already, and the upstream must not be.
-        if !request.origin.is_secure()
-            && let Some(proxy) = self.dialer.proxies.route(&uri)
-            && let Some(login) = proxy.basic_auth()
-        {
-            headers.insert(PROXY_AUTHORIZATION, login.clone());
-        }
-        let mut message = http::Request::new(Full::new(request.body.clone()));
-        *message.method_mut() = request.method.clone();
-        *message.uri_mut() = uri;
-        *message.headers_mut() = headers;
-        Ok(message)
+        headers.append(name, value.clone());
     }
+    for (name, value) in request.credentials.iter().flat_map(|it| &it.headers) {
+        headers.insert(name, value.clone());
+    }
+    headers.entry(USER_AGENT).or_insert(const { HeaderValue::from_static(AGENT) });
+    headers.entry(ACCEPT_ENCODING).or_insert(HeaderValue::from_static(codings));
+    // Many servers answer 411 to a write that states no length.
+    let is_write = matches!(request.method, Method::POST | Method::PUT | Method::PATCH);
+    if is_write && request.body.is_empty() {
+        headers.insert(CONTENT_LENGTH, HeaderValue::from_static("0"));
+    }
+    if let Some(token) = token {
+        headers.insert(AUTHORIZATION, token.header.clone());
+    }
+    let mut message = Message::new(Full::new(request.body.clone()));
+    *message.method_mut() = request.method.clone();
+    *message.uri_mut() = target(request)?;
+    *message.headers_mut() = headers;
+    Ok(message)
 }
 
-/// A pool moves a request to another connection only if none of it has been written.
-fn pool(dialer: &Arc<Dialer>, is_anonymous: bool, max_idle: usize) -> Pool {
-    legacy::Client::builder(TokioExecutor::new())
-        .pool_timer(TokioTimer::new())
-        .pool_idle_timeout(POOL_IDLE)
-        .pool_max_idle_per_host(max_idle)
-        // RFC 9112, 5.1 and 5.2: a client mends both in a reply.
-        .http1_allow_spaces_after_header_name_in_responses(true)
-        .http1_allow_obsolete_multiline_headers_in_responses(true)
-        .build(Connector { dialer: Arc::clone(dialer), is_anonymous })
-}
-
-fn was_closed_meanwhile(failure: &legacy::Error) -> bool {
-    failure.connect_info().is_some_and(Reuse::was_kept_alive) && !is_malformed_reply(failure)
-}
-
-/// A target that starts with `/` cannot extend the authority that is put before it.
-fn absolute_uri(request: &Request<'_>) -> Result<Uri> {
-    let Request { origin, target, credentials, method, .. } = request;
-    let invalid = |why: &dyn fmt::Display| {
-        Error::new(ErrorCode::InvalidArguments, format!("the request cannot be sent: {why}"))
-    };
+/// A target that starts with `/` cannot extend the authority that a proxy gets before it.
+fn target(request: &Request<'_>) -> Result<Uri> {
+    let Request { target, credentials, method, .. } = request;
     if !target.starts_with('/') || target.contains('#') || method == Method::CONNECT {
-        return Err(invalid(&"its target is not a path"));
+        return Err(unsendable(&"its target is not a path"));
     }
-    let signed = credentials.map(|credentials| credentials.sign_target(target));
-    let uri = format!("{origin}{}", signed.as_ref().unwrap_or(target));
-    Uri::try_from(uri).map_err(|why| invalid(&why))
+    let signed = credentials.map_or_else(|| target.clone(), |it| it.sign_target(target));
+    Uri::try_from(signed).map_err(|why| unsendable(&why))
+}
+
+fn unsendable(why: &dyn fmt::Display) -> Error {
+    Error::new(ErrorCode::InvalidArguments, format!("the request cannot be sent: {why}"))
 }
 
 impl fmt::Debug for Client {
@@ -243,8 +237,7 @@ impl ClientBuilder {
             resolver: self.resolver.unwrap_or_else(|| Arc::new(SystemResolver)),
             policy: self.policy,
         });
-        let pool = pool(&dialer, false, usize::MAX);
         let proxy_masker = Masker::default().with(&dialer.proxies.secrets());
-        Ok(Client { pool: Arc::new(pool), dialer, proxy_masker })
+        Ok(Client { pool: Arc::default(), dialer, proxy_masker })
     }
 }

@@ -1,22 +1,21 @@
 //! Opens connections. Every address that is dialled for a request is checked here first.
 
-use std::future::{Future, Ready, ready};
-use std::io::{self, IoSlice};
+use std::future::{Ready, ready};
+use std::io;
 use std::net::{IpAddr, SocketAddr};
 use std::pin::Pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Poll};
 use std::time::Duration;
 
 use http::uri::Scheme;
-use http::{Extensions, Uri};
+use http::{HeaderValue, Uri};
+use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::client::legacy::connect::dns::Name;
 use hyper_util::client::legacy::connect::proxy::Tunnel;
-use hyper_util::client::legacy::connect::{Connected, Connection, HttpConnector};
 use hyper_util::rt::TokioIo;
 use rustls::pki_types::ServerName;
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::io::{AsyncRead, AsyncWrite};
 use tower_service::Service;
 
 use crate::address::{AddressPolicy, Resolver, unbracketed};
@@ -24,10 +23,25 @@ use crate::failure::invalid_config;
 use crate::proxy::Proxies;
 use crate::tls::Tls;
 
-type BoxError = Box<dyn std::error::Error + Send + Sync>;
+pub(crate) type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
-/// The pool may finish a connection after its request has gone, so it needs a deadline of its own.
+/// However much time a request has, connecting gets no more than this.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// TCP under any number of TLS layers.
+pub(crate) type Stream = Pin<Box<dyn Io>>;
+
+pub(crate) trait Io: AsyncRead + AsyncWrite + Send {}
+
+impl<T: AsyncRead + AsyncWrite + Send> Io for T {}
+
+/// Who reads the requests on a connection.
+pub(crate) enum Route {
+    /// The upstream, perhaps through a tunnel. It must not learn the proxy's login.
+    Direct,
+    /// A forwarding proxy, which needs absolute targets.
+    Forwarded { login: Option<HeaderValue> },
+}
 
 pub(crate) struct Dialer {
     pub(crate) policy: AddressPolicy,
@@ -37,9 +51,21 @@ pub(crate) struct Dialer {
 }
 
 impl Dialer {
-    async fn connect(&self, destination: &Uri, is_anonymous: bool) -> Result<Stream, BoxError> {
+    pub(crate) async fn connect(
+        &self,
+        destination: &Uri,
+        is_anonymous: bool,
+    ) -> Result<(Stream, Route), BoxError> {
+        tokio::time::timeout(CONNECT_TIMEOUT, self.reach(destination, is_anonymous)).await?
+    }
+
+    async fn reach(
+        &self,
+        destination: &Uri,
+        is_anonymous: bool,
+    ) -> Result<(Stream, Route), BoxError> {
         let Some(proxy) = self.proxies.route(destination) else {
-            return self.dial(destination, &self.policy, is_anonymous).await;
+            return Ok((self.dial(destination, &self.policy, is_anonymous).await?, Route::Direct));
         };
         self.policy.check_proxied(host(destination))?;
         if !matches!(proxy.uri().scheme_str(), Some("http" | "https")) {
@@ -48,14 +74,14 @@ impl Dialer {
         // The proxy is named by local configuration, so the address policy is not about it.
         let stream = self.dial(proxy.uri(), &AddressPolicy::default(), false).await?;
         if destination.scheme() == Some(&Scheme::HTTP) {
-            return Ok(Stream { forwards: true, ..stream });
+            return Ok((stream, Route::Forwarded { login: proxy.basic_auth().cloned() }));
         }
         let mut tunnel = Tunnel::new(proxy.uri().clone(), Given(Some(TokioIo::new(stream))));
         if let Some(credentials) = proxy.basic_auth() {
             tunnel = tunnel.with_auth(credentials.clone());
         }
         let stream = tunnel.call(destination.clone()).await?.into_inner();
-        self.secure(destination, stream, is_anonymous).await
+        Ok((self.secure(destination, stream, is_anonymous).await?, Route::Direct))
     }
 
     async fn dial(
@@ -68,7 +94,7 @@ impl Dialer {
         let mut tcp = HttpConnector::new_with_resolver(Checked(addresses));
         tcp.enforce_http(false);
         tcp.set_nodelay(true);
-        let stream = Stream::new(tcp.call(uri.clone()).await?.into_inner());
+        let stream = Box::pin(tcp.call(uri.clone()).await?.into_inner());
         self.secure(uri, stream, is_anonymous).await
     }
 
@@ -100,38 +126,12 @@ impl Dialer {
             return Ok(stream);
         }
         let name = ServerName::try_from(host(uri).to_owned())?;
-        Ok(Stream::new(self.tls.connector(is_anonymous)?.connect(name, stream).await?))
+        Ok(Box::pin(self.tls.connector(is_anonymous)?.connect(name, stream).await?))
     }
 }
 
 fn host(uri: &Uri) -> &str {
     unbracketed(uri.host().unwrap_or_default())
-}
-
-/// A [`Dialer`] as the connection pool wants it.
-#[derive(Clone)]
-pub(crate) struct Connector {
-    pub(crate) dialer: Arc<Dialer>,
-    /// Its connections show no client certificate.
-    pub(crate) is_anonymous: bool,
-}
-
-impl Service<Uri> for Connector {
-    type Response = TokioIo<Stream>;
-    type Error = BoxError;
-    type Future = Pin<Box<dyn Future<Output = Result<Self::Response, BoxError>> + Send>>;
-
-    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), BoxError>> {
-        Poll::Ready(Ok(()))
-    }
-
-    fn call(&mut self, destination: Uri) -> Self::Future {
-        let Self { dialer, is_anonymous } = self.clone();
-        Box::pin(async move {
-            let connecting = dialer.connect(&destination, is_anonymous);
-            Ok(TokioIo::new(tokio::time::timeout(CONNECT_TIMEOUT, connecting).await??))
-        })
-    }
 }
 
 /// Answers the TCP connector's lookup with the addresses that were checked, so there is no second
@@ -168,86 +168,5 @@ impl Service<Uri> for Given {
 
     fn call(&mut self, _: Uri) -> Self::Future {
         ready(self.0.take().ok_or(io::ErrorKind::NotConnected.into()))
-    }
-}
-
-trait Io: AsyncRead + AsyncWrite + Send {}
-
-impl<T: AsyncRead + AsyncWrite + Send> Io for T {}
-
-/// TCP under any number of TLS layers.
-pub(crate) struct Stream {
-    io: Pin<Box<dyn Io>>,
-    /// The peer is a forwarding proxy, which needs absolute request targets.
-    forwards: bool,
-}
-
-impl Stream {
-    fn new(io: impl Io + 'static) -> Self {
-        Self { io: Box::pin(io), forwards: false }
-    }
-}
-
-impl Connection for Stream {
-    fn connected(&self) -> Connected {
-        Connected::new().proxy(self.forwards).extra(Reuse::default())
-    }
-}
-
-/// Travels with a connection, and says whether it has carried a reply before.
-#[derive(Clone, Default)]
-pub(crate) struct Reuse(Arc<AtomicBool>);
-
-impl Reuse {
-    pub(crate) fn note_reply(reply: &Extensions) {
-        if let Some(Self(has_answered)) = reply.get() {
-            has_answered.store(true, Ordering::Relaxed);
-        }
-    }
-
-    pub(crate) fn was_kept_alive(connection: &Connected) -> bool {
-        let mut extras = Extensions::new();
-        connection.get_extras(&mut extras);
-        extras.get().is_some_and(|Self(has_answered)| has_answered.load(Ordering::Relaxed))
-    }
-}
-
-impl AsyncRead for Stream {
-    fn poll_read(
-        mut self: Pin<&mut Self>,
-        cx: &mut Context<'_>,
-        buffer: &mut ReadBuf<'_>,
-    ) -> Poll<io::Result<()>> {
-        self.io.as_mut().poll_read(cx, buffer)
-    }
-}
-
-impl AsyncWrite for Stream {
-    fn poll_write(
-        mut self: Pin<&mut Self>,
-        cx: &mut Context<'_>,
-        bytes: &[u8],
-    ) -> Poll<io::Result<usize>> {
-        self.io.as_mut().poll_write(cx, bytes)
-    }
-
-    fn poll_write_vectored(
-        mut self: Pin<&mut Self>,
-        cx: &mut Context<'_>,
-        slices: &[IoSlice<'_>],
-    ) -> Poll<io::Result<usize>> {
-        self.io.as_mut().poll_write_vectored(cx, slices)
-    }
-
-    fn is_write_vectored(&self) -> bool {
-        self.io.is_write_vectored()
-    }
-
-    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        self.io.as_mut().poll_flush(cx)
-    }
-
-    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        self.io.as_mut().poll_shutdown(cx)
     }
 }

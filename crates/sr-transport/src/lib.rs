@@ -38,6 +38,7 @@ mod headers;
 mod mask;
 mod no_proxy;
 mod oauth;
+mod pool;
 pub mod process;
 mod proxy;
 mod redirect;

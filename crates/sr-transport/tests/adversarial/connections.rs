@@ -42,3 +42,53 @@ async fn a_folded_header_is_one_header() {
     let headers = ["x-a", "x-b", "x-c"].map(|name| reply.header(name));
     assert_eq!(headers, [Some("one X-B: two"), None, Some("3")]);
 }
+
+#[tokio::test]
+async fn a_connection_that_was_closed_while_it_waited_costs_no_write() {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}/", listener.local_addr().unwrap()).parse().unwrap();
+    let (client, write) = (client(), || Request::new(Method::POST, &url));
+    for _ in 0..3 {
+        let serve = async {
+            let mut stream = BufReader::new(listener.accept().await.unwrap().0);
+            while stream.read_line(&mut String::new()).await.unwrap() > 2 {}
+            stream.write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n").await.unwrap();
+            stream.shutdown().await.unwrap();
+            // The client closes its end once it has noticed.
+            assert_eq!(stream.read_line(&mut String::new()).await.unwrap(), 0);
+        };
+        let (reply, ()) = tokio::join!(client.send(write()), serve);
+        assert_eq!(reply.unwrap().status(), 200);
+    }
+}
+
+#[tokio::test]
+async fn a_connection_serves_only_its_own_origin() {
+    let (mocks, client) = ([Mock::start().unwrap(), Mock::start().unwrap()], client());
+    for (mock, path) in mocks.iter().zip(["/a", "/b"]).cycle().take(6) {
+        client.send(Request::get(&url(mock, path))).await.unwrap();
+    }
+    for (mock, own, other) in [(&mocks[0], "/a", "/b"), (&mocks[1], "/b", "/a")] {
+        assert_eq!((mock.requests_to(own).len(), mock.requests_to(other).len()), (3, 0));
+    }
+}
+
+#[tokio::test]
+async fn the_rest_of_an_abandoned_reply_is_never_another_requests_answer() {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}/", listener.local_addr().unwrap()).parse().unwrap();
+    tokio::spawn(async move {
+        let mut open = Vec::new();
+        for (length, body) in [(99, "first"), (6, "second")] {
+            let mut stream = BufReader::new(listener.accept().await?.0);
+            while stream.read_line(&mut String::new()).await? > 2 {}
+            let reply = format!("HTTP/1.1 200 OK\r\nContent-Length: {length}\r\n\r\n{body}");
+            stream.write_all(reply.as_bytes()).await?;
+            open.push(stream);
+        }
+        std::future::pending::<std::io::Result<()>>().await
+    });
+    let client = client();
+    drop(client.stream(Request::get(&url)).await.unwrap());
+    assert_eq!(client.send(Request::get(&url)).await.unwrap().body(), "second");
+}
