@@ -32,6 +32,23 @@ struct Sources {
     inside: IndexMap<String, Sources, FxBuildHasher>,
 }
 
+impl Sources {
+    #[inline(always)]
+    fn named(&self, key: &str) -> Option<&Self> {
+        /// So few are compared sooner than a key is hashed.
+        const FEW: usize = 8;
+        if self.inside.len() > FEW {
+            return self.inside.get(key);
+        }
+        for (own, sources) in &self.inside {
+            if own == key {
+                return Some(sources);
+            }
+        }
+        None
+    }
+}
+
 impl Shape {
     /// Keeps all of the value.
     pub fn keep_whole(&mut self) {
@@ -90,6 +107,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Says whether anything was written. Nothing is for a variant that has none of the parts.
+    #[inline]
     fn value(&mut self, value: JsonPart<'a>, shape: &Shape) -> Result<bool> {
         match (value.first_byte(), &shape.items) {
             (first, _) if shape.is_whole || first == b'n' => self.whole(value)?,
@@ -106,6 +124,7 @@ impl<'a> Pass<'a> {
         Ok(true)
     }
 
+    #[inline(always)]
     fn whole(&mut self, value: JsonPart<'a>) -> Result<()> {
         if self.out.text.len() + value.range().len() > self.room {
             let message = "the selected fields overlap, and would multiply the size of the result";
@@ -174,11 +193,16 @@ impl<'a> Pass<'a> {
             self.deadline.check()?;
         }
         let Some(members) = object.members() else { return Ok(()) };
-        let wanted = members.filter_map(|(key, it)| Some((sources.inside.get(key.as_str())?, it)));
-        for (source, value) in wanted.take(sources.inside.len()) {
+        let mut missing = sources.inside.len();
+        for (key, value) in members {
+            let Some(source) = sources.named(key.as_str()) else { continue };
             self.found.extend(source.member.map(|member| (member, value)));
             if !source.inside.is_empty() {
                 self.find(value, source)?;
+            }
+            missing -= 1;
+            if missing == 0 {
+                break;
             }
         }
         Ok(())

@@ -24,7 +24,7 @@ pub(super) fn next_special(bytes: &[u8], mut at: usize) -> usize {
 }
 
 /// Where the well-formed string that opens at `start` has ended.
-#[inline]
+#[inline(always)]
 pub(super) fn end_of_string(bytes: &[u8], start: usize) -> usize {
     let mut at = next_special(bytes, start + 1);
     while bytes.get(at) == Some(&b'\\') {

@@ -58,20 +58,20 @@ impl JsonText {
 
 impl<'a> JsonPart<'a> {
     /// Its JSON text.
-    #[inline]
+    #[inline(always)]
     pub fn as_str(self) -> &'a str {
         self.whole.text.get(self.start..self.end).unwrap_or_default()
     }
 
     /// The items, if it is an array. They follow each other in the text, a comma apart.
     pub fn items(self) -> Option<impl Iterator<Item = Self>> {
-        self.as_str().starts_with('[').then(|| self.children())
+        (self.first_byte() == b'[').then(|| self.children())
     }
 
     /// The members, if it is an object. A key is a JSON string, with its quotes.
+    #[inline]
     pub fn members(self) -> Option<impl Iterator<Item = (Self, Self)>> {
-        let mut children = self.as_str().starts_with('{').then(|| self.children())?;
-        Some(std::iter::from_fn(move || children.next().zip(children.next())))
+        (self.first_byte() == b'{').then(|| Members(self.children()))
     }
 
     /// Where it lies in the whole text.
@@ -110,17 +110,40 @@ impl<'a> JsonPart<'a> {
         records.split_at(records.partition_point(|record| record.start <= self.start)).1
     }
 
-    fn children(self) -> impl Iterator<Item = Self> {
-        let Self { whole, start, end } = self;
+    #[inline]
+    fn children(self) -> Children<'a> {
         // Looking for the records costs more than reading a small value does.
-        let (mut at, mut records) =
-            (start + 1, if end - start > 1024 { self.records() } else { &[] });
-        std::iter::from_fn(move || {
-            let start = Some(at).filter(|at| at + 1 < end)?;
-            let end = end_of(whole.text.as_bytes(), start, &mut records);
-            at = end + 1;
-            Some(Self { whole, start, end })
-        })
+        let records = if self.range().len() > 1024 { self.records() } else { &[] };
+        Children { rest: Self { start: self.start + 1, end: self.end - 1, ..self }, records }
+    }
+}
+
+/// The items of an array, or the keys and values of an object.
+struct Children<'a> {
+    rest: JsonPart<'a>,
+    records: &'a [Range<usize>],
+}
+
+struct Members<'a>(Children<'a>);
+
+impl<'a> Iterator for Children<'a> {
+    type Item = JsonPart<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let JsonPart { whole, start, .. } = Some(self.rest).filter(|it| it.start < it.end)?;
+        let end = end_of(whole.text.as_bytes(), start, &mut self.records);
+        self.rest.start = end + 1;
+        Some(JsonPart { whole, start, end })
+    }
+}
+
+impl<'a> Iterator for Members<'a> {
+    type Item = (JsonPart<'a>, JsonPart<'a>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        Some((self.0.next()?, self.0.next()?))
     }
 }
 
@@ -146,6 +169,7 @@ impl Writer {
         self.note_record(start..self.text.len());
     }
 
+    #[inline(always)]
     pub(super) fn copy(&mut self, part: JsonPart<'_>, with_records: bool) {
         if with_records && part.range().len() > SMALLEST_RECORD {
             let moved = |at: usize| at - part.start + self.text.len();
@@ -161,8 +185,23 @@ impl Writer {
 }
 
 /// The end of the well-formed value at `start`. `records` are those that are not yet passed.
-#[inline]
+#[inline(always)]
 pub(crate) fn end_of(bytes: &[u8], start: usize, records: &mut &[Range<usize>]) -> usize {
+    match (records.split_first(), bytes.get(start..).unwrap_or_default()) {
+        (Some((record, later)), _) if record.start == start => {
+            *records = later;
+            record.end
+        }
+        (_, [b'"', ..]) => end_of_string(bytes, start),
+        (_, [b'[' | b'{', ..]) => end_of_container(bytes, start, records),
+        (_, rest) => {
+            let is_inside = |byte: &&u8| !matches!(byte, b',' | b']' | b'}' | ..=b' ');
+            start + rest.iter().take_while(is_inside).count()
+        }
+    }
+}
+
+fn end_of_container(bytes: &[u8], start: usize, records: &mut &[Range<usize>]) -> usize {
     let (mut at, mut open) = (start, 0_usize);
     loop {
         match (records.split_first(), bytes.get(at)) {
@@ -171,16 +210,10 @@ pub(crate) fn end_of(bytes: &[u8], start: usize, records: &mut &[Range<usize>]) 
             }
             (_, Some(b'"')) => at = end_of_string(bytes, at),
             (_, Some(b'[' | b'{')) => (at, open) = (at + 1, open + 1),
-            (_, Some(b']' | b'}')) if open > 0 => (at, open) = (at + 1, open - 1),
-            (_, Some(b',' | b']' | b'}' | ..=b' ')) if open == 0 => return at,
-            (_, Some(_)) => {
-                at += 1;
-                continue;
-            }
+            (_, Some(b']' | b'}')) if open <= 1 => return at + 1,
+            (_, Some(b']' | b'}')) => (at, open) = (at + 1, open - 1),
+            (_, Some(_)) => at += 1,
             (_, None) => return at,
-        }
-        if open == 0 {
-            return at;
         }
     }
 }

@@ -61,7 +61,7 @@ impl<'a> Run<'a> {
             verdict |= self.count(
                 count,
                 &rules.count,
-                ["minProperties", "maxProperties", "members"],
+                &["minProperties", "maxProperties", "members"],
                 path,
             )?;
         }
@@ -163,10 +163,11 @@ impl<'a> Run<'a> {
         Ok(verdict)
     }
 
+    #[inline(always)]
     pub(super) fn array(&mut self, rules: &'a Items, path: &Path<'_>) -> Step<Verdict> {
         let others = rules.others.as_ref().unwrap_or(&ANYTHING);
         let (verdict, count) = self.each_item(&rules.leading, others, path)?;
-        Ok(verdict | self.count(count, &rules.count, ["minItems", "maxItems", "items"], path)?)
+        Ok(verdict | self.count(count, &rules.count, &["minItems", "maxItems", "items"], path)?)
     }
 
     /// Reads an array, and counts its items.
@@ -193,18 +194,26 @@ impl<'a> Run<'a> {
         Ok((verdict, count))
     }
 
-    /// Holds a count to its range, whose ends are the keywords `least` and `most`.
-    #[inline]
+    /// Holds a count to its range. `words` are the keywords of its ends, and what is counted.
+    #[inline(always)]
     pub(super) fn count(
         &mut self,
         count: usize,
         range: &RangeInclusive<usize>,
-        [least, most, things]: [&'static str; 3],
+        words: &[&'static str; 3],
         path: &Path<'_>,
     ) -> Step<Verdict> {
-        if range.contains(&count) {
-            return Ok(VALID);
-        }
+        if range.contains(&count) { Ok(VALID) } else { self.miscounted(count, range, words, path) }
+    }
+
+    #[cold]
+    fn miscounted(
+        &mut self,
+        count: usize,
+        range: &RangeInclusive<usize>,
+        &[least, most, things]: &[&'static str; 3],
+        path: &Path<'_>,
+    ) -> Step<Verdict> {
         if count < *range.start() {
             let message = || format!("must have at least {} {things}", range.start());
             return self.fail(range.start(), path, || Violation::new(least, message()));

@@ -58,7 +58,7 @@ impl<'a> Run<'a> {
             }
             Rule::Length(range) => {
                 let length = string_at(text, start).chars().count();
-                self.count(length, range, ["minLength", "maxLength", "characters"], path)
+                self.count(length, range, &["minLength", "maxLength", "characters"], path)
             }
             Rule::Pattern(_) if so_far & INVALID != 0 && json.len() > SHORT_STRING => Ok(VALID),
             Rule::Pattern(pattern) => match self.matches(pattern, &string_at(text, start))? {
@@ -84,7 +84,7 @@ impl<'a> Run<'a> {
                     | self.count(
                         count,
                         range,
-                        ["minContains", "maxContains", "matching items"],
+                        &["minContains", "maxContains", "matching items"],
                         path,
                     )?)
             }

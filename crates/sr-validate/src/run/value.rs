@@ -54,14 +54,34 @@ impl<'a> Run<'a> {
     fn open(&mut self, node: &'a Node, path: &Path<'_>) -> Step<Verdict> {
         let start = self.reader.at;
         self.open_schemas += 1;
-        let verdict = if self.open_schemas.is_multiple_of(16) {
-            self.judge_deep(node, path)
-        } else {
-            self.judge(node, path)
+        // The three cases before the last are shortcuts for what `judge` would do.
+        let verdict = match (self.reader.peek(), node) {
+            _ if self.open_schemas.is_multiple_of(16) => self.judge_deep(node, path),
+            (b'{', Node { properties: Some(rules), .. }) if node.passes & OBJECT != 0 => {
+                self.object(Some(rules), path)
+            }
+            (b'[', Node { items: Some(rules), .. }) if node.passes & ARRAY != 0 => {
+                self.array(rules, path)
+            }
+            (b'"', _) if node.unruled & STRING != 0 && self.read_listed(node)? => Ok(VALID),
+            _ => self.judge(node, path),
         }?;
         self.open_schemas -= 1;
         self.spend(1 + (self.reader.at - start) / 64)?;
         Ok(verdict)
+    }
+
+    /// Reads the next string, if it has no escape and each `enum` and `const` lists it.
+    #[inline(always)]
+    fn read_listed(&mut self, node: &Node) -> Step<bool> {
+        let start = self.reader.at;
+        let is_escaped = self.reader.string()?;
+        let inside = self.reader.text.get(start + 1..self.reader.at - 1).ok_or(Stop)?;
+        let is_listed = !is_escaped && node.constants.iter().all(|it| it.strings.contains(inside));
+        if !is_listed {
+            self.reader.at = start;
+        }
+        Ok(is_listed)
     }
 
     #[cold]
@@ -72,7 +92,7 @@ impl<'a> Run<'a> {
         with_stack(|| self.judge(node, path))
     }
 
-    #[inline]
+    #[inline(never)]
     fn judge(&mut self, node: &'a Node, path: &Path<'_>) -> Step<Verdict> {
         let (start, kind) = (self.reader.at, kind_of(self.reader.peek()));
         if kind == NULL && self.options.forgives_null {

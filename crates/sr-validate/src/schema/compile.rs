@@ -59,9 +59,9 @@ impl<'a> Compiler<'a> {
             Rule::Pattern(_) | Rule::Unevaluated(_) => 3,
             _ => 2,
         });
-        let judged = node.rules.iter().fold(0, |all, (judges, _)| all | judges)
-            | if node.constants.is_empty() { 0 } else { ANY };
-        node.passes = node.admits & !judged;
+        let judged = node.rules.iter().fold(0, |all, (judges, _)| all | judges);
+        node.unruled = node.admits & !judged;
+        node.passes = if node.constants.is_empty() { node.unruled } else { 0 };
         Ok(node)
     }
 

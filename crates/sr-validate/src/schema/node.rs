@@ -41,6 +41,8 @@ pub(crate) struct Node {
     pub(crate) admits: Kinds,
     /// The kinds of which it accepts every value.
     pub(crate) passes: Kinds,
+    /// The kinds that it admits and to which no rule applies.
+    pub(crate) unruled: Kinds,
     /// Whether it is the `additionalProperties` or `unevaluatedProperties` of another.
     pub(crate) is_for_undeclared: bool,
     pub(crate) constants: Vec<Constants>,
@@ -89,6 +91,7 @@ impl Node {
         Self {
             admits,
             passes: admits,
+            unruled: admits,
             is_for_undeclared: false,
             constants: Vec::new(),
             properties: None,
