@@ -50,7 +50,7 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command, app: &App) -> Result<ExitCode> {
-    let runtime = tokio::runtime::Runtime::new().map_err(|e| setup::local_failure("start", &e))?;
+    let runtime = runtime().map_err(|e| setup::local_failure("start", &e))?;
     let status = runtime.block_on(async {
         let status = command.run(app).await;
         app.shutdown().await;
@@ -60,6 +60,17 @@ fn run(command: Command, app: &App) -> Result<ExitCode> {
     // A question that nobody answered still holds a thread.
     runtime.shutdown_background();
     status
+}
+
+/// Half of the cores serve connections, and leave the others to imports and large values, which
+/// have threads of their own. Workers that wake each other for small calls only add to their cost.
+fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    if std::env::var_os("TOKIO_WORKER_THREADS").is_none() {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        builder.worker_threads(cores.div_ceil(2));
+    }
+    builder.enable_all().build()
 }
 
 fn exit_for_usage(error: &clap::Error) -> ! {
