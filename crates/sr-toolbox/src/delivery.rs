@@ -37,7 +37,7 @@ impl Context {
         };
         let mut answer = match delivery.all_pages {
             true => Box::pin(run.all_pages_with(call, fetch)).await?,
-            false => Box::pin(fetch(call)).await?,
+            false => fetch(call).await?,
         };
         if delivery.as_file || delivery.save_to.is_some() {
             let note = Box::pin(self.put_away(File::take_from(&mut answer), delivery)).await;

@@ -23,7 +23,7 @@ impl ActiveCall<'_> {
                 return Err(error.with_outcome(so_far));
             };
             attempt += 1;
-            if let Err(refusal) = self.prepare_retry(cleared, attempt, wait).await {
+            if let Err(refusal) = Box::pin(self.prepare_retry(cleared, attempt, wait)).await {
                 return Err(after_failure(refusal, &error).with_outcome(so_far));
             }
         }

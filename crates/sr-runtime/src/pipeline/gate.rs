@@ -29,7 +29,7 @@ impl ActiveCall<'_> {
         let selection = self.target.select(permit.call(), &self.hidden)?;
         let asks = permit.needs_approval();
         let approved = if asks {
-            let answer = self.ask(permit, &selection).await;
+            let answer = Box::pin(self.ask(permit, &selection)).await;
             self.journal.asked(answer.as_ref().err().map(Error::code));
             let approved = answer?;
             self.check_again(approved.call(), true)?;

@@ -21,6 +21,7 @@ use std::sync::Arc;
 
 use sr_model::{Call, Result};
 use sr_policy::{Principal, Verdict};
+use sr_ports::BoxFuture;
 use sr_schema::{Answer, Data, Hidden, ValidCall};
 
 pub(crate) use self::check::{check, record_refusal};
@@ -40,7 +41,14 @@ struct ActiveCall<'a> {
 }
 
 /// Makes call number `number` of a run, and records how it ends.
-pub(crate) async fn execute(run: &Run, number: u64, call: Call) -> Result<Answer> {
+///
+/// It is boxed so that it is compiled once, and not in each crate that awaits it. The rare steps
+/// below it are boxed too: a future is as large as its largest step, and is copied when it starts.
+pub(crate) fn execute(run: &Run, number: u64, call: Call) -> BoxFuture<'_, Result<Answer>> {
+    Box::pin(perform_and_record(run, number, call))
+}
+
+async fn perform_and_record(run: &Run, number: u64, call: Call) -> Result<Answer> {
     let (registry, principal) = (run.router.snapshot(), run.terms.principal.as_ref());
     let target = registry.find(&call.route);
     let journal = Journal::new(run, number, target.as_ref().map(|target| &target.endpoint));
@@ -54,7 +62,7 @@ pub(crate) async fn execute(run: &Run, number: u64, call: Call) -> Result<Answer
     };
     match &result {
         Ok(answer) => journal.succeeded(|| answer.data.to_value().unwrap_or_default()),
-        Err(error) => journal.failed(error).await,
+        Err(error) => Box::pin(journal.failed(error)).await,
     }
     result
 }
@@ -67,7 +75,7 @@ pub(crate) async fn into_output(answer: Answer) -> Result<Output> {
         _ => 0,
     };
     let build = move || Output::try_from(&answer);
-    if size <= work::SMALL_BYTES { build() } else { work::on_thread(build).await }
+    if size <= work::SMALL_BYTES { build() } else { Box::pin(work::on_thread(build)).await }
 }
 
 impl ActiveCall<'_> {

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use sr_model::{Error, ErrorCode, Result};
+use sr_ports::BoxFuture;
 use sr_schema::Deadline;
 
 use super::ActiveCall;
@@ -33,13 +34,15 @@ pub(super) async fn on_thread<T: Send + 'static>(
 
 impl ActiveCall<'_> {
     /// Runs `work` on a thread. It is told to stop when time is up or the caller has gone.
-    pub(super) async fn offload<T: Send + 'static>(
+    pub(super) fn offload<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Deadline) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
+    ) -> BoxFuture<'_, Result<T>> {
+        Box::pin(async {
         let guard = CancelOnDrop(Deadline::new(Some(Instant::now() + LONGEST)));
         let deadline = guard.0.clone();
         self.until_deadline(on_thread(move || work(&deadline))).await?
+})
     }
 }
 
