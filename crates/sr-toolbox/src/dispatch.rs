@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use sr_model::{Error, Result, text};
-use sr_ports::ProgressSink;
+use sr_ports::{BoxFuture, ProgressSink};
 use sr_runtime::{Principal, Progress, View};
 use tokio_util::sync::CancellationToken;
 
@@ -116,16 +116,20 @@ impl Toolbox {
         }
     }
 
-    async fn run(&self, tool: Found, request: Request<'_>) -> Result<Step> {
+    /// Boxed, so that the tools are compiled once, and not in each crate that awaits them.
+    fn run<'a>(&'a self, tool: Found, request: Request<'a>) -> BoxFuture<'a, Result<Step>> {
+        Box::pin(self.parse_and_run(tool, request))
+    }
+
+    async fn parse_and_run(&self, tool: Found, request: Request<'_>) -> Result<Step> {
         let Request { principal, input, consent, cancelled, progress, .. } = request;
         let size = parsed_size(input.as_bytes());
         let _input = self.0.trees.reserve(principal.as_ref(), size).await?;
         let input = Input::parse(input, size).await?;
         let context =
             Context { toolbox: self.clone(), principal, consent, cancelled, progress, _input };
-        // Boxed, since every future above this one would carry these large ones, and copy them.
         match tool {
-            Found::Fixed(tool) => Box::pin(tool.run(context, input)).await,
+            Found::Fixed(tool) => tool.run(context, input).await,
             Found::Direct(tool) => Box::pin(tool.run(context, input)).await,
         }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use http::request::Parts;
-use http::{Method, Request, StatusCode};
+use http::{HeaderName, Method, Request, StatusCode};
 use http_body_util::Full;
 use hyper::body::Incoming;
 use rmcp::model::InitializeRequestParams;
@@ -24,7 +24,7 @@ use crate::message::Message;
 use crate::prompt::shows_forms;
 use crate::{Gateway, Mode};
 
-const SESSION_ID: &str = "mcp-session-id";
+static SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
 /// A session keeps its handshake, so a host whose handshake takes more memory than this gets none.
 const MAX_HANDSHAKE_BYTES: usize = 128 << 10;
 
@@ -91,7 +91,7 @@ impl McpEndpoint {
         }
         let opens = match session {
             None if head.method == Method::POST => {
-                self.opens_session(state, &message, admitted.principal.as_ref()).await
+                Box::pin(self.opens_session(state, &message, admitted.principal.as_ref())).await
             }
             _ => None,
         };
@@ -158,5 +158,5 @@ impl McpEndpoint {
 }
 
 fn session_id(headers: &http::HeaderMap) -> Option<&str> {
-    headers.get(SESSION_ID).map(|id| id.to_str().unwrap_or_default())
+    headers.get(&SESSION_ID).map(|id| id.to_str().unwrap_or_default())
 }

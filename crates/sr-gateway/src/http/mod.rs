@@ -27,12 +27,12 @@ use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use hyper_util::server::graceful::GracefulShutdown;
 use sr_model::Result;
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
 use tokio_util::sync::CancellationToken;
 
 use self::body::WatchedBody;
 pub(crate) use self::cancel::Cancellable;
-use self::connections::Connections;
+use self::connections::{Connections, Place};
 pub use self::descriptors::raise_open_file_limit;
 use self::mcp::McpEndpoint;
 use crate::{Gateway, invalid_config, seconds};
@@ -105,9 +105,6 @@ impl HttpServer {
         connections: &Connections,
         graceful: &GracefulShutdown,
     ) -> Infallible {
-        let mut protocol = http1::Builder::new();
-        // `Connections` ends idle connections, which saves a timer for each request.
-        protocol.header_read_timeout(None).max_buf_size(MAX_HEAD_BYTES);
         loop {
             let Ok((stream, _)) = self.listener.accept().await else {
                 // Most likely there is no file descriptor left, until a connection ends.
@@ -115,19 +112,30 @@ impl HttpServer {
                 tokio::time::sleep(ACCEPT_PAUSE).await;
                 continue;
             };
-            let _ = stream.set_nodelay(true);
-            let place = connections.admit().await;
-            let (endpoint, connection) = (Arc::clone(endpoint), place.connection());
-            let service = service_fn(move |request| {
-                let (endpoint, busy) = (Arc::clone(&endpoint), connection.begin_request());
-                async move {
-                    let response = routes::respond(&endpoint, &busy, request).await;
-                    Ok::<_, Infallible>(response.map(|body| WatchedBody::new(body, busy)))
-                }
-            });
-            place.spawn(graceful.watch(protocol.serve_connection(TokioIo::new(stream), service)));
+            serve_connection(stream, connections.admit().await, Arc::clone(endpoint), graceful);
         }
     }
+}
+
+fn serve_connection(
+    stream: TcpStream,
+    place: Place,
+    endpoint: Arc<McpEndpoint>,
+    graceful: &GracefulShutdown,
+) {
+    let _ = stream.set_nodelay(true);
+    let connection = place.connection();
+    let service = service_fn(move |request| {
+        let (endpoint, busy) = (Arc::clone(&endpoint), connection.begin_request());
+        async move {
+            let response = routes::respond(&endpoint, &busy, request).await;
+            Ok::<_, Infallible>(response.map(|body| WatchedBody::new(body, busy)))
+        }
+    });
+    let mut protocol = http1::Builder::new();
+    // `Connections` ends idle connections, which saves a timer for each request.
+    protocol.header_read_timeout(None).max_buf_size(MAX_HEAD_BYTES);
+    place.spawn(graceful.watch(protocol.serve_connection(TokioIo::new(stream), service)));
 }
 
 impl fmt::Debug for HttpServer {

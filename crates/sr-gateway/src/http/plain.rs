@@ -5,7 +5,7 @@
 
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::request::Parts;
-use http::{Method, StatusCode};
+use http::{HeaderName, Method, StatusCode};
 use rmcp::model::{ProtocolVersion, RequestId, RequestMetaObject};
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -19,7 +19,9 @@ use crate::link::Link;
 use crate::message::{CallParams, Message};
 use crate::{progress, prompt, reply};
 
-const VERSION: &str = "mcp-protocol-version";
+static VERSION: HeaderName = HeaderName::from_static("mcp-protocol-version");
+static METHOD: HeaderName = HeaderName::from_static("mcp-method");
+static NAME: HeaderName = HeaderName::from_static("mcp-name");
 const STATELESS: ProtocolVersion = ProtocolVersion::V_2026_07_28;
 
 pub(super) struct PlainCall<'a> {
@@ -37,9 +39,8 @@ impl<'a> PlainCall<'a> {
         session: Option<bool>,
     ) -> Option<Self> {
         let (id, params) = message.call().filter(|_| head.method == Method::POST)?;
-        let accepted = only(head, ACCEPT.as_str())?;
-        let is_json =
-            only(head, CONTENT_TYPE.as_str())?.split(';').next() == Some("application/json");
+        let accepted = only(head, &ACCEPT)?;
+        let is_json = only(head, &CONTENT_TYPE)?.split(';').next() == Some("application/json");
         let lists = |kind| accepted.split(',').any(|item| item.trim() == kind);
         (is_json && lists("application/json") && lists("text/event-stream")).then_some(())?;
 
@@ -84,7 +85,7 @@ impl<'a> PlainCall<'a> {
 }
 
 pub(super) fn is_stateless(head: &Parts) -> bool {
-    only(head, VERSION) == Some(STATELESS.as_str())
+    only(head, &VERSION) == Some(STATELESS.as_str())
 }
 
 fn stateless_consent(
@@ -94,8 +95,8 @@ fn stateless_consent(
 ) -> Option<Consent> {
     let is_consistent = meta.protocol_version() == Some(STATELESS)
         && meta.missing_required_keys(&STATELESS).is_empty()
-        && only(head, "mcp-method") == Some("tools/call")
-        && only(head, "mcp-name") == Some(&params.name);
+        && only(head, &METHOD) == Some("tools/call")
+        && only(head, &NAME) == Some(&params.name);
     is_consistent.then_some(())?;
     Some(match prompt::shows_forms(&meta.client_capabilities()?) {
         true => prompt::returned(params.request_state.clone(), optional(params.input_responses)?),
@@ -110,8 +111,8 @@ fn earlier_consent(
 ) -> Option<Consent> {
     let is_known =
         |given| ProtocolVersion::KNOWN_VERSIONS.iter().any(|known| known.as_str() == given);
-    let is_plain = (!head.headers.contains_key(VERSION)
-        || only(head, VERSION).is_some_and(is_known))
+    let is_plain = (!head.headers.contains_key(&VERSION)
+        || only(head, &VERSION).is_some_and(is_known))
         && meta.is_none_or(|meta| meta.protocol_version().is_none());
     is_plain.then_some(if session == Some(true) { Consent::Askable } else { Consent::Unavailable })
 }
@@ -122,7 +123,7 @@ fn optional<T: DeserializeOwned>(member: Option<&RawValue>) -> Option<Option<T>>
 }
 
 /// A header that occurs exactly once.
-fn only<'a>(head: &'a Parts, name: &str) -> Option<&'a str> {
+fn only<'a>(head: &'a Parts, name: &HeaderName) -> Option<&'a str> {
     let mut values = head.headers.get_all(name).iter();
     values.next().filter(|_| values.next().is_none())?.to_str().ok()
 }

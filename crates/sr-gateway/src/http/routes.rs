@@ -119,10 +119,10 @@ async fn authenticate(
 ) -> Result<Option<Principal>, Rejection> {
     let principal = match state.authenticator.is_on() {
         false => state.settings.principal.clone(),
-        true => Some(state.authenticator.principal(headers).await?),
+        true => Some(Box::pin(state.authenticator.principal(headers)).await?),
     };
     headers.remove(AUTHORIZATION);
-    headers.remove("x-api-key");
+    headers.remove(const { header::HeaderName::from_static("x-api-key") });
     Ok(principal)
 }
 

@@ -39,10 +39,10 @@ impl ActiveCall<'_> {
         work: impl FnOnce(&Deadline) -> Result<T> + Send + 'static,
     ) -> BoxFuture<'_, Result<T>> {
         Box::pin(async {
-        let guard = CancelOnDrop(Deadline::new(Some(Instant::now() + LONGEST)));
-        let deadline = guard.0.clone();
-        self.until_deadline(on_thread(move || work(&deadline))).await?
-})
+            let guard = CancelOnDrop(Deadline::new(Some(Instant::now() + LONGEST)));
+            let deadline = guard.0.clone();
+            self.until_deadline(on_thread(move || work(&deadline))).await?
+        })
     }
 }
 

@@ -6,25 +6,6 @@ use sr_transport::HeaderMap;
 const MAX_HEADERS: usize = 32;
 const MAX_VALUE_BYTES: usize = 8 << 10;
 
-/// Words that mark a header as being about paging, as in `X-Total-Count` or `X-Next-Page`.
-const WORDS: &[&str] = &[
-    "continuation",
-    "cursor",
-    "hasmore",
-    "next",
-    "offset",
-    "page",
-    "pages",
-    "pagination",
-    "paging",
-    "perpage",
-    "prev",
-    "total",
-    "totalcount",
-    "totalpages",
-];
-const NAMES: &[&str] = &["content-range", "x-count", "x-has-more", "x-limit", "x-result-count"];
-
 /// `Location`, `ETag`, the paging headers and the `declared` ones, by lower-case name, with
 /// repeated ones joined. A cookie is never among them, whatever a document declares.
 pub(crate) fn shown(
@@ -55,6 +36,28 @@ fn is_essential(name: &str) -> bool {
 fn is_paging(name: &str) -> bool {
     let is_about_sessions =
         || ["cookie", "auth", "csrf", "session"].iter().any(|w| name.contains(w));
-    NAMES.contains(&name)
-        || (name.split(['-', '_']).any(|word| WORDS.contains(&word)) && !is_about_sessions())
+    matches!(name, "content-range" | "x-count" | "x-has-more" | "x-limit" | "x-result-count")
+        || (name.as_bytes().split(|byte| matches!(byte, b'-' | b'_')).any(is_paging_word)
+            && !is_about_sessions())
+}
+
+/// As in `X-Total-Count` or `X-Next-Page`.
+fn is_paging_word(word: &[u8]) -> bool {
+    matches!(
+        word,
+        b"continuation"
+            | b"cursor"
+            | b"hasmore"
+            | b"next"
+            | b"offset"
+            | b"page"
+            | b"pages"
+            | b"pagination"
+            | b"paging"
+            | b"perpage"
+            | b"prev"
+            | b"total"
+            | b"totalcount"
+            | b"totalpages"
+    )
 }
