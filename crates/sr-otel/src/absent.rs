@@ -18,6 +18,14 @@ impl Exporter {
             .with_help("build with the `otlp` feature"))
     }
 
+    /// Refuses `settings`, and reads no variable.
+    pub fn with_variables(
+        settings: Option<&OtelSettings>,
+        _: impl Fn(&str) -> Option<String>,
+    ) -> Result<Option<Self>> {
+        settings.map(Self::start).transpose()
+    }
+
     /// Cannot be called, since there is no exporter.
     pub async fn flush(&self) -> Result<()> {
         match self.0 {}

@@ -1,38 +1,45 @@
-//! Batches spans and posts them to a collector.
+//! Queues spans, gathers them into batches, and accounts for those that are lost.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{mem, time::Duration};
 
-use opentelemetry_proto::tonic::{
-    collector::trace::v1::ExportTraceServiceRequest,
-    common::v1::InstrumentationScope,
-    resource::v1::Resource,
-    trace::v1::{ResourceSpans, ScopeSpans, Span},
-};
-use prost::Message;
-use sr_model::{Error, ErrorCode, Outcome, Result, Url};
+use opentelemetry_proto::tonic::trace::v1::Span;
+use sr_model::{Error, ErrorCode, Result};
+use sr_ports::TraceParent;
 use sr_ports::events::{Event, EventSink};
-use sr_transport::{Auth, Client, Credentials, HeaderValue, Method, Request, header};
 use tokio::{
     runtime::Handle,
-    sync::{mpsc, oneshot},
-    time::{Instant, timeout_at},
+    sync::{mpsc, oneshot, watch},
+    time::{Instant, timeout, timeout_at},
 };
 
+use crate::collector::{Collector, Loss};
+use crate::environment::Environment;
+use crate::options::Options;
+use crate::sampler::Sampler;
 use crate::{OtelSettings, span};
 
-/// Spans past this many are dropped, so that a slow collector delays no call and costs no memory.
-const MOST_QUEUED: usize = 16_384;
-const LARGEST_BATCH: usize = 512;
-const LONGEST_DELAY: Duration = Duration::from_secs(2);
-const EXPORT_TIMEOUT: Duration = Duration::from_secs(5);
+/// How long a flush lets retries go on. A command should not hang because its collector is down.
+const FLUSH_PATIENCE: Duration = Duration::from_millis(1500);
+/// While the queue stays full, the count of dropped spans is logged this often.
+const OVERFLOW_INTERVAL: Duration = Duration::from_secs(10);
 
 /// An event sink that exports in the background. It is cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Exporter {
     jobs: mpsc::Sender<Job>,
-    lost: Arc<AtomicU64>,
+    shared: Arc<Shared>,
+}
+
+#[derive(Debug)]
+struct Shared {
+    sampler: Sampler,
+    flush_timeout: Duration,
+    patience: watch::Sender<Option<Instant>>,
+    lost: AtomicU64,
+    /// The spans that found the queue full, and whose count is not logged yet.
+    overflow: AtomicU64,
 }
 
 enum Job {
@@ -42,30 +49,56 @@ enum Job {
 
 impl Exporter {
     /// Starts exporting on the current Tokio runtime, until the last clone is dropped.
+    /// It reads no environment variable.
     pub fn start(settings: &OtelSettings) -> Result<Self> {
-        let runtime = Handle::try_current().map_err(|_| stopped())?;
-        let endpoint = &settings.endpoint;
-        let collector = Collector {
-            url: if endpoint.path() == "/" {
-                endpoint.join("/v1/traces")?
-            } else {
-                endpoint.clone()
-            },
-            client: Client::builder().tls(settings.tls.clone()).build()?,
-            credentials: Credentials::new(&settings.headers, &Auth::default())?,
-            service: settings.service_name.clone().unwrap_or_else(|| "schemarouter".to_owned()),
-        };
-        let (jobs, queue) = mpsc::channel(MOST_QUEUED);
-        let lost = Arc::default();
-        runtime.spawn(collector.serve(queue, Arc::clone(&lost)));
-        Ok(Self { jobs, lost })
+        Self::spawn(Options::configured(settings)?)
     }
 
-    /// Exports what is waiting. It fails if any export has failed since the last flush.
+    /// Like [`start`](Self::start), with the standard `OTEL_` variables filling in what `settings`
+    /// leave open. `variable` looks one up, as `|name| std::env::var(name).ok()` does.
+    ///
+    /// There is no exporter if nothing names a collector, or a variable turns export off. Without
+    /// `settings` it never fails: variables that cannot be used are logged.
+    pub fn with_variables(
+        settings: Option<&OtelSettings>,
+        variable: impl Fn(&str) -> Option<String>,
+    ) -> Result<Option<Self>> {
+        match Environment(&variable).options(settings)?.map(Self::spawn).transpose() {
+            Err(error) if settings.is_none() => {
+                tracing::warn!("no spans are exported under these OTEL_ variables: {error}");
+                Ok(None)
+            }
+            started => started,
+        }
+    }
+
+    fn spawn(options: Options) -> Result<Self> {
+        let runtime = Handle::try_current().map_err(|_| stopped())?;
+        let shared = Arc::new(Shared {
+            sampler: options.sampler,
+            flush_timeout: options.export_timeout + FLUSH_PATIENCE,
+            patience: watch::Sender::new(None),
+            lost: AtomicU64::new(0),
+            overflow: AtomicU64::new(0),
+        });
+        let (jobs, queue) = mpsc::channel(options.queue_size);
+        let batches = Batches { queue, size: options.batch_size, delay: options.delay };
+        let collector = Collector::new(options, shared.patience.subscribe())?;
+        runtime.spawn(serve(batches, collector, Arc::clone(&shared)));
+        Ok(Self { jobs, shared })
+    }
+
+    /// Exports what is waiting, with few retries. It fails if any span was lost since the last flush.
     pub async fn flush(&self) -> Result<()> {
-        let (reply, answer) = oneshot::channel();
-        self.jobs.send(Job::Flush(reply)).await.map_err(|_| stopped())?;
-        answer.await.map_err(|_| stopped())?
+        let _hurry = Hurry::start(&self.shared.patience);
+        let flushed = async {
+            let (reply, answer) = oneshot::channel();
+            self.jobs.send(Job::Flush(reply)).await.map_err(|_| stopped())?;
+            answer.await.map_err(|_| stopped())?
+        };
+        timeout(self.shared.flush_timeout, flushed).await.unwrap_or_else(|_| {
+            Err(Error::new(ErrorCode::Timeout, "the collector did not take the last spans in time"))
+        })
     }
 }
 
@@ -75,77 +108,91 @@ fn stopped() -> Error {
 
 impl EventSink for Exporter {
     fn emit(&self, event: &Event) {
-        if span::of(event)
-            .is_some_and(|span| self.jobs.try_send(Job::Span(Box::new(span))).is_err())
-        {
-            self.lost.fetch_add(1, Relaxed);
+        let Ok(run) = u128::from_str_radix(&event.run, 16) else { return };
+        let is_sampled = self.shared.sampler.samples(run, event.trace_parent);
+        let Some(span) = is_sampled.then(|| span::of(run, event)).flatten() else { return };
+        if self.jobs.try_send(Job::Span(Box::new(span))).is_err() {
+            self.shared.lost.fetch_add(1, Relaxed);
+            if self.shared.overflow.fetch_add(1, Relaxed) == 0 {
+                tracing::warn!("the queue of spans is full, so new ones are being dropped");
+            }
         }
     }
 
     fn lost(&self) -> u64 {
-        self.lost.load(Relaxed)
+        self.shared.lost.load(Relaxed)
+    }
+
+    fn samples(&self, run: u128, parent: Option<TraceParent>) -> Option<bool> {
+        Some(self.shared.sampler.samples(run, parent))
     }
 }
 
-struct Collector {
-    url: Url,
-    client: Client,
-    credentials: Credentials,
-    service: String,
+/// Cuts retries short for as long as it lives.
+struct Hurry<'a>(&'a watch::Sender<Option<Instant>>);
+
+impl<'a> Hurry<'a> {
+    fn start(patience: &'a watch::Sender<Option<Instant>>) -> Self {
+        patience.send_replace(Some(Instant::now() + FLUSH_PATIENCE));
+        Self(patience)
+    }
 }
 
-impl Collector {
-    async fn serve(self, mut queue: mpsc::Receiver<Job>, lost: Arc<AtomicU64>) {
-        let (mut health, mut logged) = (Ok(()), 0);
-        while let Some(first) = queue.recv().await {
-            let deadline = Instant::now() + LONGEST_DELAY;
-            let (mut spans, mut next) = (Vec::new(), Some(first));
-            while let Some(Job::Span(span)) = next {
-                spans.push(*span);
-                let has_room = spans.len() < LARGEST_BATCH;
-                next = if has_room {
-                    timeout_at(deadline, queue.recv()).await.ok().flatten()
-                } else {
-                    None
-                };
+impl Drop for Hurry<'_> {
+    fn drop(&mut self) {
+        self.0.send_replace(None);
+    }
+}
+
+struct Batches {
+    queue: mpsc::Receiver<Job>,
+    size: usize,
+    delay: Duration,
+}
+
+impl Batches {
+    /// The next spans, and the flush that cut their batch short, if one did.
+    async fn next(&mut self) -> Option<(Vec<Span>, Option<oneshot::Sender<Result<()>>>)> {
+        let mut job = self.queue.recv().await?;
+        let (mut spans, deadline) = (Vec::new(), Instant::now() + self.delay);
+        loop {
+            match job {
+                Job::Flush(reply) => return Some((spans, Some(reply))),
+                Job::Span(span) => spans.push(*span),
             }
-            if !spans.is_empty() {
-                let count = spans.len() as u64;
-                let exported = self.export(spans).await;
-                let failed = if exported.is_ok() { 0 } else { count };
-                let total = lost.fetch_add(failed, Relaxed) + failed;
-                if total > logged {
-                    let cause = exported.as_ref().err().map_or("too many waited", Error::message);
-                    tracing::warn!(spans = total - logged, cause, "spans were not exported");
-                    logged = total;
-                }
-                health = health.and(exported);
+            if spans.len() >= self.size {
+                return Some((spans, None));
             }
-            if let Some(Job::Flush(reply)) = next {
-                let _nobody_waits = reply.send(mem::replace(&mut health, Ok(())));
+            match timeout_at(deadline, self.queue.recv()).await {
+                Ok(Some(next)) => job = next,
+                _ => return Some((spans, None)),
             }
         }
     }
+}
 
-    async fn export(&self, spans: Vec<Span>) -> Result<()> {
-        let scope = InstrumentationScope {
-            name: "schemarouter".to_owned(),
-            version: env!("CARGO_PKG_VERSION").to_owned(),
-            ..InstrumentationScope::default()
-        };
-        let attributes = vec![span::text("service.name", &self.service)];
-        let resource_spans = vec![ResourceSpans {
-            resource: Some(Resource { attributes, ..Resource::default() }),
-            scope_spans: vec![ScopeSpans { scope: Some(scope), spans, ..ScopeSpans::default() }],
-            ..ResourceSpans::default()
-        }];
-        let request = Request::new(Method::POST, &self.url)
-            .header(header::CONTENT_TYPE, HeaderValue::from_static("application/x-protobuf"))
-            .body(ExportTraceServiceRequest { resource_spans }.encode_to_vec())
-            .credentials(&self.credentials)
-            .timeout(EXPORT_TIMEOUT);
-        let sent = self.client.send(request).await.and_then(|response| response.success());
-        sent.map(drop)
-            .map_err(|error| error.context("exporting spans").with_outcome(Outcome::NotSent))
+async fn serve(mut batches: Batches, mut collector: Collector, shared: Arc<Shared>) {
+    let (mut health, mut overflow_due) = (Ok(()), Instant::now() + OVERFLOW_INTERVAL);
+    while let Some((spans, flush)) = batches.next().await {
+        let exported = if spans.is_empty() { Ok(()) } else { collector.export(spans).await };
+        if let Err(loss) = exported {
+            shared.lost.fetch_add(loss.spans, Relaxed);
+            health = health.and(logged(loss));
+        }
+        if flush.is_some() || batches.queue.is_empty() || Instant::now() >= overflow_due {
+            overflow_due = Instant::now() + OVERFLOW_INTERVAL;
+            if let spans @ 1.. = shared.overflow.swap(0, Relaxed) {
+                let cause = Error::new(ErrorCode::LimitExceeded, "the queue of spans was full");
+                health = health.and(logged(Loss { spans, cause }));
+            }
+        }
+        if let Some(reply) = flush {
+            let _nobody_waits = reply.send(mem::replace(&mut health, Ok(())));
+        }
     }
+}
+
+fn logged(Loss { spans, cause }: Loss) -> Result<()> {
+    tracing::warn!(spans, cause = cause.message(), "spans were not exported");
+    Err(cause)
 }

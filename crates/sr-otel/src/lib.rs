@@ -22,7 +22,15 @@
 #[cfg(not(feature = "export"))]
 mod absent;
 #[cfg(feature = "export")]
+mod collector;
+#[cfg(feature = "export")]
+mod environment;
+#[cfg(feature = "export")]
 mod exporter;
+#[cfg(feature = "export")]
+mod options;
+#[cfg(feature = "export")]
+mod sampler;
 mod settings;
 #[cfg(feature = "export")]
 mod span;

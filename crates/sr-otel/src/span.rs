@@ -8,24 +8,31 @@ use opentelemetry_proto::tonic::{
     trace::v1::{Span, Status, span::SpanKind, status::StatusCode},
 };
 use sr_model::ErrorCode;
-use sr_ports::call_span_id;
 use sr_ports::events::{Event, EventKind};
+use sr_ports::{TraceParent, attempt_span_id};
 
 const RUN: u64 = 1;
-const STEPS: u64 = 1 << 61;
+const STEPS: u64 = 0b001 << 61;
+const CALLS: u64 = 0b010 << 61;
 
 /// A run is the parent of its calls, and a call of its decision, approval and attempts.
-pub(crate) fn of(event: &Event) -> Option<Span> {
-    let trace = u128::from_str_radix(&event.run, 16).ok()?;
-    let run = RUN ^ trace as u64;
-    let call = event.call.map_or(run, |call| call_span_id(trace, call));
-    let step = (STEPS | event.number) ^ trace as u64;
+///
+/// Span ids come from the run's own id, so two runs in one caller's trace never share one.
+pub(crate) fn of(run_id: u128, event: &Event) -> Option<Span> {
+    let trace = event.trace_parent.map_or(run_id, TraceParent::trace);
+    let caller = event.trace_parent.map(TraceParent::span);
+    let run = RUN ^ run_id as u64;
+    let call = event.call.map_or(run, |call| (CALLS | call) ^ run_id as u64);
+    let step = (STEPS | event.number) ^ run_id as u64;
     let (name, id, parent, duration_ms) = match &event.kind {
-        EventKind::RunFinished { duration_ms } => ("run", run, None, *duration_ms),
+        EventKind::RunFinished { duration_ms } => ("run", run, caller, *duration_ms),
         EventKind::Result { duration_ms } | EventKind::Error { duration_ms, .. } => {
             (event.route.as_deref().unwrap_or("call"), call, Some(run), *duration_ms)
         }
-        EventKind::Attempt { duration_ms, .. } => ("attempt", step, Some(call), *duration_ms),
+        EventKind::Attempt { attempt, duration_ms, .. } => {
+            let id = event.call.map_or(step, |call| attempt_span_id(run_id, call, *attempt));
+            ("attempt", id, Some(call), *duration_ms)
+        }
         EventKind::Plan { .. } | EventKind::Decision { .. } | EventKind::Approval { .. } => {
             (event.kind.name(), step, Some(call), 0.0)
         }

@@ -4,13 +4,15 @@ use std::fmt;
 
 use sr_schema::{Deadline, Selection};
 
+use crate::TraceParent;
+
 /// The circumstances of one attempt.
 #[derive(Clone, Copy)]
 pub struct CallContext<'a> {
     selection: &'a Selection,
     deadline: &'a Deadline,
     progress: Option<&'a ProgressSink>,
-    trace_parent: Option<&'a str>,
+    trace_parent: Option<TraceParent>,
 }
 
 /// Is told how far a call has come. It must not block.
@@ -49,7 +51,7 @@ impl<'a> CallContext<'a> {
 
     /// Places the attempt in a trace.
     #[must_use]
-    pub fn with_trace_parent(self, trace_parent: Option<&'a str>) -> Self {
+    pub fn with_trace_parent(self, trace_parent: Option<TraceParent>) -> Self {
         Self { trace_parent, ..self }
     }
 
@@ -64,8 +66,8 @@ impl<'a> CallContext<'a> {
         self.deadline
     }
 
-    /// The call's span as a W3C `traceparent`, if its run is traced.
-    pub fn trace_parent(&self) -> Option<&'a str> {
+    /// The `traceparent` to send with the request. Only a source that opted in gets one.
+    pub fn trace_parent(&self) -> Option<TraceParent> {
         self.trace_parent
     }
 
@@ -86,9 +88,4 @@ impl fmt::Debug for CallContext<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("CallContext").field("deadline", self.deadline).finish_non_exhaustive()
     }
-}
-
-/// The id of the span of call number `call`, in the trace whose id is its run's.
-pub fn call_span_id(trace: u128, call: u64) -> u64 {
-    (1 << 62 | call) ^ trace as u64
 }

@@ -11,6 +11,8 @@ use serde_json::Value;
 use sr_model::{ErrorCode, Outcome};
 use sr_policy::Decision;
 
+use crate::TraceParent;
+
 /// Receives events on the calling task. It must not block: queue anything slow.
 ///
 /// A closure `Fn(&Event)` is one.
@@ -21,6 +23,12 @@ pub trait EventSink: Send + Sync {
     /// How many of the events so far it could not keep or pass on.
     fn lost(&self) -> u64 {
         0
+    }
+
+    /// For a sink that exports spans: whether it exports those of this run, whose caller's span is
+    /// `parent`. Sources are told so in the `traceparent` that they get.
+    fn samples(&self, _run: u128, _parent: Option<TraceParent>) -> Option<bool> {
+        None
     }
 }
 
@@ -40,6 +48,9 @@ pub struct Event {
     pub number: u64,
     /// When it happened, in milliseconds since the Unix epoch.
     pub at_ms: u64,
+    /// The caller's span, if the run joined a trace.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trace_parent: Option<TraceParent>,
     /// The call that it belongs to, counted from one in the run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub call: Option<u64>,
@@ -66,6 +77,7 @@ impl Event {
             run: run.into(),
             number,
             at_ms: u64::try_from(now.as_millis()).unwrap_or(u64::MAX),
+            trace_parent: None,
             call: None,
             route: None,
             kind,

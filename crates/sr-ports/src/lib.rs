@@ -25,10 +25,12 @@ pub mod events;
 pub mod models;
 pub mod options;
 pub mod stores;
+mod trace;
 
 pub use adapter::{Adapter, CacheValidators, Import, Imported};
 pub use binding::{Binding, Invoker, invoke_without_context};
-pub use context::{CallContext, Progress, ProgressSink, call_span_id};
+pub use context::{CallContext, Progress, ProgressSink};
 pub use futures::future::BoxFuture;
 pub use options::ToolOptions;
 pub use sr_schema::{Blob, Body, Deadline, NextPage, Reply, Selection};
+pub use trace::{TraceParent, attempt_span_id};

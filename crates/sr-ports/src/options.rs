@@ -37,6 +37,8 @@ pub struct ToolOptions {
     pub retry: Retry,
     /// How the source is kept up to date. Without it, nothing refreshes by itself.
     pub watch: Option<WatchOptions>,
+    /// Whether its calls carry a W3C `traceparent`.
+    pub forward_traceparent: bool,
 }
 
 /// When a failed attempt is repeated. By default, never.

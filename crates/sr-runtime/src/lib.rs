@@ -91,7 +91,7 @@ pub use sr_policy::{
 pub use sr_ports::events::{Event, EventKind, EventSink};
 pub use sr_ports::options::{AutoApply, Retry, WatchOptions};
 pub use sr_ports::{Adapter, Binding, BoxFuture, Invoker, ToolOptions};
-pub use sr_ports::{CallContext, Progress, invoke_without_context};
+pub use sr_ports::{CallContext, Progress, TraceParent, invoke_without_context};
 pub use sr_schema::{
     Answer, Blob, Body, Data, Deadline, JsonPart, JsonText, NextPage, Reply, ResponseMode,
     Selection,

@@ -9,7 +9,7 @@ use serde::Serialize;
 use sr_model::{Call, Error, Result};
 use sr_policy::{Approval, ApprovalRequest, Approver, Budget, Ledger, Principal, Usage};
 use sr_ports::events::EventKind;
-use sr_ports::{Progress, ProgressSink};
+use sr_ports::{Progress, ProgressSink, TraceParent};
 use sr_schema::Answer;
 
 use crate::trace::{About, Trace};
@@ -42,6 +42,7 @@ pub struct RunBuilder {
     terms: Terms,
     budget: Option<Budget>,
     metadata: BTreeMap<String, String>,
+    parent: Option<TraceParent>,
 }
 
 impl Run {
@@ -103,7 +104,13 @@ impl Run {
 
 impl RunBuilder {
     pub(crate) fn new(router: Router) -> Self {
-        Self { router, terms: Terms::default(), budget: None, metadata: BTreeMap::new() }
+        Self {
+            router,
+            terms: Terms::default(),
+            budget: None,
+            metadata: BTreeMap::new(),
+            parent: None,
+        }
     }
 
     /// Who the calls are made for.
@@ -122,6 +129,11 @@ impl RunBuilder {
     pub fn metadata(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.metadata.insert(name.into(), value.into());
         self
+    }
+
+    /// Makes the run a part of its caller's distributed trace. It keeps an id of its own.
+    pub fn trace_parent(self, parent: impl Into<Option<TraceParent>>) -> Self {
+        Self { parent: parent.into(), ..self }
     }
 
     /// Who answers for calls that need approval, in place of the router's approver.
@@ -150,10 +162,10 @@ impl RunBuilder {
 
     /// Starts the run, and its budget's clock.
     pub fn start(self) -> Run {
-        let Self { router, terms, budget, metadata } = self;
+        let Self { router, terms, budget, metadata, parent } = self;
         let settings = &router.0.settings;
         let ledger = Ledger::new(budget.map_or_else(|| Arc::clone(&settings.budget), Arc::new));
-        let trace = Trace::start(&settings.sinks, terms.principal.as_ref(), metadata);
+        let trace = Trace::start(&settings.sinks, terms.principal.as_ref(), metadata, parent);
         Run { router, terms, ledger, trace, calls: AtomicU64::new(0) }
     }
 }

@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use serde_json::Value;
 use sr_policy::Principal;
-use sr_ports::call_span_id;
 use sr_ports::events::{Event, EventKind, EventSink};
+use sr_ports::{TraceParent, attempt_span_id};
 
 /// Where events go, and whether they carry data.
 #[derive(Default)]
@@ -20,6 +20,8 @@ pub(crate) struct Sinks {
 pub(crate) struct Trace {
     sinks: Option<Arc<Sinks>>,
     id: OnceLock<String>,
+    /// The caller's span. It never becomes the id, which a caller must not be able to choose.
+    parent: Option<TraceParent>,
     started: Instant,
     emitted: Mutex<u64>,
 }
@@ -36,10 +38,11 @@ impl Trace {
         sinks: &Arc<Sinks>,
         principal: Option<&Principal>,
         metadata: BTreeMap<String, String>,
+        parent: Option<TraceParent>,
     ) -> Self {
         let sinks = (!sinks.list.is_empty()).then(|| Arc::clone(sinks));
-        let trace =
-            Self { sinks, id: OnceLock::new(), started: Instant::now(), emitted: Mutex::new(0) };
+        let (id, emitted) = Default::default();
+        let trace = Self { sinks, id, parent, started: Instant::now(), emitted };
         let started = || EventKind::RunStarted { principal: principal.map(Principal::pseudonym) };
         trace.send(started, |event, _| event.metadata = metadata);
         trace
@@ -49,10 +52,16 @@ impl Trace {
         self.id.get_or_init(|| format!("{:032x}", fastrand::u128(1..)))
     }
 
-    /// The span of a call as a W3C `traceparent`, if anybody gets this run's events.
-    pub(crate) fn parent(&self, call: u64) -> Option<String> {
-        let trace = self.sinks.as_ref().and_then(|_| u128::from_str_radix(self.id(), 16).ok())?;
-        Some(format!("00-{trace:032x}-{:016x}-01", call_span_id(trace, call)))
+    /// What a source is told: the attempt's span, or the caller's own if no sink exports spans.
+    pub(crate) fn outgoing(&self, call: u64, attempt: u32) -> Option<TraceParent> {
+        let own = self.sinks.as_ref().and_then(|sinks| {
+            let run = u128::from_str_radix(self.id(), 16).ok()?;
+            let is_sampled =
+                sinks.list.iter().filter_map(|it| it.samples(run, self.parent)).max()?;
+            let trace = self.parent.map_or(run, TraceParent::trace);
+            TraceParent::new(trace, attempt_span_id(run, call, attempt), is_sampled)
+        });
+        own.or(self.parent)
     }
 
     /// Builds a payload for a later event, if anybody will get it.
@@ -76,6 +85,7 @@ impl Trace {
     fn send(&self, kind: impl FnOnce() -> EventKind, fill: impl FnOnce(&mut Event, &Sinks)) {
         let Some(sinks) = &self.sinks else { return };
         let mut event = Event::new(self.id(), 0, kind());
+        event.trace_parent = self.parent;
         fill(&mut event, sinks);
         // Held while emitting, so that sinks see concurrent calls' events in numbered order.
         let mut emitted = self.emitted.lock().unwrap_or_else(PoisonError::into_inner);

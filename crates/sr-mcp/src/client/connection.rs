@@ -14,7 +14,7 @@ use rmcp::{ErrorData, Peer, RoleClient, ServiceError};
 use serde_json::{Map, Value};
 use sr_model::wire::Bytes;
 use sr_model::{Error, ErrorCode, Outcome, Result};
-use sr_ports::BoxFuture;
+use sr_ports::{BoxFuture, TraceParent};
 use sr_resolve::parse_json;
 use sr_transport::Masker;
 use tokio::sync::Mutex;
@@ -162,7 +162,7 @@ impl<R: Remote> Client for Connection<R> {
         name: &'a str,
         arguments: &'a Map<String, Value>,
     ) -> BoxFuture<'a, Result<Value>> {
-        Box::pin(async { parsed(&self.call_tool_text(name, arguments, false).await?) })
+        Box::pin(async { parsed(&self.call_tool_text(name, arguments, false, None).await?) })
     }
 
     fn call_tool_text<'a>(
@@ -170,9 +170,16 @@ impl<R: Remote> Client for Connection<R> {
         name: &'a str,
         arguments: &'a Map<String, Value>,
         is_read: bool,
+        trace_parent: Option<TraceParent>,
     ) -> BoxFuture<'a, Result<Bytes>> {
         let params = CallToolRequestParams::new(name.to_owned()).with_arguments(arguments.clone());
-        Box::pin(self.request(CallToolRequest::new(params).into(), is_read))
+        let mut request = CallToolRequest::new(params);
+        if let Some(parent) = trace_parent {
+            request.params.meta.get_or_insert_default().set_traceparent(parent.to_string());
+            // The HTTP transport repeats it as a header, for proxies and web frameworks.
+            request.extensions.insert(parent);
+        }
+        Box::pin(self.request(request.into(), is_read))
     }
 
     fn is_open(&self) -> bool {

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 use sr_model::Result;
 use sr_model::wire::Bytes;
-use sr_ports::BoxFuture;
+use sr_ports::{BoxFuture, TraceParent};
 
 /// Connects to a server in a way that this crate does not offer, such as interactive OAuth.
 ///
@@ -29,12 +29,14 @@ pub trait Client: Send + Sync {
     ) -> BoxFuture<'a, Result<Value>>;
 
     /// The same result as JSON text, which is what a source asks for. Implement it to save building
-    /// a tree. The last argument says that the call does no harm if it arrives twice.
+    /// a tree. `is_read` says that the call does no harm if it arrives twice. A `trace_parent`
+    /// belongs in the request's `_meta`.
     fn call_tool_text<'a>(
         &'a self,
         name: &'a str,
         arguments: &'a Map<String, Value>,
         _is_read: bool,
+        _trace_parent: Option<TraceParent>,
     ) -> BoxFuture<'a, Result<Bytes>> {
         Box::pin(async { Ok(self.call_tool(name, arguments).await?.to_string().into()) })
     }

@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures::stream::{self, BoxStream, StreamExt};
 use rmcp::ErrorData;
-use rmcp::model::{ClientJsonRpcMessage, ClientRequest, RequestId, ServerJsonRpcMessage};
+use rmcp::model::{
+    ClientJsonRpcMessage, ClientRequest, GetExtensions, RequestId, ServerJsonRpcMessage,
+};
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::{
     SseError, StreamableHttpClient, StreamableHttpClientTransportConfig, StreamableHttpError,
@@ -14,7 +16,7 @@ use rmcp::transport::streamable_http_client::{
 };
 use serde_json::{Value, json};
 use sr_model::{Error, ErrorCode, Outcome, Result, Url, wire};
-use sr_ports::BoxFuture;
+use sr_ports::{BoxFuture, TraceParent};
 use sr_source::Context;
 use sr_transport::header::{ACCEPT, CONTENT_TYPE};
 use sr_transport::{
@@ -183,8 +185,9 @@ impl StreamableHttpClient for Link {
         message: ClientJsonRpcMessage,
         session: Option<Arc<str>>,
         _: Option<String>,
-        headers: Headers,
+        mut headers: Headers,
     ) -> Result<Posted, Failure> {
+        headers.extend(trace_header(&message));
         let receipt = Receipt::sending(&message);
         let posted = self.post(&message, session.as_deref(), headers, &receipt).await;
         posted.map_err(|error| Failure::Client(receipt.fail(error)))
@@ -220,6 +223,12 @@ impl StreamableHttpClient for Link {
         };
         Ok(events(resumed.await.map_err(Failure::Client)?, Receipt::default()))
     }
+}
+
+fn trace_header(message: &ClientJsonRpcMessage) -> Option<(HeaderName, HeaderValue)> {
+    let ClientJsonRpcMessage::Request(request) = message else { return None };
+    let parent = request.request.extensions().get::<TraceParent>()?;
+    Some((HeaderName::from_static(TraceParent::NAME), parent.to_string().parse().ok()?))
 }
 
 fn header<'a>(reply: &'a Streaming, name: &str) -> Option<&'a str> {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use sr_model::{Effect, Endpoint, RawOutput, RequestPreview, Result, Url, walk};
 use sr_policy::{Authorized, Principal};
 use sr_ports::{BoxFuture, CallContext, Invoker, invoke_without_context};
-use sr_schema::{Reply, Selection, ValidCall};
+use sr_schema::{Reply, ValidCall};
 use sr_source::Context;
 use sr_transport::MASK;
 
@@ -32,7 +32,7 @@ impl McpInvoker {
         }
     }
 
-    async fn call(&self, authorized: &Authorized, selection: &Selection) -> Result<Reply> {
+    async fn call(&self, authorized: &Authorized, context: CallContext<'_>) -> Result<Reply> {
         let call = authorized.call();
         let credentials = self.cx.caller_credentials(authorized.principal())?;
         let endpoint = call.endpoint();
@@ -42,8 +42,9 @@ impl McpInvoker {
             arguments: &arguments::encode(endpoint, call.arguments()),
             is_read: endpoint.effect == Effect::ReadOnly,
             needs_list: self.url.is_some() && mirrors_headers(endpoint),
+            trace_parent: context.trace_parent(),
         };
-        result::decode(selection, &session.call_tool(call).await?)
+        result::decode(context.selection(), &session.call_tool(call).await?)
     }
 }
 
@@ -57,7 +58,7 @@ impl Invoker for McpInvoker {
         call: &'a Authorized,
         context: CallContext<'a>,
     ) -> BoxFuture<'a, Result<Reply>> {
-        Box::pin(self.call(call, context.selection()))
+        Box::pin(self.call(call, context))
     }
 
     fn ready(&self, _: &Endpoint) -> Result<()> {

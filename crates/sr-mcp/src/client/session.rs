@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 use sr_model::wire::Bytes;
 use sr_model::{Error, ErrorCode, Outcome, Result};
-use sr_ports::BoxFuture;
+use sr_ports::{BoxFuture, TraceParent};
 use sr_source::Context;
 use sr_transport::{Credentials, Masker};
 use tokio::sync::Mutex;
@@ -42,6 +42,7 @@ pub(super) struct ToolCall<'a> {
     pub(super) is_read: bool,
     /// Whether the connection must have read the tool list first.
     pub(super) needs_list: bool,
+    pub(super) trace_parent: Option<TraceParent>,
 }
 
 impl Session {
@@ -114,8 +115,8 @@ impl Session {
         if call.needs_list && !link.has_listed.load(Ordering::Relaxed) {
             self.list(link).await?;
         }
-        self.in_time(link, link.client.call_tool_text(call.name, call.arguments, call.is_read))
-            .await
+        let ToolCall { name, arguments, is_read, trace_parent, .. } = call;
+        self.in_time(link, link.client.call_tool_text(name, arguments, is_read, trace_parent)).await
     }
 
     async fn in_time<T>(&self, link: &Link, reply: BoxFuture<'_, Result<T>>) -> Result<T> {

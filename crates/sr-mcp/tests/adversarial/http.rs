@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 use sr_demo::{Mock, Reply};
 use sr_model::{ErrorCode, LimitSettings, Outcome};
-use sr_runtime::{Retry, Router};
+use sr_runtime::{Call, Retry, Router, TraceParent};
 
 use crate::support::*;
 
@@ -158,4 +158,24 @@ async fn content_beside_a_structured_result_is_withheld_where_fields_are_hidden(
     });
     let output = call(&serving(at(&mock).hide("pin")).await, "a").await.unwrap();
     assert!(!format!("{output:?}").contains("4711") && output.warnings.len() == 1, "{output:?}");
+}
+
+#[tokio::test]
+async fn only_a_server_that_opted_in_is_told_the_callers_trace() {
+    const PARENT: &str = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
+    for forwards in [false, true] {
+        let mock = offering(tool("a"), |message, _| answer(message, said("ran")));
+        let source = at(&mock).configure(|it| it.options.forward_traceparent = forwards);
+        let router = serving(source).await;
+        let run = router.run().trace_parent(TraceParent::parse(PARENT)).start();
+        run.call(Call::new("s.a")).await.unwrap();
+        // The session outlives the run, and must not keep its trace.
+        call(&router, "a").await.unwrap();
+
+        let wanted = [forwards.then_some(PARENT), None];
+        for (request, wanted) in received(&mock, "tools/call").iter().zip(wanted) {
+            assert_eq!(request.header("traceparent"), wanted);
+            assert_eq!(request.json().unwrap()["params"]["_meta"]["traceparent"].as_str(), wanted);
+        }
+    }
 }

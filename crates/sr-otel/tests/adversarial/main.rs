@@ -1,5 +1,9 @@
-//! What a collector receives from events that are full of private data.
+//! What a collector receives from events that are full of private data, and from foreign traces.
 #![expect(clippy::unwrap_used, reason = "helpers of tests")]
+
+mod delivery;
+mod support;
+mod variables;
 
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
 use prost::Message;
@@ -7,6 +11,7 @@ use serde_json::json;
 use sr_demo::{Mock, Reply};
 use sr_model::ErrorCode;
 use sr_otel::{Exporter, OtelSettings};
+use sr_ports::TraceParent;
 use sr_ports::events::{Event, EventSink};
 
 fn export_a_failed_call(collector: &Mock) -> Exporter {
@@ -65,4 +70,22 @@ async fn a_redirect_is_reported_and_not_followed() {
     let error = export_a_failed_call(&collector).flush().await.unwrap_err();
     assert_eq!(error.code(), ErrorCode::UpstreamError);
     assert!(elsewhere.requests().is_empty());
+}
+
+#[tokio::test]
+async fn runs_that_join_one_callers_span_keep_ids_of_their_own() {
+    let collector = support::collector();
+    let exporter = Exporter::start(&support::settings(&collector)).unwrap();
+    for run in [100, 200] {
+        let mut event = support::finished(run);
+        event.trace_parent = TraceParent::new(7, 9, true);
+        exporter.emit(&event);
+    }
+    exporter.flush().await.unwrap();
+    let spans = support::spans(&collector);
+    assert_ne!(spans[0].span_id, spans[1].span_id);
+    for span in spans {
+        assert_eq!(span.trace_id, 7_u128.to_be_bytes());
+        assert_eq!(span.parent_span_id, 9_u64.to_be_bytes());
+    }
 }

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use sr_model::{Endpoint, Error, ErrorCode, Outcome, Result};
 use sr_policy::{Approval, AuditRecord, Basis, Decision};
+use sr_ports::TraceParent;
 use sr_ports::events::EventKind;
 
 use crate::trace::{About, elapsed_ms};
@@ -67,9 +68,10 @@ impl<'a> Journal<'a> {
         delivered.map(drop)
     }
 
-    /// The call's span as a W3C `traceparent`, if the run is traced.
-    pub(super) fn trace_parent(&self) -> Option<String> {
-        self.run.trace.parent(self.about.call?)
+    /// The `traceparent` for the attempt that is under way.
+    pub(super) fn trace_parent(&self) -> Option<TraceParent> {
+        let (attempt, _) = self.state().attempt?;
+        self.run.trace.outgoing(self.about.call?, attempt)
     }
 
     pub(super) fn attempt_started(&self, number: u32) {

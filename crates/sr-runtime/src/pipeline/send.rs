@@ -72,10 +72,11 @@ impl ActiveCall<'_> {
     /// Sends the call once.
     pub(super) async fn invoke(&self, cleared: &Cleared) -> Result<Reply> {
         let end = self.run.ledger.time_left().and_then(|left| Instant::now().checked_add(left));
-        let (guard, trace_parent) = (CancelOnDrop(Deadline::new(end)), self.journal.trace_parent());
+        let guard = CancelOnDrop(Deadline::new(end));
+        let forwards = self.target.entry.options().forward_traceparent;
         let context = CallContext::new(&cleared.selection, &guard.0)
             .with_progress(self.run.terms.progress.as_deref())
-            .with_trace_parent(trace_parent.as_deref());
+            .with_trace_parent(forwards.then(|| self.journal.trace_parent()).flatten());
         self.target.invoker().invoke_with(&cleared.call, context).await
     }
 

@@ -9,7 +9,7 @@ use sr_model::{
     Result, ToolSpec,
 };
 use sr_policy::{Authorized, Principal};
-use sr_ports::{Binding, BoxFuture, CallContext, Invoker, invoke_without_context};
+use sr_ports::{Binding, BoxFuture, CallContext, Invoker, TraceParent, invoke_without_context};
 use sr_schema::{Hidden, Reply, Selection, ValidCall};
 use sr_transport::{Credentials, HeaderName, HeaderValue, Method, Redirects, Request, Response};
 
@@ -115,10 +115,15 @@ impl<C: Codec> HttpInvoker<C> {
         request.repeatable(is_read)
     }
 
-    async fn send(&self, authorized: &Authorized, selection: &Selection) -> Result<Reply> {
-        let call = authorized.call();
+    async fn send(&self, authorized: &Authorized, context: CallContext<'_>) -> Result<Reply> {
+        let (call, selection) = (authorized.call(), context.selection());
         let credentials = &*self.cx.caller_credentials(authorized.principal())?;
-        let (_, wire, request) = self.prepare(call, selection)?;
+        let (_, wire, mut request) = self.prepare(call, selection)?;
+        if let Some(value) = context.trace_parent().and_then(|it| it.to_string().parse().ok()) {
+            // This replaces an argument of the same name.
+            let name = HeaderName::from_static(TraceParent::NAME);
+            request = request.headers([(name, value)].into_iter().collect());
+        }
         let reply = self.cx.client().send(request.credentials(credentials)).await?;
         if !reply.status().is_success() {
             return Err(explained(reply.error(), call.endpoint(), credentials));
@@ -147,7 +152,7 @@ impl<C: Codec> Invoker for HttpInvoker<C> {
         call: &'a Authorized,
         context: CallContext<'a>,
     ) -> BoxFuture<'a, Result<Reply>> {
-        Box::pin(self.send(call, context.selection()))
+        Box::pin(self.send(call, context))
     }
 
     fn ready(&self, endpoint: &Endpoint) -> Result<()> {
