@@ -5,7 +5,9 @@ use std::{collections::BTreeMap, fmt};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{AuthRequirement, Blocker, FieldAmendment, ParameterSpec, Schema, Slips, text};
+use crate::{
+    AuthRequirement, Blocker, FieldAmendment, Location, ParameterSpec, Schema, Slips, text,
+};
 
 /// Everything that affects a call to one endpoint, or that a model reads about it.
 ///
@@ -65,6 +67,10 @@ pub struct EndpointSpec {
     /// The results that a successful call can have.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub outputs: Vec<OutputSpec>,
+    /// Whether its request names the fields that it wants, so that an approval must cover them.
+    /// Its adapter asks for no hidden field, and drops one that comes unasked.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub sends_selection: bool,
     /// What trusted code says about output fields, by field id.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub fields: BTreeMap<String, FieldAmendment>,
@@ -92,6 +98,12 @@ impl EndpointSpec {
     /// The parameter that callers know as `name`.
     pub fn parameter(&self, name: &str) -> Option<&ParameterSpec> {
         self.parameters.iter().find(|parameter| parameter.name == name)
+    }
+
+    /// The parameter that holds the arguments of its output fields, if any of them take some.
+    pub fn field_arguments(&self) -> Option<&ParameterSpec> {
+        let parameters = self.sends_selection.then_some(&self.parameters)?;
+        parameters.iter().find(|parameter| parameter.location == Location::FieldArguments)
     }
 
     /// What stops every call: the endpoint's own blocker, or a required parameter's.

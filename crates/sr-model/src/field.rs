@@ -24,6 +24,9 @@ pub struct FieldSpec {
     /// What it means.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub description: String,
+    /// The names of the arguments that it takes. A required one ends in `!`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub arguments: Vec<String>,
     /// The unit of the returned value.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unit: Option<String>,

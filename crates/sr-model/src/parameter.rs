@@ -70,9 +70,11 @@ impl ParameterSpec {
     /// Whether a server may read the members of its value as names of their own.
     pub fn holds_names(&self) -> bool {
         match self.location {
-            Location::Body | Location::Query | Location::QueryString => true,
+            Location::Body | Location::Query | Location::QueryString | Location::Variable => true,
             Location::BodyField => self.explode && self.style == Some(Style::Form),
-            Location::Path | Location::Header | Location::Argument => false,
+            Location::Path | Location::Header | Location::Argument | Location::FieldArguments => {
+                false
+            }
         }
     }
 }
@@ -96,6 +98,10 @@ pub enum Location {
     BodyField,
     /// A parameter of a remote procedure or a local function.
     Argument,
+    /// A variable of a query language. As in a body, the members of its value are names too.
+    Variable,
+    /// The [arguments of output fields](Schema::arguments), by field id.
+    FieldArguments,
 }
 
 impl Location {

@@ -19,6 +19,10 @@ impl Schema {
     /// What precedes a definition's name in a `$ref`.
     pub const REF_PREFIX: &str = "#/$defs/";
 
+    /// The keyword that says what an output field stands for, where a query gives it a name of its
+    /// own: `{"name": "email", "types": ["User"]}`.
+    pub const ORIGIN: &str = "x-origin";
+
     /// A schema that is only a reference to a definition.
     pub fn reference(name: &str) -> Self {
         json!({"$ref": format!("{}{name}", Self::REF_PREFIX)}).into()
@@ -27,6 +31,18 @@ impl Schema {
     /// The definition that the `$ref` of this very schema object names.
     pub fn referenced_name(schema: &Value) -> Option<&str> {
         walk::member(schema, "$ref")?.as_str()?.strip_prefix(Self::REF_PREFIX)
+    }
+
+    /// The schema of the object of arguments that an output field takes. It stands under
+    /// `$defs/arguments` of the field's schema, where fingerprints cover it and no result meets it.
+    pub fn arguments(field: &Value) -> Option<&Value> {
+        walk::member(walk::member(field, "$defs")?, "arguments")
+    }
+
+    /// The field's original name and the types that have it, from [`Schema::ORIGIN`].
+    pub fn origin(field: &Value) -> Option<(&str, &[Value])> {
+        let origin = walk::member(field, Self::ORIGIN)?;
+        Some((origin.get("name")?.as_str()?, origin.get("types")?.as_array()?))
     }
 
     /// The JSON, copied first if it is shared.

@@ -70,13 +70,17 @@ impl<'a> Reading<'a> {
 
     /// What the reply says itself, if that settles it.
     fn stated(&self) -> Option<Sequel> {
-        if self.envelope.has_more() == Some(false) {
-            return Some(Sequel::End);
-        }
-        if let Some(NextPage::Arguments(changed)) = &self.answer.next {
-            let open =
-                changed.clone().into_iter().filter(|(it, _)| !self.call.pinned().contains(it));
-            return Some(Sequel::Stated(self.given().into_iter().chain(open).collect()));
+        // A protocol knows which list is meant, and in which direction it is read.
+        match &self.answer.next {
+            Some(NextPage::Arguments(changed)) => {
+                let open =
+                    changed.clone().into_iter().filter(|(it, _)| !self.call.pinned().contains(it));
+                return Some(Sequel::Stated(self.given().into_iter().chain(open).collect()));
+            }
+            Some(NextPage::End) => return Some(Sequel::End),
+            Some(NextPage::OutOfReach) => return Some(Sequel::OutOfReach),
+            _ if self.envelope.has_more() == Some(false) => return Some(Sequel::End),
+            _ => {}
         }
         let by_url = |url| link::arguments(url, self.scheme, self.call, &self.given());
         self.urls().find_map(by_url).or_else(|| self.by_token()).map(Sequel::Stated)

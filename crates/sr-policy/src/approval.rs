@@ -135,14 +135,18 @@ impl ApprovalRequest {
     ) -> Self {
         let endpoint = call.endpoint().clone();
         let arguments = crate::caller_arguments(call);
-        // The preview is left out: it may hold a request id or a multipart boundary. Another media
-        // type is another variant, whose fingerprint is its own.
+        // A preview may hold a request id or a multipart boundary, so most are left out. Another
+        // media type is another variant, whose fingerprint is its own.
         let digest_through = |binding: Fingerprint| {
             let (route, contract) = (endpoint.route(), endpoint.fingerprint());
             let mut exact = json!([route, call.arguments(), principal, contract, binding]);
             if !call.files().is_empty() {
                 // Names and media types are sent too.
                 exact = json!([exact, arguments]);
+            }
+            if endpoint.sends_selection {
+                // Which fields are selected, and which hidden, decides what the upstream runs.
+                exact = json!([exact, call.fields(), call.field_arguments(), preview.body]);
             }
             Fingerprint::of("approval", &exact)
         };

@@ -84,19 +84,39 @@ impl ArgumentTest {
                 let body = given.body().filter(|(_, it)| is_query && it.is_object());
                 let repeated = body
                     .and_then(|(body, it)| reading(body).in_any_spelling(it, &self.steps, false));
-                Some(answer.min(repeated.unwrap_or(Truth::Yes)))
+                let answer = answer.min(repeated.unwrap_or(Truth::Yes));
+                Some(self.in_field_arguments(given, purpose).fold(answer, Truth::min))
             })),
             Purpose::Restrict if self.is_hidden(given) => Truth::Unknown,
             Purpose::Restrict => {
                 let present = endpoint.parameters.iter().filter_map(|p| Some((p, with_value(p)?)));
-                purpose.fold(present.flat_map(|(parameter, value)| {
+                let own = present.flat_map(|(parameter, value)| {
                     let ways = self.ways_into(parameter);
                     ways.filter_map(move |(steps, is_named)| {
                         reading(parameter).in_any_spelling(value, steps, is_named)
                     })
-                }))
+                });
+                purpose.fold(own.chain(self.in_field_arguments(given, purpose)))
             }
         }
+    }
+
+    /// The answers for the arguments of output fields, and for their members. A rule about a name
+    /// holds for it whichever field takes it.
+    fn in_field_arguments<'a>(
+        &'a self,
+        given: &'a Given<'a>,
+        purpose: Purpose,
+    ) -> impl Iterator<Item = Truth> {
+        let by_field = given.endpoint.field_arguments().and_then(|parameter| {
+            Some((parameter, given.arguments.get(&parameter.name)?.as_object()?))
+        });
+        by_field.into_iter().flat_map(move |(parameter, by_field)| {
+            let reading = Reading::new(&self.condition, purpose, parameter, given);
+            let members = by_field.values().filter_map(Value::as_object).flat_map(Map::values);
+            let holders = by_field.values().chain(members);
+            holders.filter_map(move |it| reading.in_any_spelling(it, &self.steps, false))
+        })
     }
 
     /// How far the endpoint's schemas, with any of its bodies, know what the path names.
@@ -111,6 +131,7 @@ impl ArgumentTest {
                     .max(),
                 Purpose::Restrict => (endpoint.parameters.iter())
                     .flat_map(|p| self.ways_into(p).map(move |(steps, _)| look(p, steps)))
+                    .chain(endpoint.field_arguments().map(|_| Presence::Possible))
                     .max(),
             }
         };

@@ -153,7 +153,7 @@ impl<'a> Reading<'a> {
         let is_json =
             || self.given.endpoint.body.as_ref().is_none_or(|it| wire::is_json(&it.media_type));
         match (self.parameter.location, self.parameter.style) {
-            (Location::Argument, _) => &[],
+            (Location::Argument | Location::Variable | Location::FieldArguments, _) => &[],
             (Location::Body | Location::BodyField, _) if is_json() => &[],
             (_, Some(Style::SpaceDelimited)) => &[',', ' '],
             (_, Some(Style::PipeDelimited)) => &[',', '|'],

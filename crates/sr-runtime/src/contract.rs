@@ -41,6 +41,9 @@ impl Contract {
         let tool = shape(imported, options, &amendments)?;
         let validators = Validators::with_settings(tool.clone(), options.validation);
         for (name, pin) in &options.pin {
+            if sr_schema::is_field_argument(&tool, name) {
+                continue;
+            }
             check_pin(&tool, name)?;
             if let Pin::Constant(value) = pin {
                 check_constant(&tool, &validators, name, value)?;

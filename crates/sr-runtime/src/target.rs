@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 use sr_model::{Call, Endpoint, Error, ErrorCode, Fingerprint, Result};
-use sr_policy::{Basis, Decision, Principal, RoutePolicy, Ruling};
+use sr_policy::{Basis, Decision, Pin, Principal, RoutePolicy, Ruling};
 use sr_ports::Invoker;
 use sr_schema::{Deadline, Hidden, Selection, ValidCall};
 
@@ -39,9 +39,13 @@ impl Target<'_> {
         }
     }
 
-    /// The source's pins. Only those that this endpoint takes need a value.
+    /// The source's pins. Only those that this endpoint takes need a value. One that a field may
+    /// take is null if it has none, which stops only the calls that ask for that field.
     pub(crate) fn pins(&self, principal: Option<&Principal>) -> Result<Map<String, Value>> {
-        let names = self.entry.options().pin.keys().map(|name| Ok((name.clone(), Value::Null)));
+        let for_fields =
+            |pin: &Pin| self.endpoint.field_arguments().and_then(|_| pin.resolve(principal).ok());
+        let all = self.entry.options().pin.iter();
+        let names = all.map(|(name, pin)| Ok((name.clone(), for_fields(pin).unwrap_or_default())));
         let taken = self.entry.pins_of(&self.endpoint);
         names.chain(taken.map(|(name, pin)| Ok((name.clone(), pin.resolve(principal)?)))).collect()
     }
@@ -79,6 +83,9 @@ impl Target<'_> {
         self.check_current(call.fingerprint)?;
         let chosen = self.with_content_type(call.content_type.as_deref())?;
         let pins = chosen.pins(principal)?;
+        if self.endpoint.sends_selection {
+            sr_schema::check_named_fields(&self.endpoint, &call, &self.hidden(principal))?;
+        }
         let validators = &self.entry.contract.validators;
         let valid = validators.validate_call_by(
             &chosen.endpoint,
@@ -137,6 +144,7 @@ impl Target<'_> {
         self.endpoint.full_fingerprint() == earlier.endpoint.full_fingerprint()
             && now.binding.digests() == then.binding.digests()
             && now.pins_of(&self.endpoint).eq(then.pins_of(&earlier.endpoint))
+            && (!self.endpoint.sends_selection || now.options().pin == then.options().pin)
             && now.options().hide == then.options().hide
             && self.rules.view(principal) == earlier.rules.view(principal)
     }

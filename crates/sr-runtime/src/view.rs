@@ -89,7 +89,7 @@ impl View {
         Route {
             decision: target.best_case(self.principal()),
             suspended: target.is_suspended(),
-            pinned: target.entry.pins_of(&target.endpoint).map(|(name, _)| name.clone()).collect(),
+            pinned: target.entry.options().pin.keys().cloned().collect(),
             hidden: target.hidden(self.principal()),
             endpoint: target.endpoint,
         }
@@ -141,7 +141,7 @@ impl Route {
 
     /// The fields that a caller can select.
     pub fn fields(&self) -> Fields<'_> {
-        Fields::new(&self.endpoint).hiding(&self.hidden)
+        Fields::new(&self.endpoint).hiding(&self.hidden).pinning(&self.pinned)
     }
 }
 

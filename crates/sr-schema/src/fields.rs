@@ -2,15 +2,17 @@
 
 use std::{collections::VecDeque, rc::Rc};
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 use sr_model::{
-    Endpoint, Error, ErrorCode, FieldSpec, Result,
+    Endpoint, Error, ErrorCode, FieldSpec, Result, Schema, names,
     text::{closest, shorten},
 };
 
 use crate::{
     Hidden,
+    field_arguments::declared,
     hidden::ANYWHERE,
     id::{self, Segment},
     lookup::{Found, look_up},
@@ -29,6 +31,9 @@ const FIELDS_COMPARED: usize = 500;
 pub struct Fields<'a> {
     endpoint: &'a Endpoint,
     hidden: Hidden,
+    /// The addresses of the [hidden declarations](Hidden::declarations).
+    absent: Vec<usize>,
+    pins: Vec<String>,
     /// For each field that an amendment adds, a schema of a record that has it.
     added: Vec<Value>,
 }
@@ -38,14 +43,57 @@ impl<'a> Fields<'a> {
     pub fn new(endpoint: &'a Endpoint) -> Self {
         let added = endpoint.fields.iter().filter(|(id, _)| id.len() <= LONGEST_ID);
         let added = added.filter_map(|(id, field)| Some(record_with(id, field.schema.as_deref()?)));
-        Self { endpoint, hidden: Hidden::default(), added: added.collect() }
+        let (hidden, absent, pins) = Default::default();
+        Self { endpoint, hidden, absent, pins, added: added.collect() }
     }
 
     /// Makes the `hidden` fields look as if they did not exist.
     #[must_use]
     pub fn hiding(mut self, hidden: &Hidden) -> Self {
         self.hidden = hidden.clone();
+        self.absent = hidden.declarations(self.endpoint).into_iter().map(address).collect();
         self
+    }
+
+    /// Leaves out the arguments of fields that these pins fix.
+    #[must_use]
+    pub fn pinning(mut self, pins: &[String]) -> Self {
+        self.pins = pins.to_vec();
+        self
+    }
+
+    /// The schema of the arguments that a caller can give the field `id`.
+    pub fn arguments(&self, id: &str) -> Result<Value> {
+        let (mut properties, mut required) = (serde_json::Map::new(), Vec::new());
+        for (name, (schema, is_required)) in self.open_arguments(&self.find(id)?.schemas) {
+            properties.insert(name.to_owned(), schema.clone());
+            required.extend(is_required.then_some(name));
+        }
+        Ok(json!({"type": "object", "properties": properties, "required": required}))
+    }
+
+    /// The arguments of the field `id`, in each type that gives it some.
+    pub(crate) fn argument_schemas(&self, id: &str) -> Result<Vec<&Value>> {
+        let mut schemas: Vec<_> =
+            self.find(id)?.schemas.into_iter().filter_map(Schema::arguments).collect();
+        schemas.dedup();
+        Ok(schemas)
+    }
+
+    /// Each argument that is not pinned, with its schema and whether it is required.
+    fn open_arguments<'s>(&self, field: &[&'s Value]) -> IndexMap<&'s str, (&'s Value, bool)> {
+        let mut open = IndexMap::new();
+        let schemas = field.iter().filter(|_| self.endpoint.sends_selection);
+        for arguments in schemas.filter_map(|it| Schema::arguments(it)) {
+            let required = arguments.get("required").and_then(Value::as_array);
+            for (name, schema) in declared(arguments) {
+                if !self.pins.iter().any(|pin| names::same(pin, name)) {
+                    open.entry(name.as_str()).or_insert((schema, false)).1 |=
+                        required.is_some_and(|all| all.iter().any(|it| it == name));
+                }
+            }
+        }
+        open
     }
 
     /// At most `limit` fields, shallowest first. A recursive schema is listed once along a path.
@@ -56,7 +104,7 @@ impl<'a> Fields<'a> {
     /// Like [`Fields::list`], for the fields inside the field `id`.
     pub fn under(&self, id: &str, limit: usize) -> Result<Vec<FieldSpec>> {
         let Found { path, schemas, .. } = self.find(id)?;
-        let place = Place::new(self.endpoint.definitions(), schemas);
+        let place = Place::new(self.endpoint.definitions(), schemas).without(&self.absent);
         Ok(self.specs(self.breadth_first(path, place, limit)))
     }
 
@@ -67,8 +115,14 @@ impl<'a> Fields<'a> {
     }
 
     /// Whether there is a field `id`, however deep it lies. Like an id in `hide`, it may start
-    /// with `**.`. A key of a map counts only below a declared field, since any name would be one.
+    /// with `**.` or [name a type](Hidden::declarations). A key of a map counts only below a
+    /// declared field, since any name would be one.
     pub fn contains(&self, id: &str) -> bool {
+        if self.endpoint.sends_selection
+            && !Hidden::new([id]).declarations(self.endpoint).is_empty()
+        {
+            return true;
+        }
         if let Some(end) = id.strip_prefix(ANYWHERE) {
             return look_up(self.record().0, end, false).is_some()
                 || is_anywhere(self.endpoint, end);
@@ -95,8 +149,8 @@ impl<'a> Fields<'a> {
 
     /// The place whose members are the top-level fields, and whether a root array leads to it.
     pub(crate) fn record(&self) -> (Place<'_>, bool) {
-        let declared = success_schemas(self.endpoint).chain(&self.added);
-        let mut root = Place::new(self.endpoint.definitions(), declared);
+        let schemas = success_schemas(self.endpoint).chain(&self.added);
+        let mut root = Place::new(self.endpoint.definitions(), schemas).without(&self.absent);
         let items = root.items();
         let is_list = !items.is_empty();
         root.branches.extend(items.branches);
@@ -178,6 +232,9 @@ impl<'a> Fields<'a> {
             .map(|step| if let Segment::Key(key) = step { key } else { "*" }.to_owned())
             .collect();
         field.json_type = (!types.is_empty()).then(|| types.join("|"));
+        field.arguments = (self.open_arguments(&schemas).into_iter())
+            .map(|(name, (_, is_required))| [name, if is_required { "!" } else { "" }].concat())
+            .collect();
         field.schema = self.hidden.conceal(definitions, any_of(schemas), &field.id).into();
         field.description = place.text(&["description"]).unwrap_or_default().to_owned();
         field.unit = place.text(&["unit", "x-unit", "x-optimade-unit"]).map(str::to_owned);

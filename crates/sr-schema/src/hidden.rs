@@ -57,6 +57,9 @@ impl Hidden {
         let whole = (!schemas.is_empty()).then(|| any_of(schemas))?;
         let mut schema = definitions.standalone(self.conceal(definitions, whole, ""));
         self.conceal_everywhere(&mut schema);
+        for name in self.declared_names(endpoint) {
+            remove_everywhere(&mut schema, name);
+        }
         Some(schema)
     }
 

@@ -176,7 +176,7 @@ fn without_pinned(call: &ValidCall, mut violation: Violation) -> Violation {
     violation
 }
 
-fn depth(root: &Value) -> usize {
+pub(crate) fn depth(root: &Value) -> usize {
     let (mut deepest, mut pending, mut next) = (0, Vec::new(), Some((root, 0)));
     while let Some((value, level)) = next {
         deepest = deepest.max(level);

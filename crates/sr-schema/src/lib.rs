@@ -29,10 +29,12 @@
 mod answer;
 mod arguments;
 mod conceal;
+mod field_arguments;
 mod fields;
 mod file;
 mod file_arguments;
 mod hidden;
+mod hidden_types;
 mod id;
 mod input;
 mod lookup;
@@ -54,6 +56,7 @@ mod validators;
 
 pub use answer::{Answer, Data};
 pub use arguments::{input_schema, parse_argument};
+pub use field_arguments::{check_named_fields, is_field_argument};
 pub use fields::Fields;
 pub use file::{File, FileOrigin, FileValue};
 pub use file_arguments::{FileReference, SentFile, file_argument};

@@ -21,7 +21,7 @@ impl Hidden {
         if id.starts_with(ANYWHERE) {
             return Vec::new();
         }
-        let fields = Fields::new(endpoint);
+        let fields = Fields::new(endpoint).hiding(self);
         let (name, mut visits, mut found) = (last_name(id), HashMap::new(), Vec::new());
         let mut pending = VecDeque::from([(String::new(), fields.record().0)]);
         for _ in 0..MOST_OBJECTS {

@@ -1,5 +1,7 @@
 //! Which parameters a pin fixes, and how its name is kept from the caller everywhere else.
 
+use std::slice;
+
 use serde_json::{Map, Value};
 use sr_model::{Endpoint, Error, ErrorCode, Location, ParameterSpec, Result, names};
 
@@ -76,6 +78,30 @@ pub(crate) fn check_members(
         }
     }
     check_pin_reach(endpoint, pins.keys())
+}
+
+/// [`check_members`] for the `parameters` of an output field.
+pub(crate) fn check_field_members(
+    endpoint: &Endpoint,
+    parameters: &[ParameterSpec],
+    arguments: &Map<String, Value>,
+    pins: &Map<String, Value>,
+) -> Result<()> {
+    for pin in pins.keys() {
+        let is_applied = parameters.iter().any(|it| pin_covers(pin, it));
+        for holder @ ParameterSpec { name, .. } in parameters {
+            if arguments.get(name).is_some_and(|value| sets(value, pin)) {
+                let message = format!("`{name}` could set `{pin}`, which is pinned");
+                return Err(Error::new(ErrorCode::InvalidArguments, message));
+            }
+            let is_open = !is_applied && pin_for(holder, pins).is_none();
+            if is_open && presence(endpoint, holder, slice::from_ref(pin)) == Presence::Declared {
+                let message = format!("`{pin}` is inside `{name}`, where its pin cannot set it");
+                return Err(Error::new(ErrorCode::Unsupported, message));
+            }
+        }
+    }
+    Ok(())
 }
 
 /// The parameters that no pin fixes, and whose members a server may read as names of their own.

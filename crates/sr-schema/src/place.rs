@@ -10,6 +10,8 @@ use sr_model::Definitions;
 pub(crate) struct Place<'a> {
     definitions: &'a Definitions,
     pub(crate) branches: Vec<&'a Value>,
+    /// The addresses of the members' schemas that count as absent, here and further down.
+    absent: &'a [usize],
 }
 
 impl<'a> Place<'a> {
@@ -19,7 +21,17 @@ impl<'a> Place<'a> {
     ) -> Self {
         let mut seen = FxHashSet::default();
         let branches = schemas.into_iter().flat_map(|schema| definitions.branches(schema));
-        Self { definitions, branches: branches.filter(|b| seen.insert(address(b))).collect() }
+        let branches = branches.filter(|b| seen.insert(address(b))).collect();
+        Self { definitions, branches, absent: &[] }
+    }
+
+    /// The same place without the members whose schemas have these addresses.
+    pub(crate) fn without(self, absent: &'a [usize]) -> Self {
+        Self { absent, ..self }
+    }
+
+    fn has(&self, member: &Value) -> bool {
+        *member != false && !self.absent.contains(&address(member))
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -28,14 +40,14 @@ impl<'a> Place<'a> {
 
     /// The place that `schemas` describe.
     pub(crate) fn to(&self, schemas: impl IntoIterator<Item = &'a Value>) -> Self {
-        Self::new(self.definitions, schemas)
+        Self::new(self.definitions, schemas).without(self.absent)
     }
 
     /// The schemas declared for the member called `name`.
     pub(crate) fn member(&self, name: &str) -> Vec<&'a Value> {
         let declared =
             self.branches.iter().filter_map(|branch| branch.get("properties")?.get(name));
-        declared.filter(|schema| **schema != false).collect()
+        declared.filter(|schema| self.has(schema)).collect()
     }
 
     /// The declared members with their schemas, in document order.
@@ -43,7 +55,7 @@ impl<'a> Place<'a> {
         let mut members = IndexMap::<_, Vec<_>>::new();
         let declared =
             self.branches.iter().filter_map(|branch| branch.get("properties")?.as_object());
-        for (name, schema) in declared.flatten().filter(|(_, schema)| **schema != false) {
+        for (name, schema) in declared.flatten().filter(|(_, schema)| self.has(schema)) {
             members.entry(name.as_str()).or_default().push(schema);
         }
         members
@@ -66,7 +78,7 @@ impl<'a> Place<'a> {
         !self.is_empty()
             && (types.is_empty() || types.contains("object"))
             && !self.branches.iter().any(is_closed)
-            && self.members().is_empty()
+            && self.clone().without(&[]).members().is_empty()
             && self.map_values().is_empty()
     }
 

@@ -40,6 +40,7 @@ impl Receiver<'_> {
             next.take_if(|next| match next {
                 NextPage::Url(url) => tells(url),
                 NextPage::Arguments(arguments) => hidden.scrub(&mut json!(arguments)),
+                NextPage::End | NextPage::OutOfReach => false,
             });
         }
         self.warnings = warnings;

@@ -60,6 +60,10 @@ pub enum NextPage {
     Url(String),
     /// The arguments that differ in the next call, by logical name.
     Arguments(Map<String, Value>),
+    /// No records follow.
+    End,
+    /// Records follow, and no one call asks for them.
+    OutOfReach,
 }
 
 impl Reply {

@@ -1,11 +1,13 @@
 //! The proof that a call fits its contract.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde_json::{Map, Value};
-use sr_model::{Endpoint, Location, RequestPreview};
+use sr_model::{Endpoint, Location, RequestPreview, names};
 
 use crate::SentFile;
+use crate::field_arguments::ByField;
 
 /// A call whose arguments, pins included, satisfy its endpoint's input schema.
 ///
@@ -24,6 +26,9 @@ pub struct ValidCall {
     pub(crate) pinned: Vec<String>,
     pub(crate) fields: Vec<String>,
     pub(crate) files: Vec<SentFile>,
+    pub(crate) field_arguments: ByField,
+    /// The names of all the source's pins, if the endpoint sends its selection.
+    pub(crate) pin_names: Vec<String>,
 }
 
 impl ValidCall {
@@ -47,6 +52,18 @@ impl ValidCall {
     /// [`Selection::new`](crate::Selection::new) checks them, once policy has allowed the call.
     pub fn fields(&self) -> &[String] {
         &self.fields
+    }
+
+    /// The valid arguments, pins included, of the fields that the call names and of those on the
+    /// way to them, by field id.
+    pub fn field_arguments(&self) -> &BTreeMap<String, Map<String, Value>> {
+        &self.field_arguments
+    }
+
+    /// Whether a pin fixes the arguments of fields that are called `name`. Such a field must not
+    /// be asked for without it.
+    pub fn pins_field_argument(&self, name: &str) -> bool {
+        self.pin_names.iter().any(|pin| names::same(pin, name))
     }
 
     /// The file values that the caller gave.

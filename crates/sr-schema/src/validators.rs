@@ -10,8 +10,8 @@ use sr_model::{
 use sr_validate::{Deadline, Engine, JsonText, Piece};
 
 use crate::{
-    Answer, Data, Reply, ResponseMode, Selection, ValidCall, ValidationSettings, file_arguments,
-    input, output, receive::Receiver,
+    Answer, Data, Reply, ResponseMode, Selection, ValidCall, ValidationSettings,
+    field_arguments::Completer, file_arguments, input, output, receive::Receiver,
 };
 
 /// Validates the calls and results of one tool. Making one compiles nothing.
@@ -56,7 +56,8 @@ impl Validators {
     /// Checks the caller's `arguments`, adds the `pins` and validates the whole input.
     ///
     /// A pin that [covers](crate::pin_covers) none of the endpoint's parameters still keeps its name
-    /// out of a body or an object in the query. `fields` are carried along unchecked.
+    /// out of a body or an object in the query. `fields` are carried along unchecked, unless
+    /// fields take arguments.
     pub fn validate_call(
         &self,
         endpoint: &Endpoint,
@@ -85,8 +86,16 @@ impl Validators {
         let files = file_arguments::unpack(&endpoint, &mut arguments)?;
         let pinned = input::apply_pins(&endpoint, &mut arguments, pins)?;
         input::drop_nulls(&endpoint, &mut arguments, &pinned);
-        let call = ValidCall { endpoint, arguments, pinned, fields, files };
-        input::validate(self.engine(), pieces, &self.settings, &call, deadline)?;
+        let (field_arguments, pin_names) = Default::default();
+        let mut call =
+            ValidCall { endpoint, arguments, pinned, fields, files, field_arguments, pin_names };
+        let (engine, settings) = (self.engine(), &self.settings);
+        input::validate(engine, pieces, settings, &call, deadline)?;
+        if call.endpoint.sends_selection {
+            call.field_arguments =
+                Completer { engine, settings, call: &call, pins, deadline }.complete()?;
+            call.pin_names = pins.keys().cloned().collect();
+        }
         Ok(call)
     }
 

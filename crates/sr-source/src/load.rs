@@ -64,7 +64,7 @@ impl Context {
             }
             return compiling.await;
         }
-        let document = self.apply_overlays(self.parse(name, bytes).await?).await?;
+        let document = self.apply_overlays(self.parse_document(name, bytes).await?).await?;
         // With an explicit `kind`, the protocol's own complaint is the more precise one.
         if self.settings().kind.is_none() && !protocol.recognises(document.root()) {
             return Err(unrecognised(&document, protocol.kind()));
@@ -103,7 +103,7 @@ impl Context {
     /// Reads one more document from the source's own origin, with its schema headers and limits.
     pub async fn fetch(&self, url: &Url) -> Result<Document> {
         let bytes = self.fetch_bytes(url).await?.body().clone();
-        self.parse(self.name_of(url), bytes).await
+        self.parse_document(self.name_of(url), bytes).await
     }
 
     /// As [`Context::fetch`], for a document that is neither JSON nor YAML.
@@ -169,7 +169,9 @@ impl Context {
         Ok(bytes)
     }
 
-    async fn parse(&self, name: String, bytes: Bytes) -> Result<Document> {
+    /// Parses JSON or YAML that a protocol got in its own way, within the source's limits and where
+    /// it holds up no call. `name` appears in messages.
+    pub async fn parse_document(&self, name: String, bytes: Bytes) -> Result<Document> {
         self.report(Progress::Parsing);
         check_not_a_page(&bytes).map_err(|error| error.context(&name))?;
         let limits = *self.limits();

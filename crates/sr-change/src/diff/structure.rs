@@ -1,8 +1,9 @@
 //! The differences between two schemas, keyword by keyword.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use sr_model::{
     Schema,
     walk::{self, Holds},
@@ -63,6 +64,7 @@ impl<'s, 'a> Walk<'s, 'a> {
             match name {
                 "properties" if is_well_formed(Value::is_object) => {}
                 "required" if is_well_formed(Value::is_array) => {}
+                "$defs" if self.field_arguments(pair) => {}
                 "$ref" if self.targets(pair).is_some() => {}
                 "allOf" | "anyOf" | "oneOf" if is_list(old) && is_list(new) => {
                     self.branches(
@@ -88,6 +90,19 @@ impl<'s, 'a> Walk<'s, 'a> {
                 _ => {}
             }
         }
+    }
+
+    /// Queues the arguments of an output field as the input that they are, if it has any.
+    fn field_arguments(&mut self, pair: &Pair<'a>) -> bool {
+        static NONE: LazyLock<Value> =
+            LazyLock::new(|| json!({"type": "object", "additionalProperties": false}));
+        let sides = [pair.old, pair.new].map(Schema::arguments);
+        if sides == [None, None] {
+            return false;
+        }
+        let [old, new] = sides.map(|side| side.unwrap_or(&NONE));
+        self.pending.push(Pair::new(child(&pair.path, "arguments"), old, new, Direction::Input));
+        true
     }
 
     /// The definitions that both sides refer to.

@@ -79,11 +79,11 @@ fn description_text(described: &Description) -> String {
     if !described.fields.is_empty() {
         let rows = described.fields.iter().map(|field| {
             let unit = field.unit.as_ref().map(|unit| format!(" [{unit}]")).unwrap_or_default();
-            [
-                field.id.clone(),
-                field.json_type.clone().unwrap_or_default() + &unit,
-                field.description.clone(),
-            ]
+            let id = match field.arguments.join(", ") {
+                none if none.is_empty() => field.id.clone(),
+                arguments => format!("{} ({arguments})", field.id),
+            };
+            [id, field.json_type.clone().unwrap_or_default() + &unit, field.description.clone()]
         });
         parts.push(console::table(["field", "type", "description"], rows));
     }

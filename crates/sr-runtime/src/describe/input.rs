@@ -32,7 +32,7 @@ pub(super) fn fit(
 ) -> Result<(Value, Option<String>)> {
     let definitions = route.endpoint().definitions();
     let (schema, levels_above) = match path {
-        Some(path) => narrow(definitions, &route.input_references(), path)?,
+        Some(path) => narrow(definitions, &with_field_arguments(route, path)?, path)?,
         None => (route.input_references(), 0),
     };
     let mut whole = definitions.standalone(schema.clone());
@@ -59,6 +59,18 @@ pub(super) fn fit(
     };
     let how = "set `argument` to a name or a dotted path, or raise `max_bytes`";
     Ok((schema, Some(format!("{what}; {how}"))))
+}
+
+/// The schema of the arguments. If `path` leads into those of an output field, it declares them.
+fn with_field_arguments(route: &Route, path: &str) -> Result<Value> {
+    let holder = route.endpoint().field_arguments().map(|parameter| parameter.name.as_str());
+    let inside = holder.and_then(|name| Some((name, path.strip_prefix(name)?.strip_prefix('.')?)));
+    let Some((name, inside)) = inside else { return Ok(route.input_references()) };
+    // The path may go on into an argument, so the field is the longest start of it that is one.
+    let ids = std::iter::successors(Some(inside), |id| Some(id.rsplit_once('.')?.0));
+    let fields = route.fields();
+    let id = ids.take(MOST_STEPS).find(|id| fields.contains(id)).unwrap_or(inside);
+    Ok(json!({"properties": {name: {"properties": {id: fields.arguments(id)?}}}}))
 }
 
 /// Takes out the keywords that are meant for a vendor's own tools. A unit is for the caller.

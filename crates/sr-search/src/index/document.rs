@@ -105,6 +105,7 @@ impl<'a> Reader<'a> {
         let is_pinned = |name: &str| self.pinned.iter().any(|pin| sr_model::names::same(pin, name));
         let open =
             endpoint.parameters.iter().filter(|p| !is_pinned(&p.name) && !is_pinned(&p.wire_name));
+        let open = open.filter(|p| p.location != sr_model::Location::FieldArguments);
         let parameters: Vec<_> = open.take(MAX_PARAMETERS).collect();
         let own_name = vocabulary.words(&label(&endpoint.source_name));
         let segments = segments(&endpoint, vocabulary);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
-use sr_model::{Definitions, Endpoint, ParameterSpec, Schema, walk};
+use sr_model::{Definitions, Endpoint, Location, ParameterSpec, Schema, walk};
 
 use super::{distinct, fields::FieldReader};
 use crate::language::{Vocabulary, Word, choices, label};
@@ -49,13 +49,15 @@ impl<'a> InputReader<'a> {
         vocabulary: &mut Vocabulary,
     ) -> InputWords {
         let mut words = InputWords::default();
+        let is_record =
+            |it: &ParameterSpec| it.location.is_body() || it.location == Location::Variable;
         let is_wrapper =
-            parameters.iter().filter(|it| it.location.is_body()).count() <= MOST_WRAPPER_MEMBERS;
+            parameters.iter().filter(|it| is_record(it)).count() <= MOST_WRAPPER_MEMBERS;
         for parameter in parameters {
             words.names.extend_from_slice(&vocabulary.recurring(&label(&parameter.wire_name)));
             words.text.extend_from_slice(&vocabulary.recurring(&label(&parameter.description)));
             add_choices(choices(parameter, endpoint), &mut words.members, vocabulary);
-            if is_wrapper && parameter.location.is_body() {
+            if is_wrapper && is_record(parameter) {
                 words.members.extend(self.memoized(&parameter.schema, vocabulary));
             }
         }

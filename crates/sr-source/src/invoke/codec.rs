@@ -1,7 +1,7 @@
 //! The pure half of an HTTP protocol.
 
 use sr_model::wire::{WireRequest, WireResponse};
-use sr_model::{RawOutput, Result};
+use sr_model::{Error, RawOutput, Result};
 use sr_schema::{Reply, Selection, ValidCall};
 
 /// Turns a call into a request, and a successful reply into a result.
@@ -36,6 +36,11 @@ pub trait Codec: Send + Sync + 'static {
         response: WireResponse,
     ) -> Result<Reply> {
         self.decode(call, request, response).map(Reply::from)
+    }
+
+    /// Corrects the `error` of a reply that is not 2xx, if its body says more than its status.
+    fn explain_failure(&self, error: Error, _response: &WireResponse) -> Error {
+        error
     }
 
     /// Whether its protocol lets a server move a request to another of its paths, with a 307 or 308.
