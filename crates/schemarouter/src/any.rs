@@ -20,6 +20,8 @@ impl AnyProtocol {
         let all = all.with(sr_openrpc::OpenRpc::default);
         #[cfg(feature = "optimade")]
         let all = all.with(sr_optimade::Optimade::default);
+        #[cfg(feature = "graphql")]
+        let all = all.with(sr_graphql::GraphQl::default);
         #[cfg(feature = "mcp")]
         let all = all.with(sr_mcp::Mcp::default);
         all
