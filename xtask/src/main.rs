@@ -8,6 +8,7 @@ mod install;
 mod interop;
 mod layers;
 mod load;
+mod postgres;
 mod process;
 mod semver;
 mod soak;

@@ -2,6 +2,8 @@
 
 use std::fs::{self, File};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::os::unix::{fs::chown, process::CommandExt};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -11,6 +13,9 @@ use tempfile::NamedTempFile;
 
 /// How long a peer may take to start, or to finish one step.
 const PATIENCE: Duration = Duration::from_secs(120);
+
+/// Root runs servers that refuse to run as root as this user.
+const NOBODY: u32 = 65534;
 
 /// A child whose output goes to files, so it never blocks on a pipe. Dropping it kills it.
 pub(crate) struct Process {
@@ -103,4 +108,21 @@ pub(crate) fn output(command: &mut Command) -> Result<String> {
 /// A loopback port that was free a moment ago.
 pub(crate) fn free_port() -> Result<u16> {
     Ok(TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port())
+}
+
+/// A command for a program that refuses to run as root.
+pub(crate) fn unprivileged(program: impl AsRef<Path>) -> Command {
+    let mut command = Command::new(program.as_ref());
+    if rustix::process::geteuid().is_root() {
+        command.uid(NOBODY).gid(NOBODY).env("USER", "nobody");
+    }
+    command
+}
+
+/// Gives a file to the user of [`unprivileged`] commands.
+pub(crate) fn give_away(path: &Path) -> Result<()> {
+    if rustix::process::geteuid().is_root() {
+        chown(path, Some(NOBODY), Some(NOBODY))?;
+    }
+    Ok(())
 }

@@ -63,10 +63,21 @@ fn excerpt_is_fit(error: &Error) -> bool {
 
 /// Writes to stdout. A reader that has gone away is no failure of ours.
 pub(crate) fn print(text: &str) {
+    try_print(text);
+}
+
+/// Prints one line of an export, and says whether more can follow.
+pub(crate) fn json_line(value: &impl Serialize) -> bool {
+    try_print(&serde_json::to_string(value).unwrap_or_default())
+}
+
+fn try_print(text: &str) -> bool {
     let written = writeln!(io::stdout(), "{}", inert(text.trim_end()));
+    let is_written = written.is_ok();
     if let Some(cause) = written.err().filter(|cause| cause.kind() != io::ErrorKind::BrokenPipe) {
         LOST_OUTPUT.get_or_init(|| cause);
     }
+    is_written
 }
 
 /// Why a result did not reach stdout, if one did not.

@@ -20,6 +20,7 @@ use sr_store::StoreSettings;
 
 use crate::{
     ConfigFile, Lock, Records, SearchSettings,
+    database::Database,
     decode::{Decoder, enable_if_bare},
     import::ReadyMade,
     invalid_config, logins, storage,
@@ -72,6 +73,9 @@ pub struct Config {
     pub(crate) written: IndexMap<String, Written>,
     /// Where traces and audit records are kept; they are not kept when it is absent.
     pub store: Option<StoreSettings>,
+    /// What `store.url` names, in place of the SQLite file.
+    #[serde(skip)]
+    pub(crate) database: Option<Database>,
     /// Where spans are exported to.
     pub otel: Option<OtelSettings>,
     /// The server through which replicas share limits, approvals and cut results.
@@ -124,7 +128,9 @@ impl Config {
         enable_if_bare(&mut sections, "store");
         // A section whose entries are all commented out is null.
         sections.retain(|_, section| !section.is_null());
+        let database = Database::take(decoder, &mut sections, storage::folder_of(path))?;
         let mut config: Self = decoder.decode("", sections.into())?;
+        config.database = database;
         config.protocols = Some(file.protocols.clone());
         config.lock = Some(Lock::read(&path.with_file_name(Lock::NAME))?);
         config.search.start_from(storage::folder_of(path));
@@ -142,7 +148,9 @@ impl Config {
                 config.ready_made.insert(name, ReadyMade(Arc::new(served)));
                 settings
             } else {
-                let (settings, login) = logins::decode_source(decoder, &name, entry, &own_keys)?;
+                let tokens = || config.token_store();
+                let (settings, login) =
+                    logins::decode_source(decoder, &name, entry, &own_keys, tokens)?;
                 config.logins.extend(login.map(|login| (name, login)));
                 settings
             };

@@ -16,6 +16,7 @@
 //! ```
 
 mod config;
+mod database;
 mod decode;
 mod drift;
 mod edit;

@@ -6,7 +6,7 @@ use schemarouter::{Auth, SourceSettings};
 use serde_json::{Map, Value};
 use sr_login::{ExchangeSettings, Login};
 use sr_model::{Result, text::pointer_token};
-use sr_tokens::FileStore;
+use sr_tokens::TokenStore;
 
 use crate::decode::{Decoder, enable_if_bare, keys_of};
 use crate::{Config, invalid_config, source};
@@ -28,6 +28,7 @@ pub(crate) fn decode_source(
     name: &str,
     mut entry: Map<String, Value>,
     own_keys: &[&str],
+    tokens: impl FnOnce() -> Result<Arc<dyn TokenStore>>,
 ) -> Result<(SourceSettings, Option<Login>)> {
     let pointer = format!("/sources/{}/auth", pointer_token(name));
     let (mut login, mut exchange) = (None, None);
@@ -57,7 +58,7 @@ pub(crate) fn decode_source(
         exchange.attach(&mut settings).map_err(located)?;
         return Ok((settings, None));
     }
-    let store = Arc::new(FileStore::for_user());
+    let store = tokens().map_err(located)?;
     let login = Login::new(decoder.decode(&pointer, value)?, &settings, store).map_err(located)?;
     login.attach(&mut settings);
     Ok((settings, Some(login)))

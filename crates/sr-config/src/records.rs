@@ -9,12 +9,13 @@ use sr_ports::stores::{ApprovalStore, CounterStore, HealthCheck, RecordStore, Re
 use sr_redis::Redis;
 use sr_store::{Store, StoreSettings};
 
-use crate::{Config, invalid_config};
+use crate::{Config, database::Database, invalid_config};
 
 /// The stores and the span exporter of a configuration. It is cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Records {
     store: Store,
+    database: Option<Database>,
     /// Whether the configuration has a `store` section.
     is_recording: bool,
     redis: Option<Redis>,
@@ -31,9 +32,10 @@ impl Records {
             Exporter::start(&otel)
         });
         let redis = config.redis.as_ref().map(Redis::new).transpose()?;
-        let is_recording = config.store.is_some();
+        let (database, is_recording) = (config.database.clone(), config.store.is_some());
         Ok(Self {
             store: Store::new(&store)?,
+            database,
             is_recording,
             redis,
             exporter: exporter.transpose()?,
@@ -48,7 +50,7 @@ impl Records {
         audit: AuditMode,
     ) -> Result<RouterBuilder> {
         if let Some(settings) = store {
-            let sink = Arc::new(self.store.clone());
+            let sink = self.chosen();
             router = router
                 .audit_sink(sink.clone())
                 .event_sink(sink)
@@ -65,7 +67,7 @@ impl Records {
 
     /// Where traces and audit records are kept, if the configuration has a `store`.
     pub fn record_store(&self) -> Option<Arc<dyn RecordStore>> {
-        self.is_recording.then(|| Arc::new(self.store.clone()) as _)
+        self.is_recording.then(|| self.chosen())
     }
 
     /// The stores that the configuration names, under their keys: `store` and `redis`.
@@ -75,16 +77,17 @@ impl Records {
         store.into_iter().chain(redis).collect()
     }
 
-    /// The SQLite store.
+    /// The SQLite store. With `store.url` it is not in use: see [`record_store`](Self::record_store).
     pub fn store(&self) -> &Store {
         &self.store
     }
 
-    /// Where calls are parked: in Redis if there is one, else in the SQLite store.
+    /// Where calls are parked: in PostgreSQL if that is the store, else in Redis, else in SQLite.
     pub fn approvals(&self) -> Arc<dyn ApprovalStore> {
-        match &self.redis {
-            Some(redis) => Arc::new(redis.clone()),
-            None => Arc::new(self.store.clone()),
+        match (&self.database, &self.redis) {
+            (Some(database), _) => Arc::clone(&database.approvals),
+            (None, Some(redis)) => Arc::new(redis.clone()),
+            (None, None) => Arc::new(self.store.clone()),
         }
     }
 
@@ -100,10 +103,17 @@ impl Records {
 
     /// Returns once every event so far is kept and exported, or says why some were not.
     pub async fn flush(&self) -> Result<()> {
-        let kept = self.store.flush().await;
+        let kept = self.chosen().flush().await;
         match &self.exporter {
             Some(exporter) => kept.and(exporter.flush().await),
             None => kept,
+        }
+    }
+
+    fn chosen(&self) -> Arc<dyn RecordStore> {
+        match &self.database {
+            Some(database) => Arc::clone(&database.records),
+            None => Arc::new(self.store.clone()),
         }
     }
 }

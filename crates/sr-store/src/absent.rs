@@ -85,6 +85,10 @@ impl RecordStore for Store {
         refusal()
     }
 
+    fn pseudonym_of<'a>(&'a self, _: &'a str) -> BoxFuture<'a, Result<Option<String>>> {
+        refusal()
+    }
+
     fn flush(&self) -> BoxFuture<'_, Result<()>> {
         Box::pin(self.flush())
     }

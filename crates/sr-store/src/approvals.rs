@@ -54,6 +54,14 @@ impl ApprovalStore for Store {
         }))
     }
 
+    fn count_waiting(&self) -> BoxFuture<'_, Result<u64>> {
+        let sql = format!(
+            "SELECT json_quote(count(*)) FROM approvals WHERE expires_at_ms > {NOW_MS}
+            AND body ->> 'is_prompt' IS NULL AND body ->> 'answer' IS NULL"
+        );
+        Box::pin(self.run(move |database| Ok(database.read(&sql, [])?.pop().unwrap_or(0))))
+    }
+
     fn history(&self, limit: u32) -> BoxFuture<'_, Result<Vec<ApprovalRecord>>> {
         const SQL: &str = "SELECT body FROM answers ORDER BY at_ms DESC, rowid DESC LIMIT ?";
         Box::pin(self.run(move |database| database.read(SQL, [limit])))

@@ -45,6 +45,13 @@ impl RecordStore for Store {
         Box::pin(self.run(move |database| Ok(database.read(SQL, [list])?.into_iter().collect())))
     }
 
+    fn pseudonym_of<'a>(&'a self, name: &'a str) -> BoxFuture<'a, Result<Option<String>>> {
+        const SQL: &str =
+            "SELECT json_quote(pseudonym) FROM names WHERE name = ? ORDER BY at_ms DESC LIMIT 1";
+        let name = name.to_owned();
+        Box::pin(self.run(move |database| Ok(database.read(SQL, [name])?.pop())))
+    }
+
     fn flush(&self) -> BoxFuture<'_, Result<()>> {
         Box::pin(self.flush())
     }

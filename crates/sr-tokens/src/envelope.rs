@@ -58,13 +58,18 @@ impl Cipher {
         Ok(Self { entry, key: BASE64_STANDARD.encode(random::<32>()?).into() })
     }
 
-    fn encrypt(&self, id: &str, text: &Secret, nonce: [u8; NONCE_LEN]) -> Option<String> {
+    pub(crate) fn encrypt(
+        &self,
+        id: &str,
+        text: &Secret,
+        nonce: [u8; NONCE_LEN],
+    ) -> Option<String> {
         let (mut bytes, once) = (Vec::from(text.expose()), Nonce::assume_unique_for_key(nonce));
         self.aead()?.seal_in_place_append_tag(once, Aad::from(id), &mut bytes).ok()?;
         Some(BASE64_STANDARD.encode([&nonce[..], &bytes].concat()))
     }
 
-    fn decrypt(&self, id: &str, sealed: &str) -> Option<Secret> {
+    pub(crate) fn decrypt(&self, id: &str, sealed: &str) -> Option<Secret> {
         let mut bytes = BASE64_STANDARD.decode(sealed).ok()?;
         let (nonce, rest) = bytes.split_first_chunk_mut()?;
         let nonce = Nonce::assume_unique_for_key(*nonce);
@@ -78,7 +83,7 @@ impl Cipher {
     }
 }
 
-fn random<const N: usize>() -> Result<[u8; N]> {
+pub(crate) fn random<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];
     let filled = SystemRandom::new().fill(&mut bytes);
     filled.map(|()| bytes).map_err(|_| storage_failed("the system gives no random numbers"))

@@ -26,10 +26,12 @@
 mod envelope;
 mod files;
 mod keyring;
+mod shared_key;
 mod store;
 
 pub use files::FileStore;
 pub use keyring::Keyring;
+pub use shared_key::SharedKey;
 pub use store::{Key, Saved, Storing, TokenStore, Turn};
 
 fn storage_failed(message: impl Into<String>) -> sr_model::Error {

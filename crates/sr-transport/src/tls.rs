@@ -50,6 +50,16 @@ impl TlsSettings {
         self.ca_file.is_some() || self.cert_file.is_some() || self.key_file.is_some()
     }
 
+    /// Reads the files, for a client of another protocol than HTTP, which has this ALPN name.
+    pub fn client_config(&self, protocol: &str) -> Result<ClientConfig> {
+        let config = Tls::load(self)?.configure(false);
+        let config =
+            config.map_err(|why| invalid_config(format!("TLS cannot be set up: {why}")))?;
+        let mut config = Arc::unwrap_or_clone(config);
+        config.alpn_protocols = vec![protocol.into()];
+        Ok(config)
+    }
+
     /// Reads relative paths from `folder`.
     #[must_use]
     pub fn relative_to(mut self, folder: &Path) -> Self {

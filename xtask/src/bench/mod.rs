@@ -1,5 +1,6 @@
 //! Our gateway beside its peers, on loopback. `docs/performance.md` has the method.
 
+mod activity;
 mod calls;
 mod report;
 mod scripts;
@@ -47,7 +48,7 @@ pub(crate) struct Bench {
     chart: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
     /// Processor time and latency of a call.
     Calls,
@@ -57,11 +58,20 @@ enum Part {
     Scale,
     /// Ours alone: the time that a script takes.
     Scripts,
+    /// Ours alone: a page of a million audit records, on SQLite and PostgreSQL.
+    Activity,
 }
 
 impl Bench {
     pub(crate) fn run(&self, workspace: &Workspace) -> Result<()> {
         let programs = Programs::of(workspace)?;
+        // It runs the stores in this process, so alone it needs no build of the command.
+        if self.parts.contains(&Part::Activity) {
+            activity::measure(&programs)?;
+            if self.parts.len() == 1 {
+                return Ok(());
+            }
+        }
         for manager in self.peers.iter().chain(&[Nginx]).filter_map(|peer| peer.manager()) {
             programs.install(manager)?;
         }
@@ -87,6 +97,7 @@ impl Bench {
                 }
                 Part::Scale => scale(&stage)?,
                 Part::Scripts => scripts::measure(&stage)?,
+                Part::Activity => {}
             }
         }
         match &self.chart {

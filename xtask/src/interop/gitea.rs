@@ -1,8 +1,6 @@
 //! Gitea: a real service with a real Swagger 2.0 document.
 
 use std::fs;
-use std::os::unix::fs::chown;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
@@ -20,9 +18,6 @@ pub(super) const OWNER: &str = "interop";
 pub(super) const PASSWORD: &str = "a-password-for-loopback";
 pub(super) const LIST_ISSUES: &str = "gitea.issueListIssues";
 pub(super) const CREATE_ISSUE: &str = "gitea.issueCreateIssue";
-
-/// Gitea will not run as root, so root runs it as this user.
-const NOBODY: u32 = 65534;
 
 pub(super) fn run(lab: &Lab) -> Result<()> {
     let gitea = Gitea::start(lab)?;
@@ -126,10 +121,8 @@ impl Gitea {
         let settings = home.path().join("app.ini");
         let template = include_str!("../../peers/gitea.ini");
         fs::write(&settings, template.replace("$PORT", &port.to_string()))?;
-        if is_root() {
-            chown(&home, Some(NOBODY), Some(NOBODY))?;
-            chown(&settings, Some(NOBODY), Some(NOBODY))?;
-        }
+        process::give_away(home.path())?;
+        process::give_away(&settings)?;
 
         process::output(&mut gitea("migrate"))?;
         let create = "admin user create --admin --must-change-password=false --password";
@@ -170,15 +163,8 @@ impl Gitea {
 }
 
 fn command(home: &Path, arguments: &str) -> Command {
-    let mut gitea = Command::new(home.join("gitea"));
+    let mut gitea = process::unprivileged(home.join("gitea"));
     gitea.arg("--work-path").arg(home).arg("--config").arg(home.join("app.ini"));
     gitea.args(arguments.split(' ')).current_dir(home).env("HOME", home);
-    if is_root() {
-        gitea.uid(NOBODY).gid(NOBODY).env("USER", "nobody");
-    }
     gitea
-}
-
-fn is_root() -> bool {
-    rustix::process::geteuid().is_root()
 }

@@ -13,6 +13,7 @@ mod lab;
 mod login;
 mod optimade;
 mod plugins;
+mod postgres;
 mod prism;
 mod reference_servers;
 mod report;
@@ -51,6 +52,7 @@ const PEERS: &[Peer] = &[
     Peer { name: "conformance-server", needs: &[Npm, Pip], run: conformance::server::run },
     Peer { name: "sdk-clients", needs: &[Conda, Npm, Pip], run: sdk_clients::run },
     Peer { name: "valkey", needs: &[Conda], run: valkey::run },
+    Peer { name: "postgres", needs: &[Conda, Npm], run: postgres::run },
 ];
 
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {

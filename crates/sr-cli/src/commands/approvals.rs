@@ -24,9 +24,9 @@ enum Action {
     /// List the parked calls (the default)
     List,
     /// Let a parked call go through, once
-    Grant { id: String },
+    Grant(Answering),
     /// Refuse a parked call
-    Refuse { id: String },
+    Refuse(Answering),
     /// List the latest answers, with who gave them and when
     History {
         /// The most entries
@@ -35,12 +35,20 @@ enum Action {
     },
 }
 
+#[derive(Args)]
+struct Answering {
+    id: String,
+    /// Keep this text with the answer, and in the call's audit record
+    #[arg(long, value_name = "TEXT")]
+    comment: Option<String>,
+}
+
 impl Approvals {
     pub(crate) async fn run(&self, app: &App) -> Result<()> {
         let store = app.options.load_storage()?.records()?.approvals();
-        let (id, answer) = match &self.action {
-            Some(Action::Grant { id }) => (id, Answer::Granted),
-            Some(Action::Refuse { id }) => (id, Answer::Refused),
+        let (Answering { id, comment }, answer) = match &self.action {
+            Some(Action::Grant(call)) => (call, Answer::Granted),
+            Some(Action::Refuse(call)) => (call, Answer::Refused),
             Some(Action::History { limit }) => {
                 let records = store.history(*limit).await?;
                 app.console.result(&json!({"answers": records}), || history_text(&records));
@@ -52,7 +60,8 @@ impl Approvals {
                 return Ok(());
             }
         };
-        if !store.sign(id, SignedAnswer::new(answer, approver(app))).await? {
+        let signed = SignedAnswer::new(answer, approver(app));
+        if !store.sign(id, signed.with_comment(comment.as_deref().unwrap_or_default())).await? {
             let message = format!("no call waits as `{id}`: it is unknown, expired or answered");
             return Err(Error::new(ErrorCode::InvalidArguments, message));
         }
@@ -117,9 +126,10 @@ fn history_text(records: &[ApprovalRecord]) -> String {
             subject.clone().unwrap_or_default(),
             state(Some(signed.answer)).to_owned(),
             signed.answered_by.clone().unwrap_or_default(),
+            signed.comment.clone().unwrap_or_default(),
         ]
     });
-    console::table(["time", "id", "route", "for", "answer", "by"], rows)
+    console::table(["time", "id", "route", "for", "answer", "by", "comment"], rows)
 }
 
 fn state(answer: Option<Answer>) -> &'static str {

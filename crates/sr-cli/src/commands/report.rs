@@ -5,6 +5,7 @@ use std::{fs, path::PathBuf};
 use clap::Args;
 use schemarouter::Result;
 use serde_json::json;
+use sr_ports::stores::RecordQuery;
 
 use crate::{
     App,
@@ -26,10 +27,9 @@ impl Report {
         let config = app.options.load_config()?;
         let router = app.import(&config, Wanted::All).await?;
         let mut report = sr_report::Report::new(&router).principal(app.options.principal());
-        if config.store.is_some() {
-            let records = config.records()?;
-            for run in records.store().runs(self.runs).await? {
-                report = report.run(records.store().events(&run.id).await?);
+        if let Some(store) = config.records()?.record_store() {
+            for run in store.run_ids(&RecordQuery::latest(self.runs)).await?.items {
+                report = report.run(store.events(&run).await?);
             }
         }
         let path = self.output.display().to_string();

@@ -27,6 +27,39 @@ fn a_call_leaves_a_trace_an_audit_record_and_spans() {
 }
 
 #[test]
+fn trace_filters_and_exports_lines() {
+    let shop = sr_demo::shop().unwrap();
+    let sources = json!({"shop": {"url": shop.url("/openapi.json")}});
+    let project = Project::configured(&json!({"sources": sources, "store": {}}));
+    project.json("call shop.getOrder id=7 --principal analyst", 0);
+    project.json("call shop.deleteOrder id=7 --principal operator", 1);
+    let exported = |flags: &str, pointer: &str| -> Vec<String> {
+        let output = project.command(&format!("trace --jsonl {flags}")).output().unwrap();
+        assert!(output.status.success(), "{flags}");
+        let lines = str::from_utf8(&output.stdout).unwrap().lines();
+        let values = lines.map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+        values.map(|it| it.pointer(pointer).unwrap().as_str().unwrap().to_owned()).collect()
+    };
+    let both = ["shop.deleteOrder", "shop.getOrder"];
+    for (flags, routes) in [
+        ("--route shop.* --since 2h", &both[..]),
+        ("--since 2020-01-01 --until 2999-01-01T09:30+01:00", &both),
+        ("--limit 1", &both[..1]),
+        ("--verdict deny", &both[..1]),
+        ("--principal analyst", &both[1..]),
+        ("--principal analyst --route shop.deleteOrder", &[]),
+        ("--until 7d", &[]),
+    ] {
+        assert_eq!(exported(flags, "/events/1/route"), routes, "{flags}");
+        assert_eq!(exported(&format!("--audit {flags}"), "/route"), routes, "{flags}");
+    }
+    for flags in ["--since yesterday", "--route *.getOrder", "abc --route shop.*"] {
+        let output = project.command(&format!("trace {flags}")).output().unwrap();
+        assert_eq!(output.status.code(), Some(2), "{flags}");
+    }
+}
+
+#[test]
 fn a_command_that_makes_no_call_leaves_no_run() {
     let shop = sr_demo::shop().unwrap();
     let sources = json!({"shop": {"url": shop.url("/openapi.json")}});

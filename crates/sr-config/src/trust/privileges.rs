@@ -97,6 +97,12 @@ impl ConfigFile {
         }
         all.extend(self.secrets().map(|(name, origin)| format!("secret `{name}`: {origin}")));
         all.extend(self.root().get("local_files").map(|it| format!("local_files: {it}")));
+        let database = self.root().pointer("/store/url").and_then(Value::as_str);
+        all.extend(database.map(|url| {
+            // A database's password may hold a `/` or a `?`.
+            let place = url.rsplit('@').next().and_then(|rest| rest.split('?').next());
+            format!("records and logins go to the database {:?}", place.unwrap_or_default())
+        }));
         let rules = self.root().get("policy").and_then(Value::as_array).into_iter().flatten();
         let granting: Vec<_> = rules.filter(|rule| !is_set(rule, "/deny")).collect();
         let denies_reads = self.root().get("reads").is_some_and(|reads| reads == "deny");

@@ -147,3 +147,24 @@ fn only_a_variable_that_is_plainly_no_secret_is_saved() {
         assert!(!is_saved(secret), "{secret}");
     }
 }
+
+#[test]
+fn a_database_is_checked_and_reviewed_without_its_password() {
+    let url = "url: 'postgres://gateway:hunter2/?@localhost/records'";
+    let login = "sources: {a: {url: 'http://localhost/mcp', auth: {login: {}}}}";
+    for (text, cause) in [
+        (format!("store: {{{url}, path: a.db}}"), "choose one"),
+        (format!("store: {{{url}, token_key: hunter2}}"), "32 random characters"),
+        (format!("store: {{{url}}}\n{login}"), "needs `store.token_key`"),
+        ("store: {token_key: hunter2}".to_owned(), "need the `url`"),
+        ("store: {ulr: hunter2}".to_owned(), "did you mean `url`"),
+    ] {
+        let file = file("a.yaml", &text);
+        let shown = json!(file.resolve(|_| None).unwrap_err()).to_string();
+        assert!(shown.contains(cause) && shown.contains("invalid_config"), "{shown}");
+        assert!(!format!("{shown} {:?}", file.review()).contains("hunter2"), "{shown}");
+    }
+    let file = file("a.yaml", &format!("store: {{{url}}}"));
+    assert!(file.review().concat().contains("localhost/records"));
+    assert!(!format!("{:?}", file.resolve(|_| None).unwrap()).contains("hunter2"));
+}

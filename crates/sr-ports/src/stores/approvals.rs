@@ -35,6 +35,13 @@ pub trait ApprovalStore: Send + Sync {
         Box::pin(async { Ok(self.spend(digest).await?.map(SignedAnswer::from)) })
     }
 
+    /// How many of the [listed](Self::list) calls have no answer yet.
+    fn count_waiting(&self) -> BoxFuture<'_, Result<u64>> {
+        let waiting =
+            |calls: Vec<ParkedCall>| calls.iter().filter(|it| it.answer.is_none()).count();
+        Box::pin(async move { Ok(waiting(self.list().await?) as u64) })
+    }
+
     /// The latest answers, newest first, also to calls that are spent or have expired.
     fn history(&self, _limit: u32) -> BoxFuture<'_, Result<Vec<ApprovalRecord>>> {
         Box::pin(future::ok(Vec::new()))

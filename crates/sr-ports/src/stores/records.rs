@@ -32,6 +32,9 @@ pub trait RecordStore: AuditSink + EventSink + HealthCheck {
         pseudonyms: &'a [String],
     ) -> BoxFuture<'a, Result<BTreeMap<String, String>>>;
 
+    /// The pseudonym for which exactly this name was last remembered.
+    fn pseudonym_of<'a>(&'a self, name: &'a str) -> BoxFuture<'a, Result<Option<String>>>;
+
     /// Returns once every event so far is kept, or fails if any was lost since the last flush.
     fn flush(&self) -> BoxFuture<'_, Result<()>>;
 

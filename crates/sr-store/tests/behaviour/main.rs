@@ -1,13 +1,15 @@
 //! Keeping, reading and pruning records.
 #![expect(clippy::unwrap_used, reason = "helpers of tests")]
 
-use std::{fs, num::NonZeroU32, path::Path};
+mod suite;
+
+use std::{cell::Cell, fs, num::NonZeroU32, path::Path};
 
 use futures::executor::block_on;
-use sr_model::{ErrorCode, Outcome};
+use sr_model::ErrorCode;
 use sr_ports::{
     events::{Event, EventKind, EventSink},
-    stores::{Answer, ApprovalStore},
+    stores::{Answer, ApprovalStore, RecordQuery, RecordStore},
 };
 use sr_store::{Store, StoreSettings};
 
@@ -15,40 +17,30 @@ fn open(path: &Path) -> Store {
     Store::new(&StoreSettings::at(path)).unwrap()
 }
 
+fn sample(folder: &Path, dump: &str) -> Store {
+    let mut settings = StoreSettings::at(folder.join("sample.db"));
+    settings.retention_days = NonZeroU32::MAX;
+    rusqlite::Connection::open(&settings.path).unwrap().execute_batch(dump).unwrap();
+    Store::new(&settings).unwrap()
+}
+
 fn started(run: &str) -> Event {
     Event::new(run, 1, EventKind::RunStarted { principal: None })
 }
 
 #[test]
-fn runs_are_summarised_newest_first_and_found_by_prefix() {
-    let folder = tempfile::tempdir().unwrap();
-    let store = open(&folder.path().join("new/runs.db"));
-    let (code, outcome) = (ErrorCode::PolicyDenied, Outcome::NotSent);
-    let mut failed = Event::new("ab", 2, EventKind::Error { code, outcome, duration_ms: 0.5 });
-    failed.route = Some("shop.'; DROP TABLE events".to_owned());
-    let events = [started("ab"), failed, started("b")];
-    events.iter().for_each(|event| store.emit(event));
-
-    let runs = block_on(store.runs(5)).unwrap();
-    assert!(runs.iter().map(|run| &run.id).eq(["b", "ab"]));
-    assert_eq!((runs[1].routes.first(), &*runs[1].errors), (events[1].route.as_ref(), &[code][..]));
-    assert_eq!(block_on(store.events("a")).unwrap(), events[..2]);
-    assert_eq!(block_on(store.events("%")).unwrap(), []);
-}
-
-#[test]
-fn old_events_are_pruned() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("runs.db");
-    let mut old = started("old");
-    old.at_ms -= 31 * 86_400_000;
-    let earlier = open(&path);
-    earlier.emit(&old);
-    assert_eq!(block_on(earlier.runs(5)).unwrap().len(), 1);
-
-    let later = open(&path);
-    later.emit(&started("new"));
-    assert!(block_on(later.runs(5)).unwrap().iter().map(|run| &run.id).eq(["new"]));
+fn it_does_what_every_store_must() {
+    let (folder, files) = (tempfile::tempdir().unwrap(), Cell::new(0));
+    let fresh = || {
+        let path = folder.path().join(format!("new/{}.db", files.replace(files.get() + 1)));
+        Ok([open(&path), open(&path)])
+    };
+    let mut failures = Vec::new();
+    let report = |case: &str, result: anyhow::Result<()>| {
+        failures.extend(result.err().map(|error| format!("{case}: {error:#}")));
+    };
+    block_on(suite::run(fresh, report)).unwrap();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 #[test]
@@ -63,12 +55,7 @@ fn reading_creates_no_file() {
 #[test]
 fn the_version_1_sample_opens_whole() {
     let folder = tempfile::tempdir().unwrap();
-    let mut settings = StoreSettings::at(folder.path().join("v1.db"));
-    settings.retention_days = NonZeroU32::MAX;
-    let dump = include_str!("../../../../fixtures/store/v1.sql");
-    rusqlite::Connection::open(&settings.path).unwrap().execute_batch(dump).unwrap();
-
-    let store = Store::new(&settings).unwrap();
+    let store = sample(folder.path(), include_str!("../../../../fixtures/store/v1.sql"));
     assert_eq!(block_on(store.spend("d1")).unwrap(), Some(Answer::Granted));
     let kinds = block_on(store.events("")).unwrap().into_iter().map(|event| event.kind.name());
     assert!(kinds.eq(["run_started", "decision", "attempt", "result", "run_finished"]));
@@ -78,17 +65,23 @@ fn the_version_1_sample_opens_whole() {
 #[test]
 fn the_version_2_sample_opens_whole() {
     let folder = tempfile::tempdir().unwrap();
-    let mut settings = StoreSettings::at(folder.path().join("v2.db"));
-    settings.retention_days = NonZeroU32::MAX;
-    let dump = include_str!("../../../../fixtures/store/v2.sql");
-    rusqlite::Connection::open(&settings.path).unwrap().execute_batch(dump).unwrap();
-
-    let store = Store::new(&settings).unwrap();
+    let store = sample(folder.path(), include_str!("../../../../fixtures/store/v2.sql"));
     let listed = block_on(store.list()).unwrap();
     assert!(listed.iter().map(|call| &call.request.as_ref().unwrap().method).eq(["DELETE"]));
     let spent = block_on(store.spend_signed("d2")).unwrap().unwrap();
     assert_eq!(spent.answered_by.as_deref(), Some("boss"));
     assert_eq!(block_on(store.history(5)).unwrap()[0].signed, spent);
+}
+
+#[test]
+fn the_version_3_sample_opens_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = sample(folder.path(), include_str!("../../../../fixtures/store/v3.sql"));
+    let mut query = RecordQuery::latest(5);
+    query.principal = block_on(store.pseudonym_of("analyst")).unwrap();
+    let record = block_on(store.audit(&query)).unwrap().items.remove(0);
+    assert_eq!((record.principal, record.comment.as_deref()), (query.principal, Some("agreed")));
+    assert_eq!(block_on(store.spend_signed("d1")).unwrap().unwrap().comment, record.comment);
 }
 
 #[test]

@@ -12,13 +12,13 @@ use serde_json::{Value, json};
 use crate::interop::lab::origin;
 
 /// Answers `/openapi.json` with a document, and everything else with a list of numbers.
-pub(super) struct Api {
-    pub(super) document_url: String,
+pub(in crate::interop) struct Api {
+    pub(in crate::interop) document_url: String,
     calls: Receiver<()>,
 }
 
 impl Api {
-    pub(super) fn start(document: Value) -> Result<Self> {
+    pub(in crate::interop) fn start(document: Value) -> Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         let document_url = origin(listener.local_addr()?.port()) + "/openapi.json";
         let (called, calls) = mpsc::channel();
@@ -37,13 +37,13 @@ impl Api {
     }
 
     /// How many calls have arrived since this was last asked.
-    pub(super) fn new_calls(&self) -> usize {
+    pub(in crate::interop) fn new_calls(&self) -> usize {
         self.calls.try_iter().count()
     }
 }
 
 /// The structured content of a tool call to the gateway at `url`.
-pub(super) fn call(url: &str, tool: &str, input: &Value) -> Result<Value> {
+pub(in crate::interop) fn call(url: &str, tool: &str, input: &Value) -> Result<Value> {
     let address = url.trim_start_matches("http://").trim_end_matches("/mcp");
     let params = json!({"name": tool, "arguments": input});
     let body = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});

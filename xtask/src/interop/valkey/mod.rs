@@ -1,6 +1,6 @@
 //! Two replicas of the gateway that share one Valkey.
 
-mod http;
+pub(super) mod http;
 mod server;
 
 use std::thread;
