@@ -126,7 +126,8 @@ impl<C: Codec> HttpInvoker<C> {
         }
         let reply = self.cx.client().send(request.credentials(credentials)).await?;
         if !reply.status().is_success() {
-            return Err(explained(reply.error(), call.endpoint(), credentials));
+            let error = self.codec.explain_failure(reply.error(), &to_wire(&reply));
+            return Err(explained(error, call.endpoint(), credentials));
         }
         let mut output =
             self.codec.decode_with(call, selection, &wire, to_wire(&reply)).map_err(|error| {
