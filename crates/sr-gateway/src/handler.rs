@@ -17,7 +17,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use crate::http::Cancellable;
 use crate::link::{self, Link};
 use crate::message::Arguments;
-use crate::{Gateway, progress, prompt, reply, seconds};
+use crate::{Gateway, progress, prompt, reply, seconds, trace};
 
 const UNKNOWN_STATE: &str = "the `requestState` is used, has expired or belongs to another call; \
     nothing was sent, so make the call anew";
@@ -118,7 +118,8 @@ impl Handler {
             }
             let state = self.gateway.state();
             let mut request = Request::new(principal.clone(), &params.name, &arguments.json)
-                .consent(state.honoured(consent.clone()));
+                .consent(state.honoured(consent.clone()))
+                .trace_parent(trace::parent(Some(&context.meta), context.extensions.get()));
             if let Some(cancellable) = &cancellable {
                 request = request.cancelled_by(cancellable.token());
             }

@@ -41,6 +41,7 @@ mod reply;
 mod scripts;
 mod settings;
 mod stdio;
+mod trace;
 
 use std::num::NonZeroU32;
 use std::time::Duration;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use sr_model::{Error, Result, text};
-use sr_ports::{BoxFuture, ProgressSink};
+use sr_ports::{BoxFuture, ProgressSink, TraceParent};
 use sr_runtime::{Principal, Progress, View};
 use tokio_util::sync::CancellationToken;
 
@@ -22,6 +22,7 @@ pub struct Request<'a> {
     consent: Consent,
     cancelled: Option<CancellationToken>,
     progress: Option<Arc<ProgressSink>>,
+    trace_parent: Option<TraceParent>,
 }
 
 /// How far a [`Request`] got.
@@ -42,6 +43,7 @@ pub(crate) struct Context {
     pub(crate) consent: Consent,
     pub(crate) cancelled: Option<CancellationToken>,
     pub(crate) progress: Option<Arc<ProgressSink>>,
+    pub(crate) trace_parent: Option<TraceParent>,
     /// The memory of the parsed input.
     _input: Reservation,
 }
@@ -61,6 +63,7 @@ impl<'a> Request<'a> {
             consent: Consent::Unavailable,
             cancelled: None,
             progress: None,
+            trace_parent: None,
         }
     }
 
@@ -72,6 +75,11 @@ impl<'a> Request<'a> {
     /// Once `token` is cancelled the call is not sent. One that was sent is still answered.
     pub fn cancelled_by(self, token: CancellationToken) -> Self {
         Self { cancelled: Some(token), ..self }
+    }
+
+    /// Makes the call's runs a part of its caller's distributed trace.
+    pub fn trace_parent(self, parent: impl Into<Option<TraceParent>>) -> Self {
+        Self { trace_parent: parent.into(), ..self }
     }
 
     /// Is told how far the call has come, as when it fetches all pages. It must not block.
@@ -122,12 +130,19 @@ impl Toolbox {
     }
 
     async fn parse_and_run(&self, tool: Found, request: Request<'_>) -> Result<Step> {
-        let Request { principal, input, consent, cancelled, progress, .. } = request;
+        let Request { principal, input, consent, cancelled, progress, trace_parent, .. } = request;
         let size = parsed_size(input.as_bytes());
         let _input = self.0.trees.reserve(principal.as_ref(), size).await?;
         let input = Input::parse(input, size).await?;
-        let context =
-            Context { toolbox: self.clone(), principal, consent, cancelled, progress, _input };
+        let context = Context {
+            toolbox: self.clone(),
+            principal,
+            consent,
+            cancelled,
+            progress,
+            trace_parent,
+            _input,
+        };
         match tool {
             Found::Fixed(tool) => tool.run(context, input).await,
             Found::Direct(tool) => Box::pin(tool.run(context, input)).await,

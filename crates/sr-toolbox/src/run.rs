@@ -21,7 +21,8 @@ impl Context {
     pub(crate) fn run(&self) -> RunBuilder {
         let (toolbox, cancelled) = (self.toolbox.clone(), self.cancelled.clone());
         let run = self.toolbox.0.router.run().principal(self.principal.clone());
-        let run = run.admission(QueueAndLimits { toolbox, cancelled });
+        let run =
+            run.trace_parent(self.trace_parent).admission(QueueAndLimits { toolbox, cancelled });
         match self.progress.clone() {
             Some(sink) => run.on_progress(move |progress| sink(progress)),
             None => run,

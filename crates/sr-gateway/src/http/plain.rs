@@ -10,6 +10,7 @@ use rmcp::model::{ProtocolVersion, RequestId, RequestMetaObject};
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use serde_json::value::RawValue;
+use sr_ports::TraceParent;
 use sr_toolbox::{Consent, Request, Step};
 
 use super::{Response, json_response};
@@ -17,7 +18,7 @@ use crate::gateway::State;
 use crate::handler::{Admitted, Unfinished};
 use crate::link::Link;
 use crate::message::{CallParams, Message};
-use crate::{progress, prompt, reply};
+use crate::{progress, prompt, reply, trace};
 
 static VERSION: HeaderName = HeaderName::from_static("mcp-protocol-version");
 static METHOD: HeaderName = HeaderName::from_static("mcp-method");
@@ -29,6 +30,7 @@ pub(super) struct PlainCall<'a> {
     params: &'a CallParams<'a>,
     consent: Consent,
     is_stateless: bool,
+    parent: Option<TraceParent>,
 }
 
 impl<'a> PlainCall<'a> {
@@ -49,11 +51,12 @@ impl<'a> PlainCall<'a> {
         if meta.as_ref().and_then(|meta| progress::token(meta, params.arguments())).is_some() {
             return None;
         }
+        let parent = trace::parent(meta.as_ref(), Some(head));
         let consent = match is_stateless {
             true => stateless_consent(head, params, &meta?)?,
             false => earlier_consent(head, meta.as_ref(), session)?,
         };
-        Some(Self { id, params, consent, is_stateless })
+        Some(Self { id, params, consent, is_stateless, parent })
     }
 
     /// Gives the call back if it needs a prompt or a link, which are rmcp's to put.
@@ -62,10 +65,11 @@ impl<'a> PlainCall<'a> {
         state: &State,
         admitted: &Admitted,
     ) -> Result<Response, Unfinished> {
-        let Self { id, params, consent, is_stateless } = self;
+        let Self { id, params, consent, is_stateless, parent } = self;
         let mut request =
             Request::new(admitted.principal.clone(), &params.name, params.arguments())
-                .consent(state.honoured(consent));
+                .consent(state.honoured(consent))
+                .trace_parent(parent);
         if let Some(cancellable) = &admitted.cancellable {
             request = request.cancelled_by(cancellable.token());
         }

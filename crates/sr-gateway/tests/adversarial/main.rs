@@ -16,4 +16,5 @@ mod prompts;
 mod support;
 #[cfg(feature = "jwt")]
 mod tokens;
+mod traces;
 mod upstreams;
