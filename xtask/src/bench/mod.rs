@@ -37,6 +37,9 @@ pub(crate) struct Bench {
     /// OpenAPI documents in JSON, on each of which every contender is started.
     #[arg(long, num_args = 1.., value_name = "FILE", value_parser = file)]
     documents: Vec<PathBuf>,
+    /// Documents that no peer reads, such as a GraphQL schema. Ours alone is started on each.
+    #[arg(long, num_args = 1.., value_name = "FILE", value_parser = file)]
+    alone: Vec<PathBuf>,
     /// OpenAPI documents that are all put into one router.
     #[arg(long, num_args = 1.., value_name = "FILE", value_parser = file)]
     corpus: Vec<PathBuf>,
@@ -92,6 +95,9 @@ impl Bench {
                 Part::Starts => {
                     for document in &self.documents {
                         panels.push(compare_starts(&stage, &everyone, document)?);
+                    }
+                    for document in &self.alone {
+                        compare_starts(&stage, &[Schemarouter], document)?;
                     }
                     self.start_corpus(&stage)?;
                 }

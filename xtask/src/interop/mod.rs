@@ -18,6 +18,7 @@ mod prism;
 mod reference_servers;
 mod report;
 mod sdk_clients;
+mod strawberry;
 mod sweep;
 mod valkey;
 
@@ -45,6 +46,7 @@ const PEERS: &[Peer] = &[
     Peer { name: "filesystem", needs: &[Npm], run: reference_servers::filesystem },
     Peer { name: "fastmcp", needs: &[Pip], run: fastmcp::run },
     Peer { name: "json-rpc", needs: &[Pip], run: json_rpc::run },
+    Peer { name: "strawberry", needs: &[Pip], run: strawberry::run },
     Peer { name: "optimade", needs: &[Pip], run: optimade::run },
     Peer { name: "plugins", needs: &[], run: plugins::run },
     Peer { name: "report", needs: &[], run: report::run },

@@ -1,5 +1,6 @@
 //! The query for one call, written from the contract alone.
 
+mod choice;
 mod defaults;
 mod saved;
 mod selected;

@@ -1,11 +1,12 @@
 //! The query for a root field, made from the fields that the caller selected.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use serde_json::{Map, Value};
 use sr_model::{Definitions, Error, ErrorCode, Location, Result};
 use sr_schema::{Selection, ValidCall};
 
+use super::choice::{Chooser, Wants, step};
 use super::types::{self, Composite};
 use super::variables::Variables;
 use super::{BACKWARDS, Connection, FORWARDS, Item, Kind, Query, checked, defaults, is_mutation};
@@ -27,9 +28,8 @@ pub(super) fn query<'a>(
     let (endpoint, ids) = (selection.endpoint(), selection.ids());
     let mut writer = Writer {
         call,
-        selection,
+        chooser: Chooser::new(call, selection),
         definitions: endpoint.definitions(),
-        hidden: selection.hidden().declarations(endpoint),
         variables: Variables::default(),
         connections: Vec::new(),
         has_aliases: false,
@@ -63,24 +63,13 @@ pub(super) fn query<'a>(
     })
 }
 
-/// What is wanted of an object.
-struct Wants<'a> {
-    /// What is left of the selected ids here.
-    named: Vec<&'a str>,
-    /// If the default fields are wanted, the number of wrappers around it.
-    default: Option<usize>,
-    /// Whether it lies in a list.
-    is_listed: bool,
-}
-
 /// The keys of one selection set, fragments included. A scalar without arguments has its type.
 type Keys = HashMap<String, Option<String>>;
 
 struct Writer<'a> {
     call: &'a ValidCall,
-    selection: &'a Selection,
+    chooser: Chooser<'a>,
     definitions: &'a Definitions,
-    hidden: Vec<&'a Value>,
     variables: Variables,
     connections: Vec<Connection>,
     has_aliases: bool,
@@ -134,8 +123,8 @@ impl<'a> Writer<'a> {
     ) -> Result<Vec<Item<'a>>> {
         let (members, mut keys) = (ty.members(self.definitions), Keys::new());
         self.steps += (members.len() + 1) * (wants.named.len() + 1);
-        let mut own = self.wanted(ty, at, wants, defaults::most_scalars(1));
-        own.retain(|&(name, _)| self.is_the_same_in(&members, ty, name));
+        let mut own = self.chooser.wanted(ty, at, wants, self.room_for(defaults::most_scalars(1)));
+        own.retain(|&(name, _)| self.chooser.is_the_same_in(&members, ty, name));
         let mut items = Vec::from_iter(ty.has(TYPENAME).then(Item::typename));
         items.extend(self.fields(ty, &own, at, wants, &mut keys)?);
 
@@ -146,7 +135,7 @@ impl<'a> Writer<'a> {
             defaults::most_scalars(members.len())
         };
         for &member in &members {
-            let mut names = self.wanted(member, at, wants, most);
+            let mut names = self.chooser.wanted(member, at, wants, self.room_for(most));
             names.retain(|(name, _)| own.iter().all(|(asked, _)| asked != name));
             let inside = self.fields(member, &names, at, wants, &mut keys)?;
             if !inside.is_empty() {
@@ -155,60 +144,6 @@ impl<'a> Writer<'a> {
             }
         }
         Ok(items)
-    }
-
-    /// The fields of `ty` to ask for, each with whether it is among the default ones.
-    fn wanted(
-        &self,
-        ty: Composite<'a>,
-        at: &str,
-        wants: &Wants<'a>,
-        most: usize,
-    ) -> Vec<(&'a str, bool)> {
-        let is_usable = |name: &str, field: &Value| self.may_ask(&format!("{at}{name}"), field);
-        let level = wants.default.filter(|_| most > 0 && self.fields < MOST_DEFAULT_FIELDS);
-        let chosen =
-            level.map(|level| defaults::choose(ty, self.definitions, level, most, is_usable));
-        let named = wants.named.iter().filter_map(|id| ty.fields.get_key_value(step(id)?));
-        let named = named.filter(|(name, field)| *name != TYPENAME && is_usable(name, field));
-        let all = chosen.into_iter().flatten().map(|name| (name, true));
-        let mut seen = HashSet::new();
-        let all = all.chain(named.map(|(name, _)| (name.as_str(), false)));
-        all.filter(|(name, _)| seen.insert(*name)).collect()
-    }
-
-    /// Whether the field is not hidden, and has all the arguments that are required or pinned.
-    fn may_ask(&self, id: &str, field: &Value) -> bool {
-        let given = self.call.field_arguments().get(id);
-        let is_lacking = |(name, _, is_required): (&str, _, bool)| {
-            (is_required || self.call.pins_field_argument(name))
-                && !given.is_some_and(|all| all.contains_key(name))
-        };
-        !self.is_hidden(field)
-            && !self.selection.hidden().hides(id)
-            && !types::arguments(field).any(is_lacking)
-    }
-
-    fn is_hidden(&self, field: &Value) -> bool {
-        self.hidden.iter().any(|hidden| std::ptr::eq(*hidden, field))
-    }
-
-    /// Whether a field can be asked of an interface for all its types at once. One of them may
-    /// hide it, return a narrower type, or take a further argument that is pinned.
-    fn is_the_same_in(&self, members: &[Composite<'a>], ty: Composite<'a>, name: &str) -> bool {
-        let outline = |field: &'a Value| {
-            (
-                Composite::of(field, self.definitions).map(|it| it.name),
-                types::arguments(field).count(),
-            )
-        };
-        let own = ty.fields.get(name).map(outline);
-        members.iter().all(|member| {
-            member
-                .fields
-                .get(name)
-                .is_some_and(|it| !self.is_hidden(it) && Some(outline(it)) == own)
-        })
     }
 
     fn fields(
@@ -253,6 +188,10 @@ impl<'a> Writer<'a> {
         Ok(items)
     }
 
+    fn room_for(&self, default_scalars: usize) -> usize {
+        if self.fields < MOST_DEFAULT_FIELDS { default_scalars } else { 0 }
+    }
+
     fn count_field(&mut self) -> Result<()> {
         self.fields += 1;
         if self.fields <= MOST_FIELDS && self.steps <= MOST_STEPS {
@@ -273,11 +212,6 @@ fn take_key(keys: &mut Keys, name: &str, scalar: Option<String>) -> String {
     }
     keys.insert(key.clone(), scalar);
     key
-}
-
-/// The name that an id starts with.
-fn step(id: &str) -> Option<&str> {
-    id.split(['.', '[']).next()
 }
 
 fn is_below(id: &str, parent: &str) -> bool {
