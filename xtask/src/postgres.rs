@@ -15,15 +15,12 @@ use crate::process::{self, Process, free_port, unprivileged};
 
 pub(crate) const PASSWORD: &str = "a-password-for-the-database";
 
-/// What `initdb` and the server read, besides the libraries that they link.
-const PARTS: &str = "bin/initdb bin/postgres lib/plpgsql.so lib/dict_snowball.so \
-    share/*.sample share/*.sql share/*.txt share/postgres.bki \
-    share/extension share/timezonesets share/tsearch_data";
-
 pub(crate) struct PostgresServer {
     process: Option<Process>,
     home: TempDir,
-    psql: PathBuf,
+    bin: PathBuf,
+    /// Whether an unprivileged user can enter `bin`.
+    is_reachable: bool,
     port: u16,
     databases: Cell<u32>,
 }
@@ -32,7 +29,9 @@ impl PostgresServer {
     /// It offers TLS too, with a certificate for 127.0.0.1 that it signed itself.
     pub(crate) fn start(programs: &Programs) -> Result<Self> {
         let (home, bin) = (tempfile::tempdir()?, programs.bin(Manager::Conda));
-        copy_installation(&bin, home.path())?;
+        let is_reachable =
+            unprivileged("test").arg("-x").arg(bin.join("postgres")).status()?.success();
+        let give_away = |path: &Path| if is_reachable { process::give_away(path) } else { Ok(()) };
         let identity = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()])?;
         let (certificate, key) = (identity.cert.pem(), identity.signing_key.serialize_pem());
         for (name, text) in [("password", PASSWORD), ("cert.pem", &certificate), ("key.pem", &key)]
@@ -40,14 +39,14 @@ impl PostgresServer {
             let path = home.path().join(name);
             fs::write(&path, text)?;
             fs::set_permissions(&path, PermissionsExt::from_mode(0o600))?;
-            process::give_away(&path)?;
+            give_away(&path)?;
         }
-        process::give_away(home.path())?;
+        give_away(home.path())?;
 
-        let (psql, port) = (bin.join("psql"), free_port()?);
-        let mut server = Self { process: None, home, psql, port, databases: Cell::new(0) };
+        let (port, databases) = (free_port()?, Cell::new(0));
+        let mut server = Self { process: None, home, bin, is_reachable, port, databases };
         let options = "--username=gateway --pwfile=password --auth=scram-sha-256 \
-            --encoding=UTF8 --no-locale --no-sync";
+            --encoding=UTF8 --no-locale --no-sync --set=scram_iterations=64";
         process::output(server.command("initdb").args(options.split(' ')))?;
         server.resume()?;
         Ok(server)
@@ -93,7 +92,7 @@ impl PostgresServer {
 
     /// Runs statements in one transaction, and returns their rows a line each.
     pub(crate) fn sql(&self, url: &str, statements: &str) -> Result<String> {
-        let mut psql = Command::new(&self.psql);
+        let mut psql = Command::new(self.bin.join("psql"));
         process::output(psql.args(["--no-psqlrc", "-qAt", "--command", statements, url]))
     }
 
@@ -105,9 +104,15 @@ impl PostgresServer {
         format!("postgres://gateway:{PASSWORD}@127.0.0.1:{}/{database}", self.port)
     }
 
+    /// It refuses to run as root, and does not run from a copy. So where only root can reach it,
+    /// root runs it under another id in a user namespace.
     fn command(&self, program: &str) -> Command {
-        let mut command = unprivileged(self.home.path().join("bin").join(program));
-        command.current_dir(&self.home).env("PGDATA", "data").env("TZ", "GMT");
+        let mut command = unprivileged(self.bin.join(program));
+        if !self.is_reachable {
+            command = Command::new("unshare");
+            command.args(["--map-user=65534", "--map-group=65534"]).arg(self.bin.join(program));
+        }
+        command.current_dir(&self.home).env("PGDATA", "data");
         command
     }
 }
@@ -116,14 +121,6 @@ impl Drop for PostgresServer {
     fn drop(&mut self) {
         let _ = self.stop();
     }
-}
-
-/// The user that it runs as may be unable to enter the folder of installed peers.
-fn copy_installation(bin: &Path, home: &Path) -> Result<()> {
-    let linked = r"$(ldd bin/initdb bin/postgres | sed -n 's|.*/\.\./lib/[./]*\([^ ]*\) .*|lib/\1|p' | sort -u)";
-    let mut shell = Command::new("sh");
-    shell.arg("-c").arg(format!(r#"cp -RL --parents {PARTS} {linked} "$0""#)).arg(home);
-    process::output(shell.current_dir(bin.join(".."))).map(drop)
 }
 
 fn signal(id: u32, signal: Signal) -> Result<()> {
