@@ -13,9 +13,9 @@ use crate::pool::Pool;
 
 const LOCK_POLL: Duration = Duration::from_millis(50);
 /// Longer than the requests of a refresh may take.
-const LOCK_PATIENCE: Duration = Duration::from_secs(90);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(90);
 /// A rotated refresh token that is not saved costs the login, so saving outlasts a short outage.
-const SAVE_PATIENCE: Duration = Duration::from_secs(20);
+const SAVE_TIMEOUT: Duration = Duration::from_secs(20);
 const SAVE_PAUSE: Duration = Duration::from_millis(250);
 
 pub(crate) struct Logins {
@@ -42,7 +42,7 @@ impl TokenStore for Logins {
             let (id, sealed) = (key.id().to_string(), self.key.seal(key, &login)?);
             let started = Instant::now();
             while let Err(error) = self.pool.query(SQL, &[&id, &sealed]).await {
-                if started.elapsed() > SAVE_PATIENCE {
+                if started.elapsed() > SAVE_TIMEOUT {
                     return Err(error);
                 }
                 sleep(SAVE_PAUSE).await;
@@ -58,7 +58,7 @@ impl TokenStore for Logins {
 
     fn lock<'a>(&'a self, key: &'a Key) -> Storing<'a, Turn> {
         Box::pin(async {
-            let turn = timeout(LOCK_PATIENCE, self.turn(key.id().to_string())).await;
+            let turn = timeout(LOCK_TIMEOUT, self.turn(key.id().to_string())).await;
             turn.map_err(|_| failure(format!("the login to `{}` stays locked", key.source())))?
         })
     }
