@@ -43,7 +43,7 @@ pub use sr_ports::options::{Declared as DeclaredPaging, PagingOptions};
 pub use sr_runtime::{
     AutoApply, BoxFuture, Browse, Describe, Description, DryRun, Failure, Functions, Group, Hit,
     Hits, ListedRoute, Listing, Output, Principal, ResponseMode, Retry, Route, Router,
-    RouterBuilder, Run, RunBuilder, Search, ToolOptions, View, WatchOptions,
+    RouterBuilder, Run, RunBuilder, Search, ToolOptions, TraceParent, View, WatchOptions,
 };
 pub use sr_schema::{File, Paging};
 #[cfg(feature = "toolbox")]

@@ -27,19 +27,14 @@ impl Records {
     pub(crate) fn start(config: &Config) -> Result<Self> {
         let mut store = config.store.clone().unwrap_or_default();
         store.path = config.folder().join(store.path);
-        let exporter = config.otel.clone().map(|mut otel| {
+        let otel = config.otel.clone().map(|mut otel| {
             otel.tls = otel.tls.relative_to(config.folder());
-            Exporter::start(&otel)
+            otel
         });
+        let exporter = Exporter::with_variables(otel.as_ref(), |name| std::env::var(name).ok())?;
         let redis = config.redis.as_ref().map(Redis::new).transpose()?;
         let (database, is_recording) = (config.database.clone(), config.store.is_some());
-        Ok(Self {
-            store: Store::new(&store)?,
-            database,
-            is_recording,
-            redis,
-            exporter: exporter.transpose()?,
-        })
+        Ok(Self { store: Store::new(&store)?, database, is_recording, redis, exporter })
     }
 
     /// Makes a router record its runs. Without a `store` section only parked calls are stored.

@@ -33,7 +33,7 @@ pub(crate) struct Collector {
     /// No request starts before this. It outlasts a batch, since a throttle is meant for all.
     not_before: Instant,
     /// While somebody waits for a flush, the latest time to which a request may be put off.
-    patience: watch::Receiver<Option<Instant>>,
+    flush_deadline: watch::Receiver<Option<Instant>>,
 }
 
 /// Spans that the collector does not have.
@@ -45,7 +45,7 @@ pub(crate) struct Loss {
 impl Collector {
     pub(crate) fn new(
         mut options: Options,
-        patience: watch::Receiver<Option<Instant>>,
+        flush_deadline: watch::Receiver<Option<Instant>>,
     ) -> Result<Self> {
         options.resource.entry(SERVICE_NAME.into()).or_insert_with(|| "schemarouter".into());
         let attributes = options.resource.iter().map(|(key, value)| span::text(key, value));
@@ -54,7 +54,7 @@ impl Collector {
             credentials: Credentials::new(&options.headers, &Auth::default())?,
             resource: Resource { attributes: attributes.collect(), ..Resource::default() },
             not_before: Instant::now(),
-            patience,
+            flush_deadline,
             options,
         })
     }
@@ -93,8 +93,8 @@ impl Collector {
     /// Waits until the next request may start, unless a flush cannot wait that long.
     async fn pause(&mut self) -> bool {
         let until = self.not_before;
-        let too_long = self.patience.wait_for(|latest| latest.is_some_and(|latest| latest < until));
-        // An error is the timeout. `Ok(Err(_))` cannot be, since the exporter's task keeps the sender.
+        let too_long =
+            self.flush_deadline.wait_for(|latest| latest.is_some_and(|latest| latest < until));
         until <= Instant::now() || timeout_at(until, too_long).await.is_err()
     }
 

@@ -21,7 +21,7 @@ use crate::sampler::Sampler;
 use crate::{OtelSettings, span};
 
 /// How long a flush lets retries go on. A command should not hang because its collector is down.
-const FLUSH_PATIENCE: Duration = Duration::from_millis(1500);
+const FLUSH_GRACE: Duration = Duration::from_millis(1500);
 /// While the queue stays full, the count of dropped spans is logged this often.
 const OVERFLOW_INTERVAL: Duration = Duration::from_secs(10);
 
@@ -36,7 +36,7 @@ pub struct Exporter {
 struct Shared {
     sampler: Sampler,
     flush_timeout: Duration,
-    patience: watch::Sender<Option<Instant>>,
+    flush_deadline: watch::Sender<Option<Instant>>,
     lost: AtomicU64,
     /// The spans that found the queue full, and whose count is not logged yet.
     overflow: AtomicU64,
@@ -76,21 +76,21 @@ impl Exporter {
         let runtime = Handle::try_current().map_err(|_| stopped())?;
         let shared = Arc::new(Shared {
             sampler: options.sampler,
-            flush_timeout: options.export_timeout + FLUSH_PATIENCE,
-            patience: watch::Sender::new(None),
+            flush_timeout: options.export_timeout + FLUSH_GRACE,
+            flush_deadline: watch::Sender::new(None),
             lost: AtomicU64::new(0),
             overflow: AtomicU64::new(0),
         });
         let (jobs, queue) = mpsc::channel(options.queue_size);
         let batches = Batches { queue, size: options.batch_size, delay: options.delay };
-        let collector = Collector::new(options, shared.patience.subscribe())?;
+        let collector = Collector::new(options, shared.flush_deadline.subscribe())?;
         runtime.spawn(serve(batches, collector, Arc::clone(&shared)));
         Ok(Self { jobs, shared })
     }
 
     /// Exports what is waiting, with few retries. It fails if any span was lost since the last flush.
     pub async fn flush(&self) -> Result<()> {
-        let _hurry = Hurry::start(&self.shared.patience);
+        let _flushing = Flushing::start(&self.shared.flush_deadline);
         let flushed = async {
             let (reply, answer) = oneshot::channel();
             self.jobs.send(Job::Flush(reply)).await.map_err(|_| stopped())?;
@@ -129,16 +129,16 @@ impl EventSink for Exporter {
 }
 
 /// Cuts retries short for as long as it lives.
-struct Hurry<'a>(&'a watch::Sender<Option<Instant>>);
+struct Flushing<'a>(&'a watch::Sender<Option<Instant>>);
 
-impl<'a> Hurry<'a> {
-    fn start(patience: &'a watch::Sender<Option<Instant>>) -> Self {
-        patience.send_replace(Some(Instant::now() + FLUSH_PATIENCE));
-        Self(patience)
+impl<'a> Flushing<'a> {
+    fn start(flush_deadline: &'a watch::Sender<Option<Instant>>) -> Self {
+        flush_deadline.send_replace(Some(Instant::now() + FLUSH_GRACE));
+        Self(flush_deadline)
     }
 }
 
-impl Drop for Hurry<'_> {
+impl Drop for Flushing<'_> {
     fn drop(&mut self) {
         self.0.send_replace(None);
     }

@@ -60,6 +60,25 @@ fn trace_filters_and_exports_lines() {
 }
 
 #[test]
+fn variables_alone_export_spans_and_a_source_is_told_its_attempt() {
+    let shop = sr_demo::shop().unwrap();
+    let collector = Mock::serving(|_| Reply::status(200)).unwrap();
+    let source = json!({"url": shop.url("/openapi.json"), "forward_traceparent": true});
+    let mut project = Project::configured(&json!({"sources": {"shop": source}}));
+    project.variables.push(("OTEL_EXPORTER_OTLP_ENDPOINT", collector.url("").leak()));
+    project.json("call shop.getOrder id=7", 0);
+
+    assert_eq!(shop.requests_to("/openapi.json")[0].header("traceparent"), None);
+    let request = shop.requests_to("/v1/*").remove(0);
+    let parent: Vec<_> = request.header("traceparent").unwrap().split('-').collect();
+    let spans = collector.requests_to("POST /v1/traces").remove(0).body;
+    let spans: String = spans.iter().map(|byte| format!("{byte:02x}")).collect();
+    // In protobuf, a span's id follows its trace's as field 2 of 8 bytes.
+    assert!(spans.contains(&format!("{}1208{}", parent[1], parent[2])));
+    assert_eq!(parent[3], "01");
+}
+
+#[test]
 fn a_command_that_makes_no_call_leaves_no_run() {
     let shop = sr_demo::shop().unwrap();
     let sources = json!({"shop": {"url": shop.url("/openapi.json")}});
