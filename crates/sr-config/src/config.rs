@@ -6,11 +6,12 @@ use std::sync::{Arc, OnceLock};
 use indexmap::IndexMap;
 use schemarouter::protocol::Protocols;
 use schemarouter::{
-    Router, RouterBuilder, SourceSettings,
+    Principal, Router, RouterBuilder, SourceSettings,
     policy::{AccessRule, ApprovalMode, AuditMode, Budget, Policy, Reads, Rule},
 };
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use sr_console::{ConsoleSettings, WebhookSettings};
 use sr_gateway::{Gateway, GatewaySettings, LocalFiles};
 use sr_llm::ModelSettings;
 use sr_model::{Fingerprint, Result};
@@ -82,6 +83,10 @@ pub struct Config {
     pub redis: Option<RedisSettings>,
     /// How `serve` offers the sources to MCP hosts.
     pub gateway: GatewaySettings,
+    /// The web console of `serve --http`.
+    pub console: Option<ConsoleSettings>,
+    /// Where parked calls are announced.
+    pub webhook: Option<WebhookSettings>,
     /// The lock beside the file, unless the configuration has no file.
     #[serde(skip)]
     pub lock: Option<Lock>,
@@ -129,6 +134,7 @@ impl Config {
         // A section whose entries are all commented out is null.
         sections.retain(|_, section| !section.is_null());
         let database = Database::take(decoder, &mut sections, storage::folder_of(path))?;
+        let sets_elicitation = crate::console::sets_elicitation(&sections);
         let mut config: Self = decoder.decode("", sections.into())?;
         config.database = database;
         config.protocols = Some(file.protocols.clone());
@@ -138,6 +144,8 @@ impl Config {
         config.gateway = config.gateway.relative_to(storage::folder_of(path));
         config.plugins.start_from(storage::folder_of(path));
         config.settle_local_files(file, named_files);
+        config.settle_console(storage::folder_of(path), sets_elicitation);
+        let links = config.connect_links().map_err(|error| decoder.error_at("/console", error))?;
         for (name, entry) in std::mem::take(&mut config.entries) {
             config
                 .written
@@ -149,8 +157,22 @@ impl Config {
                 settings
             } else {
                 let tokens = || config.token_store();
-                let (settings, login) =
-                    logins::decode_source(decoder, &name, entry, &own_keys, tokens)?;
+                let (settings, login) = logins::decode_source(
+                    decoder,
+                    &name,
+                    entry,
+                    &own_keys,
+                    tokens,
+                    links.as_ref(),
+                )?;
+                if let Some((links, written)) =
+                    links.as_ref().filter(|_| login.is_some()).zip(config.written.get_mut(&name))
+                {
+                    // A reload that adds the console, or changes its links, changes whose login calls use.
+                    let link = links.url(&name, &Principal::new(""));
+                    written.digest =
+                        Fingerprint::of("source entry", &serde_json::json!([written.digest, link]));
+                }
                 config.logins.extend(login.map(|login| (name, login)));
                 settings
             };
@@ -207,7 +229,7 @@ impl Config {
     /// A gateway to `router`, with this configuration's settings and stores.
     pub fn gateway(&self, router: Router) -> Result<Gateway> {
         let records = self.records()?;
-        let gateway = Gateway::builder(router).settings(self.gateway.clone());
+        let gateway = Gateway::builder(router).settings(self.gateway_settings()?);
         let gateway = gateway.approvals(records.approvals());
         match records.counters().zip(records.results()) {
             Some((counters, results)) => gateway.counters(counters).results(results).build(),

@@ -16,6 +16,7 @@
 //! ```
 
 mod config;
+mod console;
 mod database;
 mod decode;
 mod drift;

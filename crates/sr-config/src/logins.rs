@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use schemarouter::{Auth, SourceSettings};
 use serde_json::{Map, Value};
+use sr_console::ConnectLinks;
 use sr_login::{ExchangeSettings, Login};
 use sr_model::{Result, text::pointer_token};
 use sr_tokens::TokenStore;
@@ -22,13 +23,15 @@ impl Config {
     }
 }
 
-/// Decodes a source's entry, and makes its calls use its login or exchange.
+/// Decodes a source's entry, and makes its calls use its login or exchange. With the `links` of a
+/// console, each caller has a login of their own.
 pub(crate) fn decode_source(
     decoder: &Decoder,
     name: &str,
     mut entry: Map<String, Value>,
     own_keys: &[&str],
     tokens: impl FnOnce() -> Result<Arc<dyn TokenStore>>,
+    links: Option<&ConnectLinks>,
 ) -> Result<(SourceSettings, Option<Login>)> {
     let pointer = format!("/sources/{}/auth", pointer_token(name));
     let (mut login, mut exchange) = (None, None);
@@ -60,7 +63,13 @@ pub(crate) fn decode_source(
     }
     let store = tokens().map_err(located)?;
     let login = Login::new(decoder.decode(&pointer, value)?, &settings, store).map_err(located)?;
-    login.attach(&mut settings);
+    match links.filter(|_| !login.is_shared()).cloned() {
+        Some(links) => {
+            let name = name.to_owned();
+            login.attach_personal(&mut settings, move |caller| links.url(&name, caller));
+        }
+        None => login.attach(&mut settings),
+    }
     Ok((settings, Some(login)))
 }
 

@@ -16,7 +16,7 @@ use crate::{GatewaySettings, Mount, Pages};
 /// The name of the request in a round trip.
 const CONNECT: &str = "connect";
 /// Hosts commonly give up on a call after a minute.
-const PATIENCE: Duration = Duration::from_secs(45);
+const TIMEOUT: Duration = Duration::from_secs(45);
 const PAUSE: Duration = Duration::from_secs(1);
 
 /// A page of this gateway that a call's person must visit first.
@@ -61,7 +61,7 @@ impl<'a> Link<'a> {
                 tokio::time::sleep(PAUSE).await;
             }
         };
-        tokio::time::timeout(PATIENCE, done).await.is_ok()
+        tokio::time::timeout(TIMEOUT, done).await.is_ok()
     }
 }
 

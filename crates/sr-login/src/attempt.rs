@@ -7,9 +7,9 @@ use sr_transport::Client;
 use crate::challenge::distinct_scopes;
 use crate::endpoint::{Grant, TokenEndpoint};
 use crate::metadata::{Metadata, follow, lists, same_issuer};
-use crate::record::{OAuthClient, PinnedServer, Record, VERSION};
+use crate::record::{OAuthClient, PinnedServer, Record};
 use crate::resource::{self, Resource};
-use crate::{Login, Status, invalid_config, invalid_response, login_required};
+use crate::{Login, Status, invalid_config, invalid_response};
 
 pub(crate) const OFFLINE: &str = "offline_access";
 
@@ -115,17 +115,7 @@ impl Attempt {
     }
 
     pub(crate) async fn save(&self, client: &OAuthClient, grant: Grant) -> Result<LoggedIn> {
-        let record = Record {
-            version: VERSION,
-            server: self.server.clone(),
-            client: client.clone(),
-            scopes: self.scopes.clone(),
-            demanded_scopes: Vec::new(),
-            account: grant.account,
-            tokens: Some(grant.tokens),
-        };
-        let status = record.status().ok_or_else(|| invalid_response("the token has expired"))?;
-        Ok(LoggedIn { status, saved: self.login.replace(&record).await? })
+        self.login.keep(self.server.clone(), client.clone(), self.scopes.clone(), grant).await
     }
 
     fn pin_endpoints(&mut self) -> Result<()> {
@@ -161,7 +151,7 @@ impl Attempt {
             Some(earlier) if self.login.settings().client_id.is_some() => {
                 let now = self.issuer();
                 let why = format!("the configured client belongs to {earlier}, not to {now}");
-                Err(login_required(self.login.source(), why).with_help(
+                Err(self.login.required(why).with_help(
                     "if you trust the new server, set it as `issuer`, with its own `client_id`",
                 ))
             }

@@ -1,23 +1,20 @@
-//! The authorization code flow, with PKCE (RFC 7636) and the `iss` check (RFC 9207).
+//! The authorization code flow of a source's login.
 
-use oauth2::{AuthUrl, AuthorizationCode, CsrfToken, PkceCodeChallenge, PkceCodeVerifier};
-use oauth2::{RedirectUrl, Scope};
+use serde_json::json;
 use sr_model::{Fingerprint, Result};
+use sr_transport::{Client, Secret};
 
 use crate::attempt::OFFLINE;
-use crate::endpoint::{TokenEndpoint, malformed, refusal};
 use crate::metadata::{SET_URLS, lists};
-use crate::record::OAuthClient;
-use crate::{Attempt, LoggedIn, invalid_config, invalid_response, quoted};
+use crate::pending::Pending;
+use crate::{Attempt, LoggedIn, Login, invalid_config, invalid_response};
 
 /// A login that waits for a browser to come back to its redirect.
 pub struct CodeFlow {
-    attempt: Attempt,
-    client: OAuthClient,
-    endpoint: TokenEndpoint,
+    login: Login,
+    http: Client,
+    pending: Pending,
     url: String,
-    state: CsrfToken,
-    verifier: PkceCodeVerifier,
 }
 
 impl Attempt {
@@ -38,18 +35,10 @@ impl Attempt {
             return Err(invalid_response(message).with_help(format!("if it does, {SET_URLS}")));
         }
         let client = self.client_for(Some(redirect)).await?;
-        let mut endpoint = self.token_endpoint(&client)?;
-        let redirect = RedirectUrl::new(redirect.to_owned()).map_err(malformed)?;
-        endpoint.oauth = endpoint.oauth.set_redirect_uri(redirect);
-
-        let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
-        let start = AuthUrl::new(start.as_str().to_owned()).map_err(malformed)?;
-        let oauth = endpoint.oauth.clone().set_auth_uri(start);
-        let request = oauth.authorize_url(CsrfToken::new_random).set_pkce_challenge(challenge);
-        let request = request.add_scopes(self.scopes().iter().cloned().map(Scope::new));
-        let params = self.params(true).into_iter();
-        let (url, state) = params.fold(request, |it, (k, v)| it.add_extra_param(k, v)).url();
-        Ok(CodeFlow { attempt: self, client, endpoint, url: url.into(), state, verifier })
+        let (server, scopes) = (self.server.clone(), self.scopes().to_vec());
+        let pending = Pending::new(&self.metadata, server, client, scopes, redirect);
+        let url = pending.url(&start, self.params(true))?;
+        Ok(CodeFlow { login: self.login, http: self.client, pending, url })
     }
 
     /// What an authorization request carries beside the parameters of its flow.
@@ -72,9 +61,7 @@ impl CodeFlow {
 
     /// Whether a request to the redirect, with this query, answers this very login.
     pub fn is_answered_by(&self, query: &str) -> bool {
-        // Digests are compared, so that the time taken says nothing about the state.
-        let digest = |state: &str| Fingerprint::of("state", &state.into());
-        only(query, "state").is_some_and(|state| digest(&state) == digest(self.state.secret()))
+        self.pending.is_answered_by(query)
     }
 
     /// Exchanges the code in `query` for tokens, and saves them.
@@ -83,50 +70,30 @@ impl CodeFlow {
     /// `login_required` if consent was denied, and `invalid_response` if the answer is another
     /// login's or another server's. An earlier login then stays as it is.
     pub async fn finish(self, query: &str) -> Result<LoggedIn> {
-        if !self.is_answered_by(query) {
-            return Err(invalid_response("the answer has another login's `state`"));
-        }
-        self.check_issuer(query)?;
-        if let Some(code) = only(query, "error") {
-            return Err(refusal(&code, only(query, "error_description").as_deref()));
-        }
-        let code = only(query, "code").ok_or_else(|| invalid_response("the answer has no code"))?;
-        let Self { attempt, client, endpoint, verifier, .. } = self;
-        let request = endpoint.oauth.exchange_code(AuthorizationCode::new(code.clone()));
-        let mut request = request.set_pkce_verifier(verifier);
-        if let Some(resource) = &endpoint.resource {
-            request = request.add_extra_param("resource", resource);
-        }
-        let grant = endpoint.granted(request.request_async(&endpoint.http).await, &code)?;
-        attempt.save(&client, grant).await
+        self.login.redeem(&self.http, self.pending, query).await
     }
 
-    /// One server's code must never reach another's token endpoint. The comparison is exact.
-    fn check_issuer(&self, query: &str) -> Result<()> {
-        let Some(issuer) = &self.attempt.server.issuer else { return Ok(()) };
-        let is_promised = self.attempt.metadata.authorization_response_iss_parameter_supported;
-        let named: Vec<_> = values(query, "iss").collect();
-        match named.iter().find(|named| *named != issuer) {
-            Some(other) => Err(invalid_response(format!(
-                "the answer comes from {}, not from {}",
-                quoted(other),
-                quoted(issuer)
-            ))),
-            None if named.is_empty() && is_promised == Some(true) => Err(invalid_response(
-                format!("the answer lacks the `iss` that {} promises", quoted(issuer)),
-            )),
-            None => Ok(()),
-        }
+    /// What [`Login::resume`] needs, for a server whose next request may go to another process.
+    /// Keep it where nobody can read or change it.
+    pub fn suspend(self) -> Secret {
+        json!([self.login.id(), self.pending]).to_string().into()
     }
 }
 
-fn values<'a>(query: &'a str, name: &'a str) -> impl Iterator<Item = String> + 'a {
-    let pairs = form_urlencoded::parse(query.as_bytes());
-    pairs.filter(move |(key, _)| key == name).map(|(_, value)| value.into_owned())
-}
+impl Login {
+    /// [Finishes](CodeFlow::finish) a flow that was [suspended](CodeFlow::suspend).
+    ///
+    /// # Errors
+    /// `invalid_response` too if the flow was another source's or another principal's.
+    pub async fn resume(&self, client: &Client, flow: &Secret, query: &str) -> Result<LoggedIn> {
+        match serde_json::from_str::<(Fingerprint, Pending)>(flow.expose()) {
+            Ok((id, pending)) if id == self.id() => self.redeem(client, pending, query).await,
+            _ => Err(invalid_response("the login was started for somebody or something else")),
+        }
+    }
 
-/// RFC 6749, 3.1: a parameter occurs once.
-fn only(query: &str, name: &str) -> Option<String> {
-    let mut all = values(query, name);
-    all.next().filter(|_| all.next().is_none())
+    async fn redeem(&self, http: &Client, pending: Pending, query: &str) -> Result<LoggedIn> {
+        let grant = pending.redeem(http, self.settings(), query).await?;
+        self.keep(pending.server, pending.client, pending.scopes, grant).await
+    }
 }

@@ -62,6 +62,7 @@ pub(crate) struct TokenEndpoint {
 pub(crate) struct Grant {
     pub(crate) tokens: Tokens,
     pub(crate) account: Option<String>,
+    pub(crate) id_token: Option<String>,
 }
 
 impl TokenEndpoint {
@@ -116,8 +117,9 @@ impl TokenEndpoint {
             obtained_at: now(),
             expires_at: lifetime.map(|seconds| now().saturating_add(seconds)),
         };
-        let account = reply.extra_fields().id_token.iter().chain([access]).find_map(|it| name(it));
-        Ok(Grant { tokens, account })
+        let id_token = reply.extra_fields().id_token.clone();
+        let account = id_token.iter().chain([access]).find_map(|it| name(it));
+        Ok(Grant { tokens, account, id_token })
     }
 
     /// A reply that cannot be read may hold a token, so it is not quoted.

@@ -1,12 +1,11 @@
 //! Token exchange (RFC 8693): a caller's token buys one that is meant for the source.
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::json;
-use sr_model::{Error, ErrorCode, Fingerprint, Result, Url};
+use sr_model::{Error, ErrorCode, Result, Url};
 use sr_policy::Principal;
 use sr_source::{PrincipalCredentials, SourceSettings};
 use sr_transport::{
@@ -15,11 +14,10 @@ use sr_transport::{
 };
 
 use crate::invalid_config;
+use crate::recent::RecentCallers;
 
 const GRANT: &str = "urn:ietf:params:oauth:grant-type:token-exchange";
 const ACCESS_TOKEN: &str = "urn:ietf:params:oauth:token-type:access_token";
-/// Beyond this, the token of the principal who called longest ago is forgotten.
-const MAX_PRINCIPALS: usize = 10_000;
 
 /// The `auth.exchange` settings of a source.
 #[derive(Clone, Deserialize)]
@@ -59,7 +57,7 @@ impl ExchangeSettings {
         let client =
             params.chain(self.params).fold(client, |it, (name, value)| it.param(name, value));
         let client = scopes.into_iter().fold(client, OAuth::scope);
-        let exchange = Exchange { client, by_principal: Mutex::default() };
+        let exchange = Exchange { client, by_principal: RecentCallers::new() };
         let personal = PrincipalCredentials::personal(move |caller| exchange.tokens_of(caller));
         source.credentials_by_principal.push(personal);
         Ok(())
@@ -75,8 +73,8 @@ impl std::fmt::Debug for ExchangeSettings {
 
 struct Exchange {
     client: OAuth,
-    /// By subject, roles and attributes together, with the time of the last call.
-    by_principal: Mutex<HashMap<Fingerprint, (Arc<Exchanged>, Instant)>>,
+    /// By subject, roles and attributes together.
+    by_principal: RecentCallers<Exchanged>,
 }
 
 impl Exchange {
@@ -85,17 +83,10 @@ impl Exchange {
             Error::new(ErrorCode::LoginRequired, "the caller has no token to exchange")
                 .with_help("call through the gateway over HTTP, with a token that `jwt` accepts")
         })?;
-        let key = Fingerprint::of("principal", &json!(principal));
-        let mut all = self.by_principal.lock().unwrap_or_else(PoisonError::into_inner);
-        if all.len() >= MAX_PRINCIPALS && !all.contains_key(&key) {
-            let oldest = all.iter().min_by_key(|(_, (_, used))| *used).map(|(key, _)| *key);
-            oldest.and_then(|oldest| all.remove(&oldest));
-        }
-        let new = || (Arc::new(Exchanged(ClientTokens::new(self.client.clone()))), Instant::now());
-        let (tokens, used) = all.entry(key).or_insert_with(new);
-        *used = Instant::now();
+        let new = || Exchanged(ClientTokens::new(self.client.clone()));
+        let tokens = self.by_principal.get(&json!(principal), new);
         tokens.0.set_subject_token(token.into());
-        Ok(tokens.clone())
+        Ok(tokens)
     }
 }
 

@@ -35,6 +35,9 @@ mod exchange;
 mod login;
 mod loopback;
 mod metadata;
+mod openid;
+mod pending;
+mod recent;
 mod record;
 mod refresh;
 mod registration;
@@ -49,6 +52,7 @@ pub use device::DeviceFlow;
 pub use exchange::ExchangeSettings;
 pub use login::{LoggedOut, Login};
 pub use loopback::Loopback;
+pub use openid::OpenIdProvider;
 pub use record::Status;
 pub use refresh::finish_refreshes;
 pub use settings::LoginSettings;
@@ -61,11 +65,6 @@ fn invalid_config(message: impl Into<String>) -> Error {
 
 fn invalid_response(message: impl Into<String>) -> Error {
     Error::new(ErrorCode::InvalidResponse, message)
-}
-
-fn login_required(source: &str, why: impl Into<String>) -> Error {
-    Error::new(ErrorCode::LoginRequired, why)
-        .with_help(format!("a person must run `schemarouter login {source}`"))
 }
 
 /// A server's words, short and in quotes.

@@ -3,15 +3,18 @@
 use std::sync::Arc;
 
 use serde_json::json;
-use sr_model::{Fingerprint, Result, Url};
-use sr_source::SourceSettings;
+use sr_model::{Error, ErrorCode, Fingerprint, Result, Url};
+use sr_policy::Principal;
+use sr_source::{PrincipalCredentials, SourceSettings};
 use sr_tokens::{Key, Saved, TokenStore, Turn};
 use sr_transport::{Client, Secret, TokenSource};
 
-use crate::record::Record;
+use crate::endpoint::Grant;
+use crate::recent::RecentCallers;
+use crate::record::{OAuthClient, PinnedServer, Record, VERSION};
 use crate::refresh::LoginTokens;
 use crate::resource::{self, Resource};
-use crate::{Attempt, LoginSettings, Loopback, Status, invalid_config};
+use crate::{Attempt, LoggedIn, LoginSettings, Loopback, Status, invalid_config, invalid_response};
 
 /// A person's login to one source, whether or not it has been made yet. It is cheap to clone.
 #[derive(Clone)]
@@ -24,6 +27,8 @@ struct Parts {
     is_mcp: bool,
     key: Key,
     store: Arc<dyn TokenStore>,
+    /// The page where its person makes it, if that is not done by the command.
+    connect_url: Option<String>,
 }
 
 /// What a logout did.
@@ -64,7 +69,7 @@ impl Login {
             settings.resource,
         ]);
         let key = Key::new(&source.name, Fingerprint::of("login binding", &bound));
-        Ok(Self(Arc::new(Parts { settings, destination, is_mcp, key, store })))
+        Ok(Self(Arc::new(Parts { settings, destination, is_mcp, key, store, connect_url: None })))
     }
 
     /// The login of the principal with this subject, which shares nothing with any other's.
@@ -81,6 +86,32 @@ impl Login {
     /// Makes the source's calls use its tokens.
     pub fn attach(&self, source: &mut SourceSettings) {
         source.auth = std::mem::take(&mut source.auth).and_tokens(self.tokens());
+    }
+
+    /// Makes each call use the login of [its own principal](Self::for_principal), unless an earlier
+    /// entry of `credentials_by_principal` matches. A caller who has none is sent to `connect_url`.
+    ///
+    /// This login then serves only discovery, and calls that have no principal.
+    pub fn attach_personal(
+        &self,
+        source: &mut SourceSettings,
+        connect_url: impl Fn(&Principal) -> String + Send + Sync + 'static,
+    ) {
+        let (login, shared, callers) = (self.clone(), self.tokens(), RecentCallers::new());
+        source.auth = std::mem::take(&mut source.auth).and_tokens(Arc::clone(&shared));
+        source.credentials_by_principal.push(PrincipalCredentials::personal(move |caller| {
+            let Some(caller) = caller else { return Ok(Arc::clone(&shared)) };
+            let own: Arc<dyn TokenSource> = callers.get(&caller.subject().into(), || {
+                let key = login.0.key.for_principal(caller.subject());
+                let connect_url = Some(connect_url(caller));
+                LoginTokens::new(Self(Arc::new(Parts {
+                    key,
+                    connect_url,
+                    ..Parts::clone(&login.0)
+                })))
+            });
+            Ok(own)
+        }));
     }
 
     /// Whether the server at `url` says who issues its tokens, so that a login needs no settings.
@@ -129,6 +160,53 @@ impl Login {
         self.0.key.source()
     }
 
+    /// The redirect that the settings fix, if they do.
+    pub fn redirect_url(&self) -> Option<&str> {
+        self.0.settings.redirect_url.as_deref()
+    }
+
+    /// Whether the settings name the authorization server. Otherwise the source's own server does,
+    /// and the person should be shown its [name](Attempt::issuer) first.
+    pub fn issuer_is_configured(&self) -> bool {
+        self.0.settings.issuer.is_some() || self.0.settings.token_url.is_some()
+    }
+
+    /// Whether the settings want all callers to use this one login.
+    pub fn is_shared(&self) -> bool {
+        self.0.settings.shared
+    }
+
+    pub(crate) fn id(&self) -> Fingerprint {
+        self.0.key.id()
+    }
+
+    /// What a person must do to make this login.
+    pub(crate) fn remedy(&self) -> String {
+        match &self.0.connect_url {
+            Some(url) => format!("open {url} and connect their account"),
+            None => format!("run `schemarouter login {}`", self.source()),
+        }
+    }
+
+    /// The failure of a call that only a new login can help.
+    pub(crate) fn required(&self, why: String) -> Error {
+        let error = Error::new(ErrorCode::LoginRequired, why);
+        match &self.0.connect_url {
+            Some(url) => error
+                .with_help(format!("the person you act for must {}", self.remedy()))
+                .with_detail("connect_url", url.as_str()),
+            None => error.with_help(format!("a person must {}", self.remedy())),
+        }
+    }
+
+    /// The failure of a call when nothing is stored.
+    pub(crate) fn missing(&self) -> Error {
+        self.required(match self.0.connect_url {
+            Some(_) => format!("the caller has connected no account for `{}`", self.source()),
+            None => format!("nobody is logged in to `{}`", self.source()),
+        })
+    }
+
     pub(crate) fn settings(&self) -> &LoginSettings {
         &self.0.settings
     }
@@ -159,9 +237,19 @@ impl Login {
     }
 
     /// Waits for a refresh that is under way, which would otherwise put the old login back.
-    pub(crate) async fn replace(&self, record: &Record) -> Result<Saved> {
+    pub(crate) async fn keep(
+        &self,
+        server: PinnedServer,
+        client: OAuthClient,
+        scopes: Vec<String>,
+        grant: Grant,
+    ) -> Result<LoggedIn> {
+        let (account, tokens, demanded_scopes) = (grant.account, Some(grant.tokens), Vec::new());
+        let record =
+            Record { version: VERSION, server, client, scopes, demanded_scopes, account, tokens };
+        let status = record.status().ok_or_else(|| invalid_response("the token has expired"))?;
         let _turn = self.lock().await?;
-        self.save(record).await
+        Ok(LoggedIn { status, saved: self.save(&record).await? })
     }
 }
 

@@ -22,6 +22,8 @@ pub(crate) struct Metadata {
     pub(crate) device_authorization_endpoint: Option<String>,
     pub(crate) registration_endpoint: Option<String>,
     pub(crate) revocation_endpoint: Option<String>,
+    pub(crate) userinfo_endpoint: Option<String>,
+    pub(crate) jwks_uri: Option<String>,
     pub(crate) scopes_supported: Option<Vec<String>>,
     pub(crate) grant_types_supported: Option<Vec<String>>,
     pub(crate) code_challenge_methods_supported: Option<Vec<String>>,
@@ -39,6 +41,20 @@ impl Metadata {
             format!("{path}/.well-known/openid-configuration"),
         ];
         places.dedup();
+        Self::first_of(client, issuer, places).await.map_err(|error| match error.code() {
+            ErrorCode::InvalidResponse => error.with_help(SET_URLS),
+            _ => error,
+        })
+    }
+
+    /// Only this document is sure to name the keys and the userinfo endpoint.
+    pub(crate) async fn read_openid(client: &Client, issuer: &Url) -> Result<Self> {
+        let path = issuer.path().trim_end_matches('/');
+        Self::first_of(client, issuer, vec![format!("{path}/.well-known/openid-configuration")])
+            .await
+    }
+
+    async fn first_of(client: &Client, issuer: &Url, places: Vec<String>) -> Result<Self> {
         let mut problem = format!("{issuer} publishes no metadata of an authorization server");
         for place in places {
             let place = Url::parse(&format!("{}{place}", issuer.origin()))?;
@@ -52,7 +68,7 @@ impl Metadata {
                 None => {}
             }
         }
-        Err(invalid_response(problem).with_help(SET_URLS))
+        Err(invalid_response(problem))
     }
 }
 

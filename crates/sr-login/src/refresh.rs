@@ -14,7 +14,7 @@ use crate::challenge::{Challenge, distinct_scopes};
 use crate::endpoint::{OAUTH_ERROR, TokenEndpoint};
 use crate::record::{Record, Tokens};
 use crate::resource::Resource;
-use crate::{Login, LoginSettings, login_required};
+use crate::{Login, LoginSettings};
 
 /// The longest that a refresh holds up a call whose token still works, and how long a failed
 /// refresh answers for the next ones.
@@ -102,8 +102,8 @@ impl LoginTokens {
             return Ok(self.refresh(request.client, &known).await?.token.clone());
         }
         if known.tokens.is_due() && known.tokens.refresh.is_some() {
-            let patience = PAUSE.min(request.timeout / 2);
-            match tokio::time::timeout(patience, self.refresh(request.client, &known)).await {
+            let wait = PAUSE.min(request.timeout / 2);
+            match tokio::time::timeout(wait, self.refresh(request.client, &known)).await {
                 Ok(Ok(fresh)) => return Ok(fresh.token.clone()),
                 Ok(Err(error)) if error.code() == ErrorCode::LoginRequired => return Err(error),
                 _ => tracing::warn!("a login was not refreshed, and is used until it expires"),
@@ -118,8 +118,7 @@ impl LoginTokens {
     async fn load(&self) -> Result<Arc<Known>> {
         let (login, source) = (&self.0.login, self.0.login.source());
         let text = login.stored_text().await?;
-        let text =
-            text.ok_or_else(|| self.required(format!("nobody is logged in to `{source}`")))?;
+        let text = text.ok_or_else(|| login.missing())?;
         let mut known = self.known();
         if let Some(same) = known.iter().flatten().find(|it| it.text.expose() == text.expose()) {
             return Ok(Arc::clone(same));
@@ -208,8 +207,7 @@ impl LoginTokens {
         let error = error.with_detail("scopes", scopes.clone());
         let mut record = self.load().await?.record.clone();
         if record.server.named_by.is_none() || !login.settings().scopes.is_empty() {
-            let help =
-                format!("add it to `auth.login.scopes`, then run `schemarouter login {source}`");
+            let help = format!("add it to `auth.login.scopes`, then {}", login.remedy());
             return Err(error.with_help(help));
         }
         if scopes.iter().any(|scope| !record.demanded_scopes.contains(scope)) {
@@ -229,7 +227,7 @@ impl LoginTokens {
     }
 
     fn required(&self, why: String) -> Error {
-        login_required(self.0.login.source(), why)
+        self.0.login.required(why)
     }
 
     fn known(&self) -> MutexGuard<'_, [Option<Arc<Known>>; 2]> {

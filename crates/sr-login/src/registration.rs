@@ -3,9 +3,9 @@
 use serde::Deserialize;
 use serde_json::json;
 use sr_model::{Result, Url};
-use sr_transport::Request;
+use sr_transport::{Request, Secret};
 
-use crate::metadata::{MAX_REPLY_BYTES, lists};
+use crate::metadata::{MAX_REPLY_BYTES, Metadata, lists};
 use crate::record::OAuthClient;
 use crate::{Attempt, invalid_config, invalid_response};
 
@@ -22,13 +22,20 @@ struct Registered {
     token_endpoint_auth_method: Option<String>,
 }
 
+impl OAuthClient {
+    pub(crate) fn configured(id: &Secret, metadata: &Metadata) -> Self {
+        let takes = |method| lists(&metadata.token_endpoint_auth_methods_supported, method);
+        let secret_in_body = takes(BASIC) == Some(false) && takes(POST) == Some(true);
+        Self { id: id.expose().trim().into(), secret: None, secret_in_body }
+    }
+}
+
 impl Attempt {
     /// `redirect` is absent in the device flow.
     pub(crate) async fn client_for(&self, redirect: Option<&str>) -> Result<OAuthClient> {
         let settings = self.login.settings();
         if let Some(id) = &settings.client_id {
-            let secret_in_body = self.takes(BASIC) == Some(false) && self.takes(POST) == Some(true);
-            return Ok(OAuthClient { id: id.expose().trim().into(), secret: None, secret_in_body });
+            return Ok(OAuthClient::configured(id, &self.metadata));
         }
         let takes_documents = self.metadata.client_id_metadata_document_supported == Some(true);
         if let Some(url) = settings.client_metadata_url.as_ref().filter(|_| takes_documents) {
@@ -55,9 +62,10 @@ impl Attempt {
         let refreshes = lists(&self.metadata.grant_types_supported, "refresh_token") != Some(false);
         let grants: Vec<_> =
             [grant].into_iter().chain(refreshes.then_some("refresh_token")).collect();
+        let is_web = redirect.is_some_and(|url| url.starts_with("https:"));
         let description = json!({
             "client_name": "SchemaRouter",
-            "application_type": "native",
+            "application_type": if is_web { "web" } else { "native" },
             "redirect_uris": Vec::from_iter(redirect),
             "response_types": Vec::from_iter(redirect.map(|_| "code")),
             "grant_types": grants,

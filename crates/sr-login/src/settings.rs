@@ -50,6 +50,8 @@ pub struct LoginSettings {
     pub resource: Option<String>,
     /// The redirect on this machine, for a client that is registered with a fixed one.
     pub redirect_url: Option<String>,
+    /// Whether all callers use one login, even where a console lets each connect their own.
+    pub shared: bool,
     /// Further parameters of the authorization request, such as `audience`.
     pub params: BTreeMap<String, String>,
 }

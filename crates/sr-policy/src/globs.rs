@@ -11,7 +11,8 @@ use sr_model::{Error, ErrorCode, Result};
 pub struct Globs(Vec<String>);
 
 impl Globs {
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
+    /// Each glob as it is written.
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(String::as_str)
     }
 }

@@ -1,6 +1,6 @@
 //! One self-contained HTML page of a router: catalogue, verdicts, findings, drift and runs.
 //!
-//! It knows no protocol and no file. Markup can only come from string literals, so foreign text
+//! It knows no protocol and no file. Its templates escape every value, so foreign text
 //! stays text; the page's content security policy would stop it from running or loading anything
 //! even if it did not.
 //!
@@ -12,7 +12,7 @@
 //! ```
 
 mod catalogue;
-mod html;
+pub mod html;
 mod problems;
 mod report;
 mod timeline;

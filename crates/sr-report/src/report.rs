@@ -1,8 +1,12 @@
 //! The page around the sections.
 
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sr_runtime::{Event, Fingerprint, Principal, Result, Router};
 
-use crate::{catalogue, html::Html, problems, timeline};
+use crate::catalogue::catalogue;
+use crate::html::STYLE;
+use crate::problems::{drift, findings};
+use crate::timeline::runs;
 
 /// What a page shows.
 #[must_use]
@@ -34,24 +38,53 @@ impl<'a> Report<'a> {
     /// Renders the page. This compiles every validator, as [`Router::inspect`] does.
     pub fn to_html(&self) -> Result<String> {
         let inspection = self.router.inspect(None)?;
-        let mut body = Html::default();
-        catalogue::render(&mut body, &inspection, &self.router.view(self.principal.clone()));
-        problems::findings(&mut body, &inspection, &self.router.check());
-        problems::drift(&mut body, &self.router.drift());
-        timeline::render(&mut body, &self.runs);
+        let (view, waiting) = (self.router.view(self.principal.clone()), self.router.drift());
+        let body = html! {
+            h1 { "Report" }
+            h2 #catalogue { "Catalogue" }
+            (catalogue(&inspection, &view))
+            h2 #findings { "Findings" }
+            (findings(&inspection, &self.router.check()))
+            h2 #drift { "Pending drift" }
+            @if waiting.is_empty() { p.quiet { "No change waits to be accepted." } }
+            @for change in &waiting { h3 { (change.tool) } (drift(change)) }
+            h2 #runs { "Runs" }
+            (runs(&self.runs))
+        };
+        Ok(page(&body).into_string())
+    }
+}
 
-        // Text in the body cannot contain the body's own hash.
-        let nonce = Fingerprint::of("report", &body.as_str().into());
-        let mut page = Html::default();
-        page.markup("<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n")
-            .markup("<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; ")
-            .markup("base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'; script-src 'nonce-")
-            .text(nonce)
-            .markup(concat!("'\">\n", include_str!("page/head.html")))
-            .append(&body)
-            .markup("</main><script nonce=\"")
-            .text(nonce)
-            .markup(concat!("\">\n", include_str!("page/search.js"), "</script></body></html>\n"));
-        Ok(page.as_str().to_owned())
+fn page(body: &Markup) -> Markup {
+    // Text in the body cannot contain the body's own hash.
+    let nonce = Fingerprint::of("report", &body.0.as_str().into());
+    let policy = format!(
+        "default-src 'none'; base-uri 'none'; form-action 'none'; \
+         style-src 'nonce-{nonce}'; script-src 'nonce-{nonce}'"
+    );
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(policy);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { "SchemaRouter report" }
+                style nonce=(nonce) { (PreEscaped(STYLE)) }
+            }
+            body {
+                header { div {
+                    span.brand { "SchemaRouter" }
+                    nav {
+                        a href="#catalogue" { "Catalogue" }
+                        a href="#findings" { "Findings" }
+                        a href="#drift" { "Drift" }
+                        a href="#runs" { "Runs" }
+                    }
+                } }
+                main { (body) }
+                script nonce=(nonce) { (PreEscaped(include_str!("page/search.js"))) }
+            }
+        }
     }
 }

@@ -1,41 +1,60 @@
 //! Runs, event by event. Payloads are left out, since a page gets passed around.
 
+use maud::{Markup, html};
 use sr_runtime::{ErrorCode, Event, EventKind};
 
-use crate::html::Html;
+use crate::html::{badge, moment, table, text};
 
-pub(crate) fn render(html: &mut Html, runs: &[Vec<Event>]) {
-    html.markup("<h2 id=\"runs\">Runs</h2>\n");
-    if runs.is_empty() {
-        html.element("p", "No runs are recorded.");
-    }
-    for (index, events) in runs.iter().enumerate() {
-        let (Some(first), Some(last)) = (events.first(), events.last()) else { continue };
-        let route = events.iter().find_map(|event| event.route.as_deref()).unwrap_or_default();
-        let failed = events.iter().any(|event| matches!(event.kind, EventKind::Error { .. }));
-        html.markup(if index == 0 { "<details open><summary>" } else { "<details><summary>" });
-        html.text(time(first.at_ms)).markup(" ").element("code", route).markup(" ");
-        html.markup(if failed { "<span class=\"badge deny\">failed</span> " } else { "" });
-        html.element("small", format_args!("{:.12}", first.run)).markup("</summary>");
-        let length = last.at_ms.saturating_sub(first.at_ms).max(1) as f64;
-        html.table(&["Event", "Route", "Details", "Time"], |html| {
-            for event in events {
-                row(html, event, event.at_ms.saturating_sub(first.at_ms) as f64, length);
+/// The width of an event that took no time, in percent of its run.
+const LEAST_WIDTH: f64 = 1.0;
+
+pub(crate) fn runs(runs: &[Vec<Event>]) -> Markup {
+    let failed = |event: &Event| matches!(event.kind, EventKind::Error { .. });
+    html! {
+        @if runs.is_empty() { p.quiet { "No runs are recorded." } }
+        @for (index, events) in runs.iter().enumerate() {
+            @if let Some(first) = events.first() {
+                @let route = events.iter().find_map(|event| event.route.as_deref());
+                details open[index == 0] {
+                    summary {
+                        (moment(first.at_ms)) " " code { (text(route.unwrap_or_default())) } " "
+                        @if events.iter().any(failed) { (badge("failed")) " " }
+                        small { (format!("{:.12}", first.run)) }
+                    }
+                    (timeline(events))
+                }
             }
-        });
-        html.markup("</details>\n");
+        }
     }
 }
 
-fn row(html: &mut Html, event: &Event, end_ms: f64, run_ms: f64) {
+/// One run's events, each with a bar that shows when it happened and how long it took.
+pub fn timeline(events: &[Event]) -> Markup {
+    let start_ms = events.first().map_or(0, |first| first.at_ms);
+    let since_start = |event: &Event| event.at_ms.saturating_sub(start_ms) as f64;
+    let run_ms = events.iter().map(since_start).fold(1.0, f64::max);
+    table(
+        &["Event", "Route", "Details", "Time"],
+        html! { @for event in events { (row(event, since_start(event), run_ms)) } },
+    )
+}
+
+fn row(event: &Event, end_ms: f64, run_ms: f64) -> Markup {
     let start_ms = (end_ms - duration_ms(&event.kind).unwrap_or_default()).max(0.0);
-    let (left, width) = (100.0 * start_ms / run_ms, 100.0 * (end_ms - start_ms) / run_ms);
-    html.markup("<tr>").element("td", event.kind.name());
-    html.element("td", event.route.as_deref().unwrap_or_default())
-        .element("td", summary(&event.kind));
-    html.markup("<td class=\"lane\"><div style=\"");
-    html.text(format_args!("margin-left:{left:.1}%;width:{width:.1}%"))
-        .markup("\"></div></td></tr>\n");
+    let width = (100.0 * (end_ms - start_ms) / run_ms).max(LEAST_WIDTH);
+    let left = (100.0 * start_ms / run_ms).min(100.0 - width);
+    html! {
+        tr {
+            td { (event.kind.name().replace('_', "\u{a0}")) }
+            td { @if let Some(route) = &event.route { code { (text(route)) } } }
+            td { (text(&summary(&event.kind))) }
+            td.lane {
+                svg aria-hidden="true" {
+                    rect x=(format!("{left:.1}%")) width=(format!("{width:.1}%")) height="100%" {}
+                }
+            }
+        }
+    }
 }
 
 fn duration_ms(kind: &EventKind) -> Option<f64> {

@@ -55,9 +55,15 @@ impl Toolbox {
         let mut call =
             self.parked(question, id_of(&random_token()?), question.digest().to_string());
         question.show_in(&mut call);
+        let new_id = call.id.clone();
         let parked = self.approvals().park(call).await;
         let parked = parked.inspect_err(|cause| tracing::warn!(%cause, "a call was not parked"))?;
         tracing::info!(route = parked.route, approval_id = parked.id, "call awaits approval");
+        if let Some(listener) =
+            self.0.settings.parking_listener.as_ref().filter(|_| parked.id == new_id)
+        {
+            listener.tell(&parked);
+        }
         Ok(parked.id)
     }
 

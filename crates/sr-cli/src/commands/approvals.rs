@@ -71,7 +71,7 @@ impl Approvals {
     }
 }
 
-fn approver(app: &App) -> Option<String> {
+pub(super) fn approver(app: &App) -> Option<String> {
     let login = || ["USER", "LOGNAME", "USERNAME"].iter().find_map(|name| std::env::var(name).ok());
     app.options.principal().map(|principal| principal.subject().to_owned()).or_else(login)
 }

@@ -4,6 +4,7 @@ mod add;
 mod approvals;
 mod call;
 mod check;
+mod console;
 mod demo;
 mod describe;
 mod eval;
@@ -74,6 +75,8 @@ pub(crate) enum Command {
     Serve(serve::Serve),
     /// List, grant or refuse parked calls
     Approvals(approvals::Approvals),
+    /// Open approvals, logins, activity and sources in a browser
+    Console(console::Console),
     /// Read recorded runs and audit records
     Trace(trace::Trace),
     /// Write one HTML page of the catalogue, policy, drift and runs
@@ -110,6 +113,7 @@ impl Command {
             Self::Accept(command) => command.run(app).await?,
             Self::Serve(command) => command.run(app).await?,
             Self::Approvals(command) => command.run(app).await?,
+            Self::Console(command) => command.run(app).await?,
             Self::Trace(command) => command.run(app).await?,
             Self::Report(command) => command.run(app).await?,
             #[cfg(feature = "proposals")]

@@ -3,6 +3,7 @@
 
 mod adding;
 mod calling;
+mod console;
 mod lock;
 mod logging_in;
 mod planning;

@@ -40,7 +40,7 @@ impl Supervisor {
         };
         new.router.failures().into_iter().find(breaks).map_or(Ok(()), |(_, error)| Err(error))?;
         kept.iter().try_for_each(|name| new.router.adopt(&old.router, name))?;
-        self.gateway.reload(new.router.clone(), new.config.gateway.clone())?;
+        self.gateway.reload(new.router.clone(), new.config.gateway_settings()?)?;
         new.upkeep = std::mem::take(&mut self.sources.upkeep);
         self.sources = new;
         Ok(())

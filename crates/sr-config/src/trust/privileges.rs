@@ -57,6 +57,12 @@ impl ConfigFile {
         if is_set(self.root(), "/local_files") {
             all.push("lets callers use the folders of `local_files`".to_owned());
         }
+        if is_set(self.root(), "/console") {
+            all.push("lets people sign in to the `console`, and approve calls there".to_owned());
+        }
+        if is_set(self.root(), "/webhook") {
+            all.push("announces parked calls to the `webhook`".to_owned());
+        }
         all.extend(plugins::privileges(self.root()));
         for (name, secret) in self.secrets() {
             all.push(match (secret.pointer("/command/0"), secret.get("file")) {
@@ -103,6 +109,19 @@ impl ConfigFile {
             let place = url.rsplit('@').next().and_then(|rest| rest.split('?').next());
             format!("records and logins go to the database {:?}", place.unwrap_or_default())
         }));
+        for key in ["sign_in/issuer", "approvers", "approve_own", "auditors"] {
+            all.extend(
+                self.root()
+                    .pointer(&format!("/console/{key}"))
+                    .map(|it| format!("console {key}: {it}")),
+            );
+        }
+        all.extend(
+            self.root()
+                .get("webhook")
+                .filter(|it| it.get("url").is_some_and(Value::is_string))
+                .map(|it| format!("webhook: {}", shown("url", it))),
+        );
         let rules = self.root().get("policy").and_then(Value::as_array).into_iter().flatten();
         let granting: Vec<_> = rules.filter(|rule| !is_set(rule, "/deny")).collect();
         let denies_reads = self.root().get("reads").is_some_and(|reads| reads == "deny");

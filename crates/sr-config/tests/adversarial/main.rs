@@ -1,6 +1,7 @@
 //! Configurations that leak, smuggle or come from somebody else.
 #![expect(clippy::unwrap_used, clippy::indexing_slicing, reason = "helpers of tests")]
 
+mod console;
 mod locks;
 mod named_secrets;
 mod reloads;

@@ -98,3 +98,19 @@ async fn an_applied_change_reaches_replicas_and_survives_a_restart() {
     maintain_until(&mut replica, has_applied).await;
     assert!(has_applied(&open(&site.config(&settings)).await));
 }
+
+#[tokio::test]
+async fn adding_a_console_takes_the_shared_login_from_callers_at_once() {
+    let site = Site::serving(document(&["me"], &[], &[]));
+    let login = json!({"issuer": site.server.url(""), "client_id": "app"});
+    let mut settings = site.source(json!({"auth": {"login": login.clone()}}));
+    let mut supervisor = start(&site, &settings).await;
+    settings["gateway"] = json!({"public_url": "https://tools.example/mcp"});
+    settings["console"] = json!({"secret": "s".repeat(32), "sign_in": login});
+
+    let run = reload(&mut supervisor, &site, &settings).await.run();
+    let run = run.principal(schemarouter::Principal::new("analyst")).start();
+    let error = run.call(Call::new("s.me")).await.unwrap_err();
+    assert!(error.code() == ErrorCode::LoginRequired && error.detail("connect_url").is_some());
+    assert!(site.server.requests_to("/api/*").is_empty());
+}

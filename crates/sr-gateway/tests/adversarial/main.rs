@@ -10,6 +10,7 @@ mod cursors;
 mod hosts;
 mod keys;
 mod limits;
+mod links;
 mod parked;
 mod prompts;
 #[path = "../support/mod.rs"]
