@@ -22,11 +22,12 @@ impl AuditSink for Postgres {
     }
 }
 
-/// A page is the newest of a few ranges of one index: one for each verdict and route.
+/// A page is the newest of a few ranges of one index: one for each verdict and each route or source.
 pub(crate) async fn page(pool: &Pool, query: &RecordQuery) -> Result<Page<AuditRecord>> {
     let (mut indexed, mut suffix) = ("verdict".to_owned(), String::new());
     let route = query.route_prefix().or(query.route.as_deref());
-    for (column, value) in [("principal", query.principal.as_deref()), ("route", route)] {
+    let part = if query.takes_whole_sources() { "source" } else { "route" };
+    for (column, value) in [("principal", query.principal.as_deref()), (part, route)] {
         if let Some(value) = value {
             indexed += &format!(r" || E'\t' || {column}");
             suffix += &format!("\t{}", key(value));

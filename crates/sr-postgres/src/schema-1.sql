@@ -19,6 +19,7 @@ CREATE TABLE schemarouter_audit (
     verdict   text COLLATE "C" NOT NULL,
     principal text COLLATE "C",
     route     text COLLATE "C" NOT NULL,
+    source    text COLLATE "C" GENERATED ALWAYS AS (left(route, strpos(route || '.', '.'))) STORED,
     body      text   NOT NULL
 );
 -- One index for each set of filters. With the values joined, no other index can serve its query.
@@ -27,8 +28,12 @@ CREATE INDEX schemarouter_audit_by_principal
     ON schemarouter_audit ((verdict || E'\t' || principal), at_ms, sequence);
 CREATE INDEX schemarouter_audit_by_route
     ON schemarouter_audit ((verdict || E'\t' || route), at_ms, sequence);
-CREATE INDEX schemarouter_audit_by_both
+CREATE INDEX schemarouter_audit_by_principal_and_route
     ON schemarouter_audit ((verdict || E'\t' || principal || E'\t' || route), at_ms, sequence);
+CREATE INDEX schemarouter_audit_by_source
+    ON schemarouter_audit ((verdict || E'\t' || source), at_ms, sequence);
+CREATE INDEX schemarouter_audit_by_principal_and_source
+    ON schemarouter_audit ((verdict || E'\t' || principal || E'\t' || source), at_ms, sequence);
 
 CREATE TABLE schemarouter_approvals (
     sequence      bigint GENERATED ALWAYS AS IDENTITY,

@@ -9,6 +9,9 @@ use sr_ports::stores::{Cursor, RecordQuery, RecordStore};
 use crate::Store;
 use crate::database::{Fallible, bodies};
 
+/// As the indexes spell it.
+const SOURCE: &str = "CAST(substr(CAST(body ->> 'route' AS BLOB), 1, instr(CAST((body ->> 'route') || '.' AS BLOB), x'2e')) AS TEXT)";
+
 impl Store {
     /// The latest audit records, newest first.
     pub async fn audit_records(&self, limit: u32) -> Result<Vec<AuditRecord>> {
@@ -40,13 +43,21 @@ pub(crate) fn rows(
     Ok(rows)
 }
 
-/// Merges one range of an index for each route and verdict.
+/// Merges one range of an index for each verdict and each route or source.
 fn places(tables: &Connection, query: &RecordQuery) -> Fallible<Vec<Cursor>> {
+    let (name, column) = if query.takes_whole_sources() {
+        ("source", SOURCE)
+    } else {
+        ("route", "body ->> 'route'")
+    };
     let (index, filter) = match (&query.principal, &query.route) {
-        (None, None) => ("verdict", ""),
-        (Some(_), None) => ("principal", "body ->> 'principal' = ?1 AND"),
-        (None, Some(_)) => ("route", "body ->> 'route' = ?2 AND"),
-        (Some(_), Some(_)) => ("both", "body ->> 'principal' = ?1 AND body ->> 'route' = ?2 AND"),
+        (None, None) => ("verdict".to_owned(), String::new()),
+        (Some(_), None) => ("principal".to_owned(), "body ->> 'principal' = ?1 AND".to_owned()),
+        (None, Some(_)) => (name.to_owned(), format!("{column} = ?2 AND")),
+        (Some(_), Some(_)) => (
+            format!("principal_and_{name}"),
+            format!("body ->> 'principal' = ?1 AND {column} = ?2 AND"),
+        ),
     };
     let mut range = tables.prepare_cached(&format!(
         "SELECT at_ms, rowid FROM audit INDEXED BY audit_by_{index}
@@ -54,7 +65,7 @@ fn places(tables: &Connection, query: &RecordQuery) -> Fallible<Vec<Cursor>> {
         ORDER BY at_ms DESC, rowid DESC LIMIT ?7"
     ))?;
     let routes = match query.route_prefix() {
-        Some(prefix) => routes_from(tables, prefix)?,
+        Some(prefix) => values_from(tables, name, column, prefix)?,
         None => vec![query.route.clone().unwrap_or_default()],
     };
     let (end, most) = (query.end(), query.rows());
@@ -75,18 +86,22 @@ fn places(tables: &Connection, query: &RecordQuery) -> Fallible<Vec<Cursor>> {
     Ok(newest)
 }
 
-/// The recorded routes that start with `prefix`, at one look-up in the index for each.
-fn routes_from(tables: &Connection, prefix: &str) -> Fallible<Vec<String>> {
-    let mut first = tables.prepare_cached(
-        "SELECT body ->> 'route' FROM audit INDEXED BY audit_by_route
-        WHERE body ->> 'route' >= ? ORDER BY 1 LIMIT 1",
-    )?;
-    let (mut routes, mut from) = (Vec::new(), prefix.to_owned());
-    while let Some(route) = first.query_row([&from], |row| row.get::<_, String>(0)).optional()?
-        && route.starts_with(prefix)
+/// The values of an index's first column that start with `prefix`, at one look-up for each.
+fn values_from(
+    tables: &Connection,
+    index: &str,
+    column: &str,
+    prefix: &str,
+) -> Fallible<Vec<String>> {
+    let mut first = tables.prepare_cached(&format!(
+        "SELECT {column} FROM audit INDEXED BY audit_by_{index} WHERE {column} >= ? ORDER BY 1 LIMIT 1"
+    ))?;
+    let (mut values, mut from) = (Vec::new(), prefix.to_owned());
+    while let Some(value) = first.query_row([&from], |row| row.get::<_, String>(0)).optional()?
+        && value.starts_with(prefix)
     {
-        from = format!("{route}\0");
-        routes.push(route);
+        from = format!("{value}\0");
+        values.push(value);
     }
-    Ok(routes)
+    Ok(values)
 }

@@ -73,7 +73,9 @@ fn queries(first_ms: u64) -> Vec<RecordQuery> {
     let middle = (Some(first_ms + 100 * hour), Some(first_ms + 124 * hour));
     let mut all = Vec::new();
     for principal in [None, Some("busy"), Some("p7"), Some("rare"), Some("absent")] {
-        for route in ["", "shop.busy", "shop.r7", "mail.rare", "absent", "shop.*", "mail.*"] {
+        for route in
+            ["", "shop.busy", "shop.r7", "mail.rare", "absent", "shop.*", "shop.r7*", "mail.*", "*"]
+        {
             for verdict in [None, Some(Verdict::Allow), Some(Verdict::Ask), Some(Verdict::Deny)] {
                 for times in [(None, None), middle, (None, Some(first_ms + hour))] {
                     let mut query = RecordQuery::latest(PAGE);

@@ -38,6 +38,12 @@ impl RecordQuery {
         self.route.as_deref()?.strip_suffix('*')
     }
 
+    /// Whether the [prefix](Self::route_prefix) ends with a source's name or within it, as in
+    /// `shop.*`. A store then need not look at each of that source's routes.
+    pub fn takes_whole_sources(&self) -> bool {
+        self.route_prefix().is_some_and(|it| !it.strip_suffix('.').unwrap_or(it).contains('.'))
+    }
+
     /// The names of the verdicts that pass.
     pub fn verdicts(&self) -> Vec<&'static str> {
         let all = [Verdict::Allow, Verdict::Ask, Verdict::Deny].into_iter();

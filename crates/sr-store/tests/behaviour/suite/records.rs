@@ -50,7 +50,7 @@ pub(super) async fn every_set_of_filters_pages_through_exactly_its_records(
     other: &impl Store,
 ) -> Result<()> {
     let principals = [Some("p"), Some("pq"), None, Some("p")].into_iter().cycle();
-    let routes = ["a.get", "a.getAll", "a.put", "a.x", "a.y", "a.z", "b.get"].into_iter().cycle();
+    let routes = ["a.get", "a.getAll", "a.put", "a.x", "a.y.z", "ab", "b.get"].into_iter().cycle();
     let verdicts = [Verdict::Allow, Verdict::Ask, Verdict::Deny].into_iter().cycle();
     let (now, mut kept) = (started("", None).at_ms, Vec::new());
     for (n, (principal, (route, verdict))) in (0..100).zip(principals.zip(routes.zip(verdicts))) {
@@ -74,7 +74,9 @@ pub(super) async fn every_set_of_filters_pages_through_exactly_its_records(
             }
     };
     for principal in [None, Some("p"), Some("nobody")] {
-        for route in [None, Some("a.get"), Some("a.*"), Some("*"), Some("a"), Some("c*")] {
+        for route in
+            [None, Some("a.get"), Some("a.*"), Some("a*"), Some("a.g*"), Some("*"), Some("a")]
+        {
             for verdict in [None, Some(Verdict::Ask)] {
                 for times in [(None, None), (Some(now + 3), Some(now + 8))] {
                     let mut query = about(principal, route);
