@@ -1,9 +1,8 @@
 //! Fields as a view over an endpoint's output schemas.
 
-use std::{collections::VecDeque, rc::Rc};
+mod listing;
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 use sr_model::{
     Endpoint, Error, ErrorCode, FieldSpec, Result, Schema, names,
@@ -20,8 +19,6 @@ use crate::{
     place::{Place, address},
 };
 
-/// Recursive schemas have more paths than can be listed.
-const MOST_LISTED: usize = 10_000;
 const LONGEST_ID: usize = 1024;
 const MOST_NESTED_ARRAYS: usize = 4;
 const FIELDS_COMPARED: usize = 500;
@@ -98,20 +95,22 @@ impl<'a> Fields<'a> {
 
     /// At most `limit` fields, shallowest first. A recursive schema is listed once along a path.
     pub fn list(&self, limit: usize) -> Vec<FieldSpec> {
-        self.specs(self.breadth_first(Vec::new(), self.record().0, limit))
+        self.listing(Vec::new(), self.record().0, limit)
     }
 
     /// Like [`Fields::list`], for the fields inside the field `id`.
     pub fn under(&self, id: &str, limit: usize) -> Result<Vec<FieldSpec>> {
         let Found { path, schemas, .. } = self.find(id)?;
         let place = Place::new(self.endpoint.definitions(), schemas).without(&self.absent);
-        Ok(self.specs(self.breadth_first(path, place, limit)))
+        Ok(self.listing(path, place, limit))
     }
 
     /// The field `id`, however deep it lies, or a key of a map or a free-form object.
     /// Any other id is an `unknown_field` error.
     pub fn get(&self, id: &str) -> Result<FieldSpec> {
-        Ok(self.spec(self.find(id)?, self.record().1))
+        let ((record, is_list), found) = (self.record(), self.find(id)?);
+        let schema = self.schema_of(&found);
+        Ok(self.spec(&record, found, schema, is_list, usize::MAX))
     }
 
     /// Whether there is a field `id`, however deep it lies. Like an id in `hide`, it may start
@@ -178,79 +177,6 @@ impl<'a> Fields<'a> {
             Error::new(ErrorCode::UnknownField, message).with_help(help)
         })
     }
-
-    fn breadth_first<'s>(
-        &self,
-        path: Vec<Segment>,
-        start: Place<'s>,
-        limit: usize,
-    ) -> Vec<Found<'s>> {
-        let mut found = Vec::new();
-        let mut pending =
-            VecDeque::from([(path, start.branches.clone(), Rc::new(FxHashSet::default()))]);
-        while let Some((mut parents, schemas, mut above)) = pending.pop_front() {
-            let mut place = start.to(schemas);
-            for _ in 0..=MOST_NESTED_ARRAYS {
-                place.branches.retain(|branch| !above.contains(&address(branch)));
-                for holder in place.branches.iter().filter(|it| it.get("properties").is_some()) {
-                    Rc::make_mut(&mut above).insert(address(holder));
-                }
-                for (name, schemas) in place.members() {
-                    if found.len() >= limit.min(MOST_LISTED) {
-                        return found;
-                    }
-                    let path = [&parents[..], &[Segment::Key(name.to_owned())]].concat();
-                    if self.hidden.is_empty() || !self.hidden.hides(&id::of(&path)) {
-                        pending.push_back((path.clone(), schemas.clone(), Rc::clone(&above)));
-                        found.push(Found { path, schemas, free_steps: 0 });
-                    }
-                }
-                place = place.items();
-                if place.is_empty() || parents.is_empty() {
-                    break;
-                }
-                parents.push(Segment::Items);
-            }
-        }
-        found
-    }
-
-    fn specs(&self, found: Vec<Found<'_>>) -> Vec<FieldSpec> {
-        let is_list = self.record().1;
-        found.into_iter().map(|found| self.spec(found, is_list)).collect()
-    }
-
-    fn spec(&self, Found { path, schemas, .. }: Found<'_>, is_list: bool) -> FieldSpec {
-        let definitions = self.endpoint.definitions();
-        let place = Place::new(definitions, schemas.iter().copied());
-        let types: Vec<_> = place.types().into_iter().collect();
-        let steps = is_list.then_some(&Segment::Items).into_iter().chain(&path);
-
-        let mut field = FieldSpec::default();
-        field.id = id::of(&path);
-        field.path = steps
-            .map(|step| if let Segment::Key(key) = step { key } else { "*" }.to_owned())
-            .collect();
-        field.json_type = (!types.is_empty()).then(|| types.join("|"));
-        field.arguments = (self.open_arguments(&schemas).into_iter())
-            .map(|(name, (_, is_required))| [name, if is_required { "!" } else { "" }].concat())
-            .collect();
-        field.schema = self.hidden.conceal(definitions, any_of(schemas), &field.id).into();
-        field.description = place.text(&["description"]).unwrap_or_default().to_owned();
-        field.unit = place.text(&["unit", "x-unit", "x-optimade-unit"]).map(str::to_owned);
-        field.identifier = field.path.last().is_some_and(|name| is_identifier(name));
-        if let Some(amended) = self.endpoint.fields.get(&field.id).cloned() {
-            field.description = amended.description.unwrap_or(field.description);
-            // A converted value is no longer in the unit that its source declares.
-            field.unit = amended.unit.or(field.unit.filter(|_| amended.normalize.is_none()));
-            field.semantic_id = amended.semantic_id;
-            field.aliases = amended.aliases;
-            field.qualifiers = amended.qualifiers;
-            field.source_type = amended.source_type;
-            field.license = amended.license;
-        }
-        field
-    }
 }
 
 /// The schemas of successful results. Beside a declared success, `default` describes errors.
@@ -278,8 +204,4 @@ fn record_with(id: &str, schema: &Value) -> Value {
         let member = arrays.fold(inner, |items, _| json!({"type": "array", "items": items}));
         json!({"type": "object", "properties": {key: member}})
     })
-}
-
-fn is_identifier(name: &str) -> bool {
-    matches!(name, "id" | "uuid" | "key") || name.ends_with("_id")
 }

@@ -146,6 +146,12 @@ impl Hidden {
         schema
     }
 
+    /// Whether [`Self::conceal`] removes more at the field `at` than it does everywhere.
+    pub(crate) fn reaches_into(&self, at: &str) -> bool {
+        let prefix = || at.replace("[]", "") + ".";
+        self.ids().any(|hidden| hidden.replace("[]", "").starts_with(&prefix()))
+    }
+
     fn conceal_everywhere(&self, schema: &mut Value) {
         for id in self.ids().filter_map(|id| id.strip_prefix(ANYWHERE)) {
             remove_everywhere(schema, id);

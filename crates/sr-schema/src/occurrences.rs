@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use serde_json::Value;
 use sr_model::{Endpoint, walk};
 
 use crate::fields::success_schemas;
 use crate::hidden::{ANYWHERE, last_name};
 use crate::place::{Place, address};
-use crate::{Fields, Hidden, lookup::look_up};
+use crate::{Fields, Hidden, id, lookup::look_up};
 
 /// The objects of one result that are looked into, shallowest first.
 const MOST_OBJECTS: usize = 500;
@@ -23,7 +24,7 @@ impl Hidden {
         }
         let fields = Fields::new(endpoint).hiding(self);
         let (name, mut visits, mut found) = (last_name(id), HashMap::new(), Vec::new());
-        let mut pending = VecDeque::from([(String::new(), fields.record().0)]);
+        let mut pending = VecDeque::from([(String::new(), fields.record().0.for_listing())]);
         for _ in 0..MOST_OBJECTS {
             let Some((parent, mut place)) = pending.pop_front() else { break };
             place.branches.retain(|branch| {
@@ -54,6 +55,8 @@ pub(crate) fn is_anywhere(endpoint: &Endpoint, id: &str) -> bool {
     let definitions = endpoint.definitions();
     let reached = definitions.reachable(success_schemas(endpoint));
     let roots = success_schemas(endpoint).chain(reached.iter().map(|(_, schema)| &**schema));
-    let mut objects = roots.flat_map(walk::descendants).filter(|it| it.get("properties").is_some());
+    let declares = |members: &Value| id::readings(id).any(|it| members.get(it.key).is_some());
+    let mut objects =
+        roots.flat_map(walk::descendants).filter(|it| it.get("properties").is_some_and(declares));
     objects.any(|object| look_up(Place::new(definitions, [object]), id, false).is_some())
 }

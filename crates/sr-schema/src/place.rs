@@ -1,15 +1,25 @@
 //! All that a schema says about one position in a value.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 use serde_json::Value;
-use sr_model::Definitions;
+use sr_model::{Definitions, Schema};
+
+/// A place in a listing always gets this many branches.
+const NEAREST_BRANCHES: usize = 32;
+/// The further branches that all places of one listing share.
+const SPARE_BRANCHES: usize = 100_000;
 
 /// The schemas that may apply at one position, through references and every alternative.
 #[derive(Clone)]
 pub(crate) struct Place<'a> {
     definitions: &'a Definitions,
     pub(crate) branches: Vec<&'a Value>,
+    /// What is left of [`SPARE_BRANCHES`], in a listing.
+    spare: Option<Rc<Cell<usize>>>,
     /// The addresses of the members' schemas that count as absent, here and further down.
     absent: &'a [usize],
 }
@@ -19,10 +29,13 @@ impl<'a> Place<'a> {
         definitions: &'a Definitions,
         schemas: impl IntoIterator<Item = &'a Value>,
     ) -> Self {
-        let mut seen = FxHashSet::default();
-        let branches = schemas.into_iter().flat_map(|schema| definitions.branches(schema));
-        let branches = branches.filter(|b| seen.insert(address(b))).collect();
-        Self { definitions, branches, absent: &[] }
+        Self { definitions, branches: Vec::new(), absent: &[], spare: None }.to(schemas)
+    }
+
+    /// Bounds the work for all places that are reached from this one, since a listing may meet a
+    /// wide schema at every field. Past the bound, a place has only its nearest branches.
+    pub(crate) fn for_listing(self) -> Self {
+        Self { spare: Some(Rc::new(Cell::new(SPARE_BRANCHES))), ..self }
     }
 
     /// The same place without the members whose schemas have these addresses.
@@ -40,7 +53,26 @@ impl<'a> Place<'a> {
 
     /// The place that `schemas` describe.
     pub(crate) fn to(&self, schemas: impl IntoIterator<Item = &'a Value>) -> Self {
-        Self::new(self.definitions, schemas).without(self.absent)
+        let most = self.spare.as_ref().map_or(usize::MAX, |spare| NEAREST_BRANCHES + spare.get());
+        let (mut seen, mut branches, mut next) = (FxHashSet::default(), Vec::new(), 0);
+        for schema in schemas {
+            branches.extend(seen.insert(address(schema)).then_some(schema));
+            while let Some(&branch) = branches.get(next) {
+                next += 1;
+                let inner = in_place(self.definitions, branch);
+                let room = most.saturating_sub(branches.len());
+                branches.extend(inner.filter(|it| seen.insert(address(it))).take(room));
+            }
+        }
+        if let Some(spare) = &self.spare {
+            spare.set(spare.get().saturating_sub(branches.len().saturating_sub(NEAREST_BRANCHES)));
+        }
+        Self {
+            definitions: self.definitions,
+            branches,
+            absent: self.absent,
+            spare: self.spare.clone(),
+        }
     }
 
     /// The schemas declared for the member called `name`.
@@ -52,10 +84,16 @@ impl<'a> Place<'a> {
 
     /// The declared members with their schemas, in document order.
     pub(crate) fn members(&self) -> IndexMap<&'a str, Vec<&'a Value>> {
+        self.members_named_within(usize::MAX)
+    }
+
+    /// The same without those whose names have more than `bytes`.
+    pub(crate) fn members_named_within(&self, bytes: usize) -> IndexMap<&'a str, Vec<&'a Value>> {
         let mut members = IndexMap::<_, Vec<_>>::new();
         let declared =
             self.branches.iter().filter_map(|branch| branch.get("properties")?.as_object());
-        for (name, schema) in declared.flatten().filter(|(_, schema)| self.has(schema)) {
+        let declared = declared.flatten().filter(|(name, _)| name.len() <= bytes);
+        for (name, schema) in declared.filter(|(_, schema)| self.has(schema)) {
             members.entry(name.as_str()).or_default().push(schema);
         }
         members
@@ -114,6 +152,25 @@ impl<'a> Place<'a> {
         let under = |keyword| self.branches.iter().find_map(|branch| branch.get(keyword)?.as_str());
         keywords.iter().find_map(under)
     }
+}
+
+/// One step of [`Definitions::branches`], which can stop halfway.
+fn in_place<'a>(
+    definitions: &'a Definitions,
+    schema: &'a Value,
+) -> impl Iterator<Item = &'a Value> {
+    let children = schema.as_object().into_iter().flatten().flat_map(|(keyword, value)| {
+        let (listed, named) = match (keyword.as_str(), value) {
+            ("allOf" | "anyOf" | "oneOf", Value::Array(list)) => (list.as_slice(), None),
+            ("then" | "else", _) => (std::slice::from_ref(value), None),
+            ("dependentSchemas", Value::Object(members)) => (&[][..], Some(members.values())),
+            _ => (&[][..], None),
+        };
+        listed.iter().chain(named.into_iter().flatten())
+    });
+    let target = Schema::referenced_name(schema).and_then(|name| definitions.get(name));
+    let children = children.filter(|child| child.is_object() || child.is_boolean());
+    target.map(|target| &**target).into_iter().chain(children)
 }
 
 /// Tells a value from every other that is alive, however equal they are.

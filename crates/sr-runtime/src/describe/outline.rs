@@ -140,10 +140,10 @@ impl<'a> Outliner<'a> {
             }
             ("oneOf", _, _) if self.tags(schema).is_some() => return Some(None),
             ("allOf" | "anyOf" | "oneOf", Value::Array(branches), _) => {
-                let mut outlines = Vec::new();
+                let (mut outlines, mut seen) = (Vec::new(), HashSet::new());
                 for branch in branches {
                     let outline = self.visit(branch, depth, hops)?;
-                    if !outlines.contains(&outline) {
+                    if seen.insert(outline.to_string()) {
                         outlines.push(outline);
                     }
                 }

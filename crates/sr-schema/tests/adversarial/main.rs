@@ -4,6 +4,7 @@
 mod bounds;
 mod contracts;
 mod hiding;
+mod listing;
 mod pins;
 #[path = "../support/mod.rs"]
 mod support;
