@@ -41,7 +41,7 @@ impl<'a> Entry<'a> {
         let unusable = |cause: io::Error| {
             let why =
                 format!("is in a folder of `local_files.{key}` that cannot be opened: {cause}");
-            refusal(given, ErrorCode::StorageFailed, &why)
+            refusal(given, ErrorCode::StorageFailed, &why).with_source(cause)
         };
         let real_folder = folder.canonicalize().map_err(unusable)?;
         let folder = Dir::open_ambient_dir(&real_folder, ambient_authority()).map_err(unusable)?;

@@ -50,3 +50,12 @@ pub use sr_resolve::{Bundle, Bundler, Document, Location};
 
 /// The `kind` of the tools that this crate compiles.
 const KIND: &str = "openapi";
+
+/// The effect of an HTTP method, given in upper case.
+fn effect_of(method: &str) -> Effect {
+    match method {
+        "GET" | "HEAD" | "OPTIONS" | "QUERY" => Effect::ReadOnly,
+        "DELETE" => Effect::Destructive,
+        _ => Effect::Mutating,
+    }
+}

@@ -43,11 +43,7 @@ impl Protocol for OpenApi {
     }
 
     fn effect_of(&self, endpoint: &Endpoint) -> Option<Effect> {
-        Some(match endpoint.http.as_ref()?.method.to_ascii_uppercase().as_str() {
-            "GET" | "HEAD" | "OPTIONS" | "QUERY" => Effect::ReadOnly,
-            "DELETE" => Effect::Destructive,
-            _ => Effect::Mutating,
-        })
+        Some(crate::effect_of(&endpoint.http.as_ref()?.method.to_ascii_uppercase()))
     }
 
     fn bind(&self, cx: &Context, tool: &ToolSpec) -> Result<Binding> {

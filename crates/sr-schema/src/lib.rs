@@ -70,5 +70,5 @@ pub use settings::ResponseMode;
 pub use sr_validate::{
     Deadline, JsonPart, JsonText, ValidationSettings, compare_numbers, is_well_formed,
 };
-pub use valid_call::ValidCall;
+pub use valid_call::{SharedCall, ValidCall};
 pub use validators::{Checked, Validators};

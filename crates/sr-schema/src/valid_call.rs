@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
 
 use serde_json::{Map, Value};
 use sr_model::{Endpoint, Location, RequestPreview, names};
@@ -22,7 +24,7 @@ use crate::field_arguments::ByField;
 #[must_use]
 pub struct ValidCall {
     pub(crate) endpoint: Endpoint,
-    pub(crate) arguments: Map<String, Value>,
+    pub(crate) arguments: Arc<Map<String, Value>>,
     pub(crate) pinned: Vec<String>,
     pub(crate) fields: Vec<String>,
     pub(crate) files: Vec<SentFile>,
@@ -31,7 +33,33 @@ pub struct ValidCall {
     pub(crate) pin_names: Vec<String>,
 }
 
+/// A view of a [`ValidCall`] that another thread can keep. It only lends the call, so it is no
+/// second proof.
+#[derive(Debug)]
+pub struct SharedCall(ValidCall);
+
+impl Deref for SharedCall {
+    type Target = ValidCall;
+
+    fn deref(&self) -> &ValidCall {
+        &self.0
+    }
+}
+
 impl ValidCall {
+    /// A view of it for another thread. The arguments are not copied.
+    pub fn share(&self) -> SharedCall {
+        SharedCall(Self {
+            endpoint: self.endpoint.clone(),
+            arguments: Arc::clone(&self.arguments),
+            pinned: self.pinned.clone(),
+            fields: self.fields.clone(),
+            files: self.files.clone(),
+            field_arguments: self.field_arguments.clone(),
+            pin_names: self.pin_names.clone(),
+        })
+    }
+
     /// The contract that the arguments satisfy.
     pub fn endpoint(&self) -> &Endpoint {
         &self.endpoint

@@ -87,8 +87,15 @@ impl Validators {
         let pinned = input::apply_pins(&endpoint, &mut arguments, pins)?;
         input::drop_nulls(&endpoint, &mut arguments, &pinned);
         let (field_arguments, pin_names) = Default::default();
-        let mut call =
-            ValidCall { endpoint, arguments, pinned, fields, files, field_arguments, pin_names };
+        let mut call = ValidCall {
+            endpoint,
+            arguments: arguments.into(),
+            pinned,
+            fields,
+            files,
+            field_arguments,
+            pin_names,
+        };
         let (engine, settings) = (self.engine(), &self.settings);
         input::validate(engine, pieces, settings, &call, deadline)?;
         if call.endpoint.sends_selection {

@@ -1,6 +1,7 @@
 //! Calls over HTTP. The rest of the crate never uses this module.
 
 mod codec;
+mod coding;
 mod destination;
 mod guard;
 mod headers;

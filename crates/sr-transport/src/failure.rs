@@ -35,6 +35,7 @@ pub(crate) fn connection_failed(
         _ => format!("the connection to {origin} broke: {root}"),
     };
     let error = Error::new(ErrorCode::UpstreamUnreachable, message).with_outcome(outcome);
+    let error = with_copy_of(root, error);
     match root.downcast_ref() {
         Some(rustls::Error::InvalidCertificate(fault)) => error.with_help(match fault {
             NotValidForNameContext { .. } => {
@@ -50,6 +51,17 @@ pub(crate) fn connection_failed(
         }
         Some(_) => error,
         None => error.transient(None),
+    }
+}
+
+/// Keeps the causes that a program can act on: the system's error, or that of TLS.
+fn with_copy_of(root: &(dyn StdError + 'static), error: Error) -> Error {
+    match (root.downcast_ref::<io::Error>(), root.downcast_ref::<rustls::Error>()) {
+        (Some(cause), _) => error.with_source(
+            cause.raw_os_error().map_or(cause.kind().into(), io::Error::from_raw_os_error),
+        ),
+        (_, Some(cause)) => error.with_source(cause.clone()),
+        _ => error,
     }
 }
 

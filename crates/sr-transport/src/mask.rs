@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::error::Error as _;
 use std::fmt;
 use std::sync::{Arc, LazyLock, OnceLock};
 
@@ -120,10 +121,18 @@ impl Masker {
         }
     }
 
-    /// Masks an error's message, its help and what the upstream said.
+    /// Masks an error's message, its help and what the upstream said. Its causes cannot be
+    /// rewritten, so they stay only if nothing needs masking.
     pub fn error(&self, mut error: Error) -> Error {
         if let Some(upstream) = error.upstream_mut() {
             self.json(&mut upstream.body);
+        }
+        let is_clean = |text: &str| self.text(text) == text;
+        let mut causes = std::iter::successors(error.source(), |&cause| cause.source());
+        if [error.message()].into_iter().chain(error.help()).all(is_clean)
+            && causes.all(|cause| is_clean(&format!("{cause}\n{cause:?}")))
+        {
+            return error;
         }
         error.map_text(|text| self.text(text).into_owned())
     }

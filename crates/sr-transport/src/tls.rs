@@ -165,7 +165,8 @@ fn certificates(setting: &str, path: &Path) -> Result<Vec<CertificateDer<'static
 }
 
 fn read(setting: &str, path: &Path) -> Result<String> {
-    let text = std::fs::read_to_string(path).map_err(|why| unusable(setting, path, why))?;
+    let text = std::fs::read_to_string(path)
+        .map_err(|why| unusable(setting, path, &why).with_source(why))?;
     Ok(text.replace('\u{feff}', ""))
 }
 

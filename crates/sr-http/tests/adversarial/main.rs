@@ -6,9 +6,11 @@
     reason = "a helper fails its test"
 )]
 
+mod causes;
 mod credentials;
 mod destinations;
 mod documents;
+mod large;
 mod names;
 mod secrets;
 #[path = "../support/mod.rs"]

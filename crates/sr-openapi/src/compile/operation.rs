@@ -1,6 +1,6 @@
 //! Path Items and the operations in them.
 
-use sr_model::{Blocker, Effect, EndpointSpec, Finding, HttpRoute};
+use sr_model::{Blocker, EndpointSpec, Finding, HttpRoute};
 use sr_resolve::Node;
 
 use super::draft::{Operation, PathItem};
@@ -109,7 +109,7 @@ fn describe(
     let id = text(node, "operationId");
     let has_id = !id.is_empty();
     let name = if has_id { id } else { names::derived(route) };
-    let mut spec = EndpointSpec::new(name, effect(&route.method));
+    let mut spec = EndpointSpec::new(name, crate::effect_of(&route.method));
     let own_or_shared = |key| {
         let shared = item.get(key).map(Node::value).filter(|text| reader.meter.spend_on(text));
         let text = node.str(key).or_else(|| shared?.as_str());
@@ -125,14 +125,6 @@ fn describe(
         has_id,
         is_lenient: reader.is_lenient,
         ..Operation::default()
-    }
-}
-
-fn effect(method: &str) -> Effect {
-    match method {
-        "GET" | "HEAD" | "OPTIONS" | "QUERY" => Effect::ReadOnly,
-        "DELETE" => Effect::Destructive,
-        _ => Effect::Mutating,
     }
 }
 

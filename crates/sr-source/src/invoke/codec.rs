@@ -6,7 +6,8 @@ use sr_schema::{Reply, Selection, ValidCall};
 
 /// Turns a call into a request, and a successful reply into a result.
 ///
-/// It sees no origin and no credential, and does no I/O.
+/// It sees no origin and no credential, and does no I/O. For arguments or a reply of over 32 KiB
+/// it runs on a thread of its own.
 pub trait Codec: Send + Sync + 'static {
     /// The request for a call. It also serves dry runs.
     fn encode(&self, call: &ValidCall) -> Result<WireRequest>;

@@ -3,18 +3,19 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use sr_model::wire::{WireRequest, WireResponse};
+use sr_model::wire::WireRequest;
 use sr_model::{
-    Effect, Endpoint, Error, ErrorCode, Location, Origin, Outcome, RawOutput, RequestPreview,
-    Result, ToolSpec,
+    Effect, Endpoint, Error, ErrorCode, Location, Origin, RawOutput, RequestPreview, Result,
+    ToolSpec,
 };
 use sr_policy::{Authorized, Principal};
 use sr_ports::{Binding, BoxFuture, CallContext, Invoker, TraceParent, invoke_without_context};
 use sr_schema::{Hidden, Reply, Selection, ValidCall};
-use sr_transport::{Credentials, HeaderName, HeaderValue, Method, Redirects, Request, Response};
+use sr_transport::{Credentials, HeaderName, HeaderValue, Method, Redirects, Request};
 
+use super::coding::Coder;
 use super::destination::Destination;
-use super::{guard, headers, preview};
+use super::{headers, preview};
 use crate::credentials::secrets::PathKeys;
 use crate::settings::approval::Approval;
 use crate::source::advice::{how_to_set, plain_http_warning};
@@ -22,7 +23,7 @@ use crate::{Codec, Context};
 
 pub(crate) struct HttpInvoker<C> {
     cx: Context,
-    codec: C,
+    coder: Arc<Coder<C>>,
     /// By the servers that an endpoint declares. Most documents have one list.
     destinations: HashMap<Vec<String>, Result<Destination>>,
     path_keys: PathKeys,
@@ -46,8 +47,9 @@ impl<C: Codec> HttpInvoker<C> {
         let warning = exposed.and_then(plain_http_warning);
         let follow =
             cx.settings().follow_redirects.iter().map(|url| url.origin().clone()).collect();
+        let coder = Arc::new(Coder { cx: cx.clone(), codec });
         let invoker =
-            Arc::new(Self { cx: cx.clone(), codec, destinations, path_keys, follow, warning });
+            Arc::new(Self { cx: cx.clone(), coder, destinations, path_keys, follow, warning });
         let destination = approval.to_string();
         Binding::new(tool, cx.binding_identity(&destination), invoker)
             .with_earlier_identity(cx.earlier_binding_identity(&destination))
@@ -63,21 +65,19 @@ impl<C: Codec> HttpInvoker<C> {
         }
     }
 
-    /// Everything that can refuse a call before it is sent, for dry runs and calls alike.
+    /// All that can still refuse an encoded call before it is sent, for dry runs and calls alike.
     fn prepare(
         &self,
         call: &ValidCall,
-        selection: &Selection,
-    ) -> Result<(&Destination, WireRequest, Request<'_>)> {
-        let destination = self.destination(call.endpoint())?;
-        let mut wire = self.codec.encode_with(call, selection)?;
-        guard::check_encoded(call, &wire, self.cx.keyring(), destination.query())?;
+        wire: &mut WireRequest,
+        destination: &Destination,
+    ) -> Result<Request<'_>> {
         if let Some(route) = &call.endpoint().http {
             wire.path = self.path_keys.restore(&wire.path, &route.path);
         }
         let method = Method::from_bytes(wire.method.as_bytes())
             .map_err(|_| unsendable(format!("{:?} is not an HTTP method", wire.method)))?;
-        let mut request = Request::at(method, destination.origin(), destination.target(&wire)?)
+        let mut request = Request::at(method, destination.origin(), destination.target(wire)?)
             .body(wire.body.clone().unwrap_or_default())
             .timeout(self.cx.timeout())
             .max_bytes(self.cx.limits().max_response_bytes);
@@ -89,7 +89,7 @@ impl<C: Codec> HttpInvoker<C> {
                 })?;
             request = request.header(name, value);
         }
-        Ok((destination, wire, self.with_allowances(request, call, destination)))
+        Ok(self.with_allowances(request, call, destination))
     }
 
     /// Says which redirects the request follows, and whether it may be sent twice.
@@ -101,7 +101,7 @@ impl<C: Codec> HttpInvoker<C> {
     ) -> Request<'a> {
         let (endpoint, max) = (call.endpoint(), self.cx.limits().max_redirects);
         let is_read = endpoint.effect == Effect::ReadOnly;
-        if self.codec.follows_moves() {
+        if self.coder.codec.follows_moves() {
             request = request.redirects(Redirects::Moved(max));
         }
         if is_read && !self.follow.is_empty() {
@@ -118,7 +118,9 @@ impl<C: Codec> HttpInvoker<C> {
     async fn send(&self, authorized: &Authorized, context: CallContext<'_>) -> Result<Reply> {
         let (call, selection) = (authorized.call(), context.selection());
         let credentials = &*self.cx.caller_credentials(authorized.principal())?;
-        let (_, wire, mut request) = self.prepare(call, selection)?;
+        let destination = self.destination(call.endpoint())?;
+        let mut wire = self.coder.encode(call, selection, destination).await?;
+        let mut request = self.prepare(call, &mut wire, destination)?;
         if let Some(value) = context.trace_parent().and_then(|it| it.to_string().parse().ok()) {
             // This replaces an argument of the same name.
             let name = HeaderName::from_static(TraceParent::NAME);
@@ -126,16 +128,10 @@ impl<C: Codec> HttpInvoker<C> {
         }
         let reply = self.cx.client().send(request.credentials(credentials)).await?;
         if !reply.status().is_success() {
-            let error = self.codec.explain_failure(reply.error(), &to_wire(&reply));
+            let error = self.coder.failure(reply).await;
             return Err(explained(error, call.endpoint(), credentials));
         }
-        let mut output =
-            self.codec.decode_with(call, selection, &wire, to_wire(&reply)).map_err(|error| {
-                match error.outcome() {
-                    Outcome::NotSent => error.with_outcome(Outcome::Applied),
-                    _ => error,
-                }
-            })?;
+        let mut output = self.coder.decode(call, selection, wire, &reply).await?;
         let declared = |name: &str| call.endpoint().response_headers.iter().any(|own| own == name);
         output.headers.extend(headers::shown(reply.headers(), declared));
         output.warnings.extend(self.warning.clone());
@@ -170,19 +166,11 @@ impl<C: Codec> Invoker for HttpInvoker<C> {
     }
 
     fn preview_with(&self, call: &ValidCall, selection: &Selection) -> Result<RequestPreview> {
-        let (destination, wire, _) = self.prepare(call, selection)?;
+        let destination = self.destination(call.endpoint())?;
+        let mut wire = self.coder.encode_here(call, selection, destination)?;
+        drop(self.prepare(call, &mut wire, destination)?);
         preview::of(&self.cx, destination, &wire)
     }
-}
-
-/// Cookies are credentials, so not even a codec sees them.
-fn to_wire(reply: &Response) -> WireResponse {
-    let headers =
-        reply.headers().iter().filter(|(name, _)| !name.as_str().starts_with("set-cookie"));
-    let headers = headers.map(|(name, value)| {
-        (name.as_str().to_owned(), String::from_utf8_lossy(value.as_bytes()).into_owned())
-    });
-    WireResponse::new(reply.status().as_u16(), headers.collect(), reply.body().clone())
 }
 
 /// Adds to a 401 what would cure it.

@@ -47,7 +47,8 @@ pub(crate) async fn gather(cx: &Context, document: Document, first: &Location) -
 fn real_folder(ref_root: PathBuf) -> Result<PathBuf> {
     // Beside a configuration file in the working folder, `.` comes out as the empty path.
     let folder = Path::new(".").join(ref_root).canonicalize();
-    folder.map_err(|why| invalid_config(format!("`ref_root` cannot be read: {why}")))
+    folder
+        .map_err(|why| invalid_config(format!("`ref_root` cannot be read: {why}")).with_source(why))
 }
 
 /// `folder` is the tree that a local document's references may reach; a fetched one has none.

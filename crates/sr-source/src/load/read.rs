@@ -79,7 +79,7 @@ pub(crate) fn read_file(path: &Path, bound: Bound) -> Result<Bytes> {
 }
 
 pub(crate) fn unreadable(why: io::Error) -> Error {
-    Error::new(ErrorCode::InvalidConfig, format!("the file cannot be read: {why}"))
+    Error::new(ErrorCode::InvalidConfig, format!("the file cannot be read: {why}")).with_source(why)
 }
 
 /// Runs reading, parsing or compiling where it does not hold up calls.

@@ -63,4 +63,5 @@ impl fmt::Debug for LineReader {
 
 fn broken_pipe(cause: std::io::Error) -> Error {
     Error::new(ErrorCode::UpstreamUnreachable, format!("the pipe to the program broke: {cause}"))
+        .with_source(cause)
 }

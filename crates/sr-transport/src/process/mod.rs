@@ -97,7 +97,8 @@ impl Program {
         }
         command.kill_on_drop(true);
 
-        let (mut child, group) = Group::spawn(command).map_err(|cause| self.not_started(cause))?;
+        let (mut child, group) =
+            Group::spawn(command).map_err(|cause| self.not_started(&cause).with_source(cause))?;
         let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (Some(stdin), Some(stdout), Some(stderr)) = pipes else {
             return Err(self.not_started("its standard streams are missing"));

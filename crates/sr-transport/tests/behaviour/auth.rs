@@ -71,7 +71,7 @@ async fn cookies_share_one_header() {
 }
 
 #[tokio::test]
-async fn overlaid_headers_replace_their_namesakes_in_any_case() {
+async fn overlaid_headers_replace_those_of_the_same_name_in_any_case() {
     let headers = |value| serde_json::from_value::<TrustedHeaders>(value).unwrap();
     let merged = headers(json!({"X-A": "1", "X-B": "2"})).overlaid(&headers(json!({"x-b": "3"})));
     let request = sent_with(&Credentials::new(&merged, &Auth::default()).unwrap()).await;
