@@ -14,66 +14,56 @@ use sr_toolbox::CallReport;
 type Labels<const N: usize> = [(&'static str, String); N];
 
 pub(crate) struct Metrics {
-    registry: Registry,
     calls: Family<Labels<2>, Counter>,
     durations: Family<Labels<1>, Histogram, fn() -> Histogram>,
     refusals: Family<Labels<1>, Counter>,
-    sources: Family<Labels<1>, Gauge>,
-    under_way: Gauge,
-    audit_failures: RouterCounter,
-    lost_events: RouterCounter,
+    reload_failures: Counter,
+    last_reload_ok: Gauge,
+    of_router: [RouterCounter; 3],
+}
+
+/// What is read anew for each page.
+pub(crate) struct Readings {
+    pub(crate) services: Vec<(&'static str, bool)>,
+    /// `None` while their store is away.
+    pub(crate) parked_calls: Option<u64>,
+    pub(crate) under_way: usize,
 }
 
 impl Metrics {
     pub(crate) fn new() -> Self {
-        let mut metrics = Self {
-            registry: Registry::with_prefix("schemarouter"),
+        Self {
             calls: Family::default(),
             durations: Family::new_with_constructor(|| {
                 Histogram::new(exponential_buckets(0.001, 4.0, 9))
             }),
             refusals: Family::default(),
-            sources: Family::default(),
-            under_way: Gauge::default(),
-            audit_failures: RouterCounter::new(|router| {
-                router.audit_status().map_or(0, |status| status.failed)
-            }),
-            lost_events: RouterCounter::new(Router::lost_events),
-        };
-        let Self {
-            registry,
-            calls,
-            durations,
-            refusals,
-            sources,
-            under_way,
-            audit_failures,
-            lost_events,
-        } = &mut metrics;
-        registry.register("calls", "Calls by source and by `ok` or error code", calls.clone());
-        registry.register("call_duration_seconds", "The time that calls took", durations.clone());
-        registry.register(
-            "http_refusals",
-            "HTTP requests turned away, by status",
-            refusals.clone(),
-        );
-        registry.register("source_up", "Whether a source has been imported", sources.clone());
-        registry.register("requests_in_flight", "Requests under way", under_way.clone());
-        registry.register(
-            "audit_failures",
-            "Audit records that were lost",
-            audit_failures.shown.clone(),
-        );
-        registry.register(
-            "lost_events",
-            "Events and spans that were lost",
-            lost_events.shown.clone(),
-        );
-        metrics
+            reload_failures: Counter::default(),
+            last_reload_ok: gauge(1),
+            of_router: [
+                RouterCounter::new("audit_failures", "Audit records that were lost", |router| {
+                    router.audit_status().map_or(0, |status| status.failed)
+                }),
+                RouterCounter::new(
+                    "lost_events",
+                    "Events and spans that were lost",
+                    Router::lost_events,
+                ),
+                RouterCounter::new(
+                    "refresh_failures",
+                    "Failed attempts to read a source again",
+                    Router::failed_refreshes,
+                ),
+            ],
+        }
     }
 
     pub(crate) fn record(&self, call: &CallReport<'_>) {
-        let code = call.error.map_or_else(|| "ok".to_owned(), |code| code.to_string());
+        let code = match call.error {
+            None => "ok".to_owned(),
+            Some(_) if call.is_outage => "outage".to_owned(),
+            Some(code) => code.to_string(),
+        };
         let source = [("source", call.source.to_owned())];
         self.durations.get_or_create(&source).observe(call.duration.as_secs_f64());
         let [source] = source;
@@ -82,10 +72,15 @@ impl Metrics {
 
     /// Keeps counters from starting again at a reload.
     pub(crate) fn change_router(&self, earlier: &Router, next: &Router) {
-        for counter in [&self.audit_failures, &self.lost_events] {
+        for counter in &self.of_router {
             let difference = (counter.read)(earlier).wrapping_sub((counter.read)(next));
             counter.offset.fetch_add(difference, Relaxed);
         }
+    }
+
+    pub(crate) fn reloaded(&self, has_worked: bool) {
+        self.last_reload_ok.set(has_worked.into());
+        self.reload_failures.inc_by((!has_worked).into());
     }
 
     pub(crate) fn refused(&self, status: u16, reason: &str) {
@@ -94,31 +89,83 @@ impl Metrics {
     }
 
     /// In the OpenMetrics text format.
-    pub(crate) fn render(&self, router: &Router, under_way: usize) -> String {
-        self.under_way.set(under_way.try_into().unwrap_or(i64::MAX));
-        for RouterCounter { shown, read, offset } in [&self.audit_failures, &self.lost_events] {
-            shown.inner().store(offset.load(Relaxed).wrapping_add(read(router)), Relaxed);
+    pub(crate) fn render(&self, router: &Router, readings: &Readings) -> String {
+        let mut all = Registry::with_prefix("schemarouter");
+        all.register(
+            "calls",
+            "Calls by source and by `ok`, `outage` or error code",
+            self.calls.clone(),
+        );
+        all.register("call_duration_seconds", "The time that calls took", self.durations.clone());
+        all.register(
+            "http_refusals",
+            "HTTP requests turned away, by status",
+            self.refusals.clone(),
+        );
+        all.register("requests_in_flight", "Requests under way", gauge(readings.under_way));
+        all.register("reload_failures", "Reloads that failed", self.reload_failures.clone());
+        all.register(
+            "last_reload_ok",
+            "Whether the last reload worked",
+            self.last_reload_ok.clone(),
+        );
+        for RouterCounter { name, help, read, offset } in &self.of_router {
+            let counter = <Counter>::default();
+            counter.inc_by(offset.load(Relaxed).wrapping_add(read(router)));
+            all.register(*name, *help, counter);
         }
-        self.sources.clear();
-        let up = router.tools().into_iter().map(|tool| (tool.name().to_owned(), 1));
-        for (source, state) in up.chain(router.failures().into_iter().map(|(name, _)| (name, 0))) {
-            self.sources.get_or_create(&[("source", source)]).set(state);
+        if let Some(count) = readings.parked_calls {
+            all.register("parked_calls", "Calls that wait for a person's answer", gauge(count));
         }
+        let services = flags("service", readings.services.iter().copied());
+        all.register("service_up", "Whether a service behind the gateway answers", services);
+
+        let (tools, failures, drift) = (router.tools(), router.failures(), router.drift());
+        let names = || tools.iter().map(|tool| tool.name());
+        let failed = failures.iter().map(|(name, _)| (name.as_str(), false));
+        let imported = flags("source", names().map(|name| (name, true)).chain(failed));
+        all.register("source_up", "Whether a source has been imported", imported);
+        let waiting = names().map(|name| (name, drift.iter().any(|it| it.tool == name)));
+        all.register(
+            "drift_pending",
+            "Whether a change waits to be accepted",
+            flags("source", waiting),
+        );
+
         let mut page = String::new();
-        text::encode(&mut page, &self.registry).map(|()| page).unwrap_or_default()
+        text::encode(&mut page, &all).map(|()| page).unwrap_or_default()
     }
+}
+
+fn gauge(value: impl TryInto<i64>) -> Gauge {
+    let gauge = Gauge::default();
+    gauge.set(value.try_into().unwrap_or(i64::MAX));
+    gauge
+}
+
+/// A gauge of 0 or 1 for each name.
+fn flags<'a>(
+    label: &'static str,
+    states: impl Iterator<Item = (&'a str, bool)>,
+) -> Family<Labels<1>, Gauge> {
+    let family = Family::<_, Gauge>::default();
+    for (name, is_set) in states {
+        family.get_or_create(&[(label, name.to_owned())]).set(is_set.into());
+    }
+    family
 }
 
 /// A count that a router keeps.
 struct RouterCounter {
-    shown: Counter,
+    name: &'static str,
+    help: &'static str,
     read: fn(&Router) -> u64,
     /// What turns the count of the present router into the count of all routers so far.
     offset: AtomicU64,
 }
 
 impl RouterCounter {
-    fn new(read: fn(&Router) -> u64) -> Self {
-        Self { shown: Counter::default(), read, offset: AtomicU64::new(0) }
+    fn new(name: &'static str, help: &'static str, read: fn(&Router) -> u64) -> Self {
+        Self { name, help, read, offset: AtomicU64::new(0) }
     }
 }

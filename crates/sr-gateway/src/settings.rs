@@ -68,7 +68,10 @@ pub struct GatewaySettings {
     /// The program that runs scripts, without which they are off. No key sets it.
     #[serde(skip)]
     pub script_engine: Option<Engine>,
-    /// How long shutdown waits for calls.
+    /// How long shutdown goes on serving after `/readyz` has begun to fail. Unset, it is 5 where
+    /// a load balancer may be in front, and else 0.
+    pub drain_delay_seconds: Option<u32>,
+    /// How long shutdown then waits for calls.
     pub drain_seconds: NonZeroU32,
     /// The size of a page or a description; at least 2,000.
     pub max_result_bytes: usize,
@@ -99,6 +102,11 @@ impl GatewaySettings {
             jwt.tls = std::mem::take(&mut jwt.tls).relative_to(folder);
         }
         self
+    }
+
+    /// Whether hosts know the gateway by a name that is not its address.
+    pub(crate) fn is_proxied(&self) -> bool {
+        self.public_url.is_some() || !self.allowed_hosts.is_empty()
     }
 
     pub(crate) fn toolbox(&self) -> ToolboxSettings {
@@ -153,6 +161,7 @@ impl Default for GatewaySettings {
             allowed_origins: Vec::new(),
             mounts: Vec::new(),
             elicitation: true,
+            drain_delay_seconds: None,
             drain_seconds: NonZeroU32::new(30).unwrap_or(NonZeroU32::MIN),
             max_request_bytes: NonZeroUsize::new(4 << 20).unwrap_or(NonZeroUsize::MIN),
             max_connections: NonZeroU16::new(4096).unwrap_or(NonZeroU16::MIN),

@@ -29,6 +29,7 @@ pub(crate) struct Settings {
     pub(crate) budget: Arc<Budget>,
     pub(crate) approver: Option<Arc<dyn Approver>>,
     pub(crate) audit: Option<Audit>,
+    pub(crate) has_strict_audit: bool,
     pub(crate) sinks: Arc<Sinks>,
     pub(crate) hooks: Vec<Box<dyn Hook>>,
     pub(crate) admissions: Vec<Box<dyn Admission>>,
@@ -123,7 +124,9 @@ impl RouterBuilder {
     /// `invalid_config` when the audit is strict and has no sink.
     pub fn build(self) -> Result<Router> {
         let audit = Audit::new(self.audit_mode, self.audit_sink)?;
-        let settings = Settings { audit, sinks: Arc::new(self.sinks), ..self.settings };
+        let has_strict_audit = self.audit_mode == AuditMode::Strict;
+        let settings =
+            Settings { audit, has_strict_audit, sinks: Arc::new(self.sinks), ..self.settings };
         Ok(Router::new(self.policy, settings))
     }
 }

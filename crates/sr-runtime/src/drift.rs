@@ -1,6 +1,7 @@
 //! What happens when a source no longer says what its contract in force does.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use serde::Serialize;
 use sr_change::{Amendment, Diff, Severity};
@@ -152,6 +153,12 @@ impl Router {
         source: &Arc<Source>,
         level: AutoApply,
     ) -> Result<Refreshed> {
+        let refreshed = self.read_again(source, level).await;
+        self.0.failed_refreshes.fetch_add(refreshed.is_err().into(), Relaxed);
+        refreshed
+    }
+
+    async fn read_again(&self, source: &Arc<Source>, level: AutoApply) -> Result<Refreshed> {
         let _alone = source.changing.lock().await;
         let registry = self.snapshot();
         registry.check_holder(source)?;

@@ -1,6 +1,7 @@
 //! The router: one snapshot of tools and rules, replaced whole.
 
 use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arc_swap::ArcSwap;
@@ -26,6 +27,7 @@ pub(crate) struct Shared {
     registry: ArcSwap<Registry>,
     writer: Mutex<()>,
     changes: watch::Sender<u64>,
+    pub(crate) failed_refreshes: AtomicU64,
 }
 
 impl Router {
@@ -37,7 +39,13 @@ impl Router {
     pub(crate) fn new(policy: Policy, settings: Settings) -> Self {
         let registry = ArcSwap::from_pointee(Registry::new(policy, settings.words.clone()));
         let changes = watch::Sender::new(0);
-        Self(Arc::new(Shared { settings, registry, writer: Mutex::new(()), changes }))
+        Self(Arc::new(Shared {
+            settings,
+            registry,
+            writer: Mutex::new(()),
+            changes,
+            failed_refreshes: AtomicU64::new(0),
+        }))
     }
 
     /// Makes one call, as a run of its own with no principal.
@@ -119,6 +127,16 @@ impl Router {
     /// How deliveries to the audit sink have gone, if there is one.
     pub fn audit_status(&self) -> Option<AuditStatus> {
         self.0.settings.audit.as_ref().map(Audit::status)
+    }
+
+    /// Whether it refuses calls that it cannot audit.
+    pub fn has_strict_audit(&self) -> bool {
+        self.0.settings.has_strict_audit
+    }
+
+    /// How often a source could not be read again, by a watch or by [`Router::refresh`].
+    pub fn failed_refreshes(&self) -> u64 {
+        self.0.failed_refreshes.load(Relaxed)
     }
 
     /// How many events its sinks could not keep or pass on.

@@ -28,6 +28,7 @@
 //! ```
 
 mod approval;
+mod backlog;
 mod batch;
 mod call;
 mod definition;
@@ -53,6 +54,7 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 pub use approval::Consent;
+pub use backlog::UnreadReply;
 pub use definition::{Definition, Definitions};
 pub use dispatch::{Request, Step};
 pub use input::parsed_size;

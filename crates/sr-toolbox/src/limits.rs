@@ -10,6 +10,8 @@ use sr_runtime::{Authorized, Principal};
 
 use crate::{LimitSettings, Per, invalid_config, short_hash};
 
+/// Marks a refusal that is due to a store that is away, and not to a limit that is reached.
+pub(crate) const OUTAGE: &str = "outage";
 const UNMATCHED_LIMIT: FindingCode = FindingCode::new("unmatched_limit");
 
 pub(crate) struct Limits {
@@ -73,7 +75,8 @@ impl Limits {
             Err(cause) => {
                 tracing::warn!(%cause, "limits cannot be counted");
                 let message = "the call is refused, since its limits cannot be counted at present";
-                Err(Error::new(ErrorCode::BudgetExceeded, message).with_help("try again later"))
+                let error = Error::new(ErrorCode::BudgetExceeded, message);
+                Err(error.with_help("try again later").with_detail(OUTAGE, true))
             }
         }
     }

@@ -7,7 +7,9 @@ use std::sync::{Arc, Mutex};
 use sr_model::{Error, ErrorCode, Result};
 use sr_runtime::Principal;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::Instant;
 
+use crate::backlog::Backlog;
 use crate::quota::{ByPrincipal, LONGEST_WAIT};
 use crate::{ToolboxSettings, locked};
 
@@ -15,6 +17,8 @@ pub(crate) struct Queues {
     by_source: Mutex<HashMap<String, Arc<Queue>>>,
     max_running: usize,
     max_waiting: usize,
+    backlog: Arc<Backlog>,
+    max_unread_bytes: usize,
 }
 
 struct Queue {
@@ -29,20 +33,41 @@ struct Line {
 }
 
 impl Queues {
-    pub(crate) fn new(settings: &ToolboxSettings) -> Self {
+    pub(crate) fn new(settings: &ToolboxSettings, backlog: &Arc<Backlog>) -> Self {
         Self {
             by_source: Mutex::default(),
             max_running: settings.max_calls_per_source.get().into(),
             max_waiting: settings.max_queued_calls.into(),
+            backlog: Arc::clone(backlog),
+            max_unread_bytes: settings.max_held_bytes,
         }
     }
 
     pub(crate) fn has_size_of(&self, other: &Self) -> bool {
-        (self.max_running, self.max_waiting) == (other.max_running, other.max_waiting)
+        let size = |it: &Self| (it.max_running, it.max_waiting, it.max_unread_bytes);
+        size(self) == size(other)
     }
 
-    /// A place among the calls that `source` is serving.
+    /// A place among the calls that `source` is serving. A principal whose replies have piled up
+    /// by then gives it to another, and waits for them to be read.
     pub(crate) async fn enter(
+        &self,
+        source: &str,
+        principal: Option<&Principal>,
+    ) -> Result<OwnedSemaphorePermit> {
+        let mut deadline = None;
+        loop {
+            let place = self.place(source, principal).await?;
+            if self.backlog.has_room(principal, self.max_unread_bytes) {
+                return Ok(place);
+            }
+            drop(place);
+            let until = *deadline.get_or_insert_with(|| Instant::now() + LONGEST_WAIT);
+            Box::pin(self.backlog.wait_for_room(principal, self.max_unread_bytes, until)).await?;
+        }
+    }
+
+    async fn place(
         &self,
         source: &str,
         principal: Option<&Principal>,

@@ -8,6 +8,7 @@ use sr_model::{Error, ErrorCode, Outcome};
 use sr_runtime::{Principal, Router, Run};
 
 use crate::dispatch::Context;
+use crate::limits::OUTAGE;
 
 pub(crate) type Observer = Arc<dyn Fn(&CallReport<'_>) + Send + Sync>;
 
@@ -21,6 +22,8 @@ pub struct CallReport<'a> {
     pub source: &'a str,
     /// Why it failed, if it did.
     pub error: Option<ErrorCode>,
+    /// Whether it was refused because its limits could not be counted, and not for reaching one.
+    pub is_outage: bool,
     /// How long it took.
     pub duration: Duration,
 }
@@ -32,16 +35,18 @@ pub(crate) struct Reporter<'a> {
     route: &'a str,
     started: Instant,
     failure: Option<(ErrorCode, Outcome)>,
+    is_outage: bool,
 }
 
 impl<'a> Reporter<'a> {
     pub(crate) fn start(context: &'a Context, run: &'a Run, route: &'a str) -> Self {
         let failure = Some((ErrorCode::Cancelled, Outcome::Unknown));
-        Self { context, run, route, started: Instant::now(), failure }
+        Self { context, run, route, started: Instant::now(), failure, is_outage: false }
     }
 
     pub(crate) fn finish(mut self, error: Option<&Error>) {
         self.failure = error.map(|error| (error.code(), error.outcome()));
+        self.is_outage = error.is_some_and(|error| error.detail(OUTAGE).is_some());
     }
 }
 
@@ -67,7 +72,8 @@ impl Drop for Reporter<'_> {
         }
         if let Some(observe) = &toolbox.lasting.observer {
             let error = self.failure.map(|(code, _)| code);
-            observe(&CallReport { router: &toolbox.router, source, error, duration });
+            let (router, is_outage) = (&toolbox.router, self.is_outage);
+            observe(&CallReport { router, source, error, is_outage, duration });
         }
     }
 }

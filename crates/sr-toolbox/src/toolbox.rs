@@ -8,6 +8,7 @@ use sr_ports::stores::{ApprovalStore, CounterStore, ResultStore};
 use sr_runtime::{Principal, Router};
 use tokio_util::task::TaskTracker;
 
+use crate::backlog::Backlog;
 use crate::direct::DirectTools;
 use crate::limits::Limits;
 use crate::queue::Queues;
@@ -42,6 +43,7 @@ pub(crate) struct Lasting {
     pub(crate) results: Arc<dyn ResultStore>,
     pub(crate) observer: Option<Observer>,
     pub(crate) writes: TaskTracker,
+    pub(crate) backlog: Arc<Backlog>,
     /// For the files that calls have loaded.
     pub(crate) loading: Arc<Quota>,
 }
@@ -56,6 +58,7 @@ impl Toolbox {
             results: memory,
             observer: None,
             writes: TaskTracker::new(),
+            backlog: Arc::default(),
             loading: Arc::new(Quota::new(4 * sr_files::MAX_BYTES)),
         };
         ToolboxBuilder { router, settings: ToolboxSettings::default(), lasting }
@@ -160,7 +163,7 @@ impl Parts {
         Ok(Self {
             limits: Limits::new(&settings.limits).map_err(|e| e.context("`gateway.limits`"))?,
             direct: DirectTools::new(&router, &settings),
-            queues: Arc::new(Queues::new(&settings)),
+            queues: Arc::new(Queues::new(&settings, &lasting.backlog)),
             texts: Arc::new(Quota::new(settings.max_held_bytes / 4)),
             trees: Arc::new(Quota::new(settings.max_held_bytes)),
             scripts: Arc::new(tools::script_places(&settings)),

@@ -81,6 +81,20 @@ impl KeySet {
         self.known.load().matching(id, USABLE_FOR)
     }
 
+    pub(super) fn is_fetched(&self) -> bool {
+        self.issuer.is_some()
+    }
+
+    pub(super) fn is_usable(&self) -> bool {
+        !self.known.load().matching(None, USABLE_FOR).is_empty()
+    }
+
+    pub(super) async fn refresh_if_due(&self) {
+        if self.is_unreachable() || self.known.load().matching(None, FRESH_FOR).is_empty() {
+            self.refresh().await;
+        }
+    }
+
     /// Whether the last attempt to read the issuer's keys failed.
     pub(super) fn is_unreachable(&self) -> bool {
         self.is_unreachable.load(Ordering::Relaxed)

@@ -34,6 +34,18 @@ impl Verifier {
         self.keys.keep_keys_of(&earlier.keys);
     }
 
+    pub(super) fn reaches_issuer(&self) -> Option<bool> {
+        self.keys.is_fetched().then(|| !self.keys.is_unreachable())
+    }
+
+    pub(super) async fn refresh_keys(&self) {
+        self.keys.refresh_if_due().await;
+    }
+
+    pub(super) fn has_keys(&self) -> bool {
+        self.keys.is_usable()
+    }
+
     pub(super) async fn principal(&self, token: &str) -> Result<Principal, Rejection> {
         let principal = self.settings.principal(&self.claims(token).await?);
         Ok(principal.ok_or(Rejection::invalid("the token has no subject"))?.with_token(token))

@@ -53,6 +53,22 @@ impl Authenticator {
         }
     }
 
+    /// Whether the last attempt to fetch an issuer's keys worked, if keys are fetched at all.
+    pub(crate) fn reaches_issuer(&self) -> Option<bool> {
+        self.jwt.as_ref()?.reaches_issuer()
+    }
+
+    /// Fetches the issuer's keys, unless they are fresh or were asked for a moment ago.
+    pub(crate) async fn refresh_keys(&self) {
+        if let Some(jwt) = &self.jwt {
+            jwt.refresh_keys().await;
+        }
+    }
+
+    pub(crate) fn has_keys(&self) -> bool {
+        self.jwt.as_ref().is_some_and(Verifier::has_keys)
+    }
+
     pub(crate) fn is_on(&self) -> bool {
         !self.keys.is_empty() || self.jwt.is_some()
     }

@@ -22,6 +22,18 @@ impl Verifier {
         match *self {}
     }
 
+    pub(super) fn reaches_issuer(&self) -> Option<bool> {
+        match *self {}
+    }
+
+    pub(super) async fn refresh_keys(&self) {
+        match *self {}
+    }
+
+    pub(super) fn has_keys(&self) -> bool {
+        match *self {}
+    }
+
     pub(super) async fn principal(&self, _: &str) -> Result<Principal, Rejection> {
         match *self {}
     }

@@ -58,7 +58,7 @@ pub struct JwtSettings {
     pub jwks_url: Option<Url>,
     /// A file with those keys, in place of the URL.
     pub jwks_file: Option<PathBuf>,
-    /// A further authority or a client certificate for `jwks_url`.
+    /// An extra CA certificate to trust, or a client certificate, for `jwks_url`.
     #[serde(default)]
     pub tls: TlsSettings,
     /// The claim that gives the subject; `sub` when absent.

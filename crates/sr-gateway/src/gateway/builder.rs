@@ -6,12 +6,13 @@ use std::sync::atomic::AtomicBool;
 
 use arc_swap::ArcSwap;
 use sr_model::Result;
-use sr_ports::stores::{ApprovalStore, CounterStore, ResultStore};
+use sr_ports::stores::{ApprovalStore, CounterStore, HealthCheck, ResultStore};
 use sr_toolbox::ToolboxBuilder;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use super::health::{Health, Service};
 use super::{Gateway, Shared, State};
 use crate::GatewaySettings;
 use crate::metrics::Metrics;
@@ -21,6 +22,7 @@ use crate::metrics::Metrics;
 pub struct GatewayBuilder {
     pub(super) toolbox: ToolboxBuilder,
     pub(super) settings: GatewaySettings,
+    pub(super) health: Health,
 }
 
 impl GatewayBuilder {
@@ -44,6 +46,13 @@ impl GatewayBuilder {
         Self { toolbox: self.toolbox.results(results), ..self }
     }
 
+    /// Shows a service in `/metrics` under `name`. `/readyz` needs the one called `store` while
+    /// the audit is strict, and the one called `redis` while there are limits.
+    pub fn health_check(mut self, name: &'static str, check: Arc<dyn HealthCheck>) -> Self {
+        self.health.services.push(Service::new(name, check));
+        self
+    }
+
     /// Checks the settings and reads the files that they name.
     ///
     /// # Errors
@@ -58,6 +67,7 @@ impl GatewayBuilder {
             reloads: watch::Sender::new(()),
             is_public: AtomicBool::new(false),
             metrics,
+            health: self.health,
             requests: TaskTracker::new(),
             draining: CancellationToken::new(),
         })))

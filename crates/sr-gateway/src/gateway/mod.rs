@@ -1,6 +1,7 @@
 //! A gateway, and what a reload replaces.
 
 mod builder;
+mod health;
 
 use std::convert::Infallible;
 use std::fmt;
@@ -18,6 +19,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub use self::builder::GatewayBuilder;
+use self::health::Health;
 use crate::auth::Authenticator;
 use crate::metrics::Metrics;
 use crate::{GatewaySettings, invalid_config};
@@ -36,6 +38,7 @@ pub(crate) struct Shared {
     /// Whether a server that others can reach has been bound.
     is_public: AtomicBool,
     pub(crate) metrics: Arc<Metrics>,
+    pub(crate) health: Health,
     /// Holds a token for each request that is under way.
     pub(crate) requests: TaskTracker,
     pub(crate) draining: CancellationToken,
@@ -51,7 +54,11 @@ pub(crate) struct State {
 impl Gateway {
     /// Starts making a gateway, with the default settings and its stores in memory.
     pub fn builder(router: Router) -> GatewayBuilder {
-        GatewayBuilder { toolbox: Toolbox::builder(router), settings: GatewaySettings::default() }
+        GatewayBuilder {
+            toolbox: Toolbox::builder(router),
+            settings: GatewaySettings::default(),
+            health: Health::default(),
+        }
     }
 
     /// Serves new calls from `router` under `settings`, and tells hosts that tools have changed.
@@ -69,9 +76,15 @@ impl Gateway {
         }
         state.warn_if_open();
         self.0.metrics.change_router(earlier.toolbox.router(), state.toolbox.router());
+        self.0.metrics.reloaded(true);
         self.0.state.store(Arc::new(state));
         self.0.reloads.send_replace(());
         Ok(())
+    }
+
+    /// Counts a reload in `/metrics` that failed, in [`Gateway::reload`] or before it.
+    pub fn count_failed_reload(&self) {
+        self.0.metrics.reloaded(false);
     }
 
     /// The router that serves new calls.
@@ -162,11 +175,9 @@ impl State {
 
     /// A proxy in front of a loopback address makes it as public as any other.
     fn openness(&self) -> Option<Finding> {
-        let settings = &self.settings;
-        let is_proxied = settings.public_url.is_some() || !settings.allowed_hosts.is_empty();
         let message = "`gateway.public_url` or `allowed_hosts` is set without `gateway.auth`, so \
             anybody who reaches the gateway can call every permitted route";
-        (is_proxied && !self.authenticator.is_on())
+        (self.settings.is_proxied() && !self.authenticator.is_on())
             .then(|| Finding::new(OPEN_GATEWAY, "/gateway", message))
     }
 

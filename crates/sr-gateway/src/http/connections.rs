@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use sr_runtime::Principal;
+use sr_toolbox::{Toolbox, UnreadReply};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::AbortHandle;
 
@@ -23,6 +24,8 @@ const IDLE_SECONDS: u64 = 75;
 const GRACE_SECONDS: u64 = 2;
 /// How long a reply may take while unread replies take too much memory.
 const SLOW_SECONDS: u64 = 30;
+/// A smaller reply goes into the socket at once, and holds back no call.
+const SMALL_REPLY_BYTES: usize = 64 << 10;
 
 /// A connection's phases. When there is no room, the first goes first and the last never.
 const IDLE: u8 = 0;
@@ -51,6 +54,7 @@ pub(super) struct Connection {
     phase_since: AtomicU64,
     progress_at: AtomicU64,
     reply_bytes: AtomicUsize,
+    unread: Mutex<Option<UnreadReply>>,
 }
 
 /// A connection's place, until it is dropped.
@@ -83,6 +87,7 @@ impl Connections {
             phase_since: self.shared.now.load(Relaxed).into(),
             progress_at: AtomicU64::new(0),
             reply_bytes: AtomicUsize::new(0),
+            unread: Mutex::default(),
         });
         locked(&self.shared.open).insert(Arc::as_ptr(&connection).addr(), Arc::clone(&connection));
         Place { connection, _permit: permit }
@@ -122,6 +127,16 @@ impl Connections {
             }
             open.retain(|it| it.reply_bytes.load(Relaxed) > 0);
             shed_unread(open, gateway.state().settings.max_held_bytes);
+        }
+    }
+
+    /// Gives idle connections a moment for a last request, whose reply tells them to close.
+    pub(super) async fn wait_for_idle_ones(&self) {
+        let started = Instant::now();
+        while started.elapsed() < TICK
+            && self.open().iter().any(|it| it.phase.load(Relaxed) == IDLE)
+        {
+            tokio::time::sleep(TICK / 50).await;
         }
     }
 
@@ -171,14 +186,25 @@ impl Connection {
         Busy(Arc::clone(self))
     }
 
-    pub(super) fn serves(&self, principal: Option<&Principal>) {
+    pub(super) fn serves(&self, principal: Option<&Principal>, toolbox: &Toolbox) {
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
-        self.caller.store(hasher.hash_one(principal.map(Principal::subject)) | 1, Relaxed);
+        let caller = hasher.hash_one(principal.map(Principal::subject)) | 1;
+        if self.caller.swap(caller, Relaxed) != caller {
+            *locked(&self.unread) = Some(toolbox.unread_reply(principal));
+        }
     }
 
     pub(super) fn holds_reply(&self, bytes: usize) {
         self.enter(REPLYING);
-        self.reply_bytes.store(bytes, Relaxed);
+        self.count_reply(bytes);
+    }
+
+    fn count_reply(&self, bytes: usize) {
+        if self.reply_bytes.swap(bytes, Relaxed).max(bytes) > SMALL_REPLY_BYTES
+            && let Some(unread) = &mut *locked(&self.unread)
+        {
+            unread.set_bytes(if bytes > SMALL_REPLY_BYTES { bytes } else { 0 });
+        }
     }
 
     pub(super) fn makes_progress(&self) {
@@ -230,7 +256,7 @@ impl Deref for Busy {
 
 impl Drop for Busy {
     fn drop(&mut self) {
-        self.reply_bytes.store(0, Relaxed);
+        self.count_reply(0);
         self.enter(IDLE);
     }
 }

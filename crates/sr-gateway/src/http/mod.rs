@@ -10,6 +10,7 @@ mod pages;
 mod plain;
 mod routes;
 mod sessions;
+mod shutdown;
 
 use std::convert::Infallible;
 use std::fmt;
@@ -18,7 +19,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::CONTENT_TYPE;
+use http::header::{CONNECTION, CONTENT_TYPE};
 use http::{HeaderValue, StatusCode};
 use http_body_util::combinators::BoxBody;
 use http_body_util::{BodyExt, Full};
@@ -72,21 +73,29 @@ impl HttpServer {
         self.address
     }
 
-    /// Serves until `shutdown` completes, and then lets calls under way finish.
+    /// Serves until `shutdown` completes. `/readyz` then fails, the listener closes after
+    /// `drain_delay_seconds`, and calls under way finish.
     pub async fn serve(self, shutdown: impl Future<Output = ()>) {
         let (graceful, streams) = (GracefulShutdown::new(), CancellationToken::new());
         let wanted = self.gateway.state().settings.max_connections.get();
         // Dropping it closes every connection that is left.
         let connections = Connections::new(descriptors::connections_allowed(wanted.into()));
         let endpoint = Arc::new(McpEndpoint::new(self.gateway.clone(), &streams));
+        let stopping = async {
+            shutdown.await;
+            shutdown::step_back(&self.gateway, &self.listener).await;
+        };
         tokio::select! {
-            () = shutdown => {}
+            // Accepting comes first, so that no connection is left waiting at the end.
+            biased;
             never = self.accept(&endpoint, &connections, &graceful) => match never {},
+            () = stopping => {}
             never = connections.watch(&self.gateway) => match never {},
             never = self.gateway.revive_sources() => match never {},
         }
         let Self { gateway, listener, .. } = self;
         drop(listener);
+        connections.wait_for_idle_ones().await;
         let end_streams = async {
             gateway.drain().await;
             streams.cancel();
@@ -128,7 +137,10 @@ fn serve_connection(
     let service = service_fn(move |request| {
         let (endpoint, busy) = (Arc::clone(&endpoint), connection.begin_request());
         async move {
-            let response = routes::respond(&endpoint, &busy, request).await;
+            let mut response = routes::respond(&endpoint, &busy, request).await;
+            if endpoint.gateway.0.health.is_stopping() {
+                response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+            }
             Ok::<_, Infallible>(response.map(|body| WatchedBody::new(body, busy)))
         }
     });

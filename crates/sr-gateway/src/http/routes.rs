@@ -24,10 +24,10 @@ pub(super) async fn respond(
     request: Request<Incoming>,
 ) -> Response {
     let gateway = &endpoint.gateway;
-    // Probes name the host as they please, and learn only a status.
+    // Probes name the host as they please, and learn only what is failing.
     match request.uri().path() {
-        "/healthz" => status(true),
-        "/readyz" => status(is_ready(gateway)),
+        "/healthz" => status(&[]),
+        "/readyz" => status(&Box::pin(gateway.not_ready()).await),
         _ => guarded(endpoint, connection, request)
             .await
             .unwrap_or_else(|refusal| refuse(gateway, refusal)),
@@ -68,7 +68,6 @@ async fn route(
     host: &Authority,
     mut request: Request<Incoming>,
 ) -> Result<Response, Refusal> {
-    let shared = &endpoint.gateway.0;
     let unauthorized = |rejection: &Rejection| {
         let refusal = Refusal::new(StatusCode::UNAUTHORIZED, rejection.reason());
         let mut reply = refuse(&endpoint.gateway, refusal);
@@ -81,14 +80,14 @@ async fn route(
                 Ok(principal) => principal,
                 Err(rejection) => return Ok(unauthorized(&rejection)),
             };
-            connection.serves(principal.as_ref());
+            connection.serves(principal.as_ref(), &state.toolbox);
             endpoint.respond(state, principal, request).await
         }
         ("/metrics", _) => {
             if let Err(rejection) = authenticate(state, request.headers_mut()).await {
                 return Ok(unauthorized(&rejection));
             }
-            let page = shared.metrics.render(state.toolbox.router(), shared.requests.len());
+            let page = Box::pin(endpoint.gateway.metrics_page()).await;
             Ok(response(StatusCode::OK, OPEN_METRICS, page))
         }
         (path, Some(jwt)) if path.starts_with(METADATA) => {
@@ -159,16 +158,14 @@ fn preflight(request: &HeaderMap) -> Response {
     reply
 }
 
-/// One working source is enough: the others must not take it out of service.
-fn is_ready(gateway: &Gateway) -> bool {
-    let router = gateway.router();
-    !gateway.0.draining.is_cancelled()
-        && (!router.tools().is_empty() || router.failures().is_empty())
-}
-
-fn status(is_well: bool) -> Response {
-    let status = if is_well { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
-    json_response(status, json!({"ok": is_well}).to_string())
+fn status(failing: &[&str]) -> Response {
+    match failing {
+        [] => json_response(StatusCode::OK, r#"{"ok":true}"#),
+        _ => {
+            let body = json!({"ok": false, "failing": failing});
+            json_response(StatusCode::SERVICE_UNAVAILABLE, body.to_string())
+        }
+    }
 }
 
 fn refuse(gateway: &Gateway, Refusal(status, reason): Refusal) -> Response {

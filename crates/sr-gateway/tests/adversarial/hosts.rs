@@ -75,6 +75,16 @@ async fn a_reply_that_is_not_read_is_dropped_when_memory_is_short_and_one_that_i
 }
 
 #[tokio::test]
+async fn a_caller_gets_no_further_reply_until_the_unread_one_is_dropped() {
+    const SIZE: usize = 15 << 20;
+    let rig = Rig::start(json!({"gateway": {"max_held_bytes": 1 << 20}})).await;
+    rig.upstream.on("/v1/export", Reply::bytes("image/png", vec![0xff; SIZE]));
+    let mut unread = rig.host().start_call("read", json!({"route": "shop.export"})).await;
+    assert_eq!(code(&rig.host().call("read", get_order()).await), "ok");
+    assert!(unread.text().await.len() < SIZE);
+}
+
+#[tokio::test]
 async fn a_message_with_too_many_values_outside_its_arguments_is_refused_unparsed() {
     let (rig, many) = (Rig::start(json!({})).await, Value::from(vec![0; 20_000]));
     let client = json!({"name": "test", "version": "1"});

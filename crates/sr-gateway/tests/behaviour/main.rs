@@ -6,6 +6,7 @@
 )]
 
 mod direct;
+mod health;
 mod lifecycle;
 mod media;
 mod operations;

@@ -87,3 +87,26 @@ async fn large_requests_wait_for_their_own_principals_memory_and_hold_up_nobody_
     drop(first);
     assert!(second.await.is_ok());
 }
+
+#[tokio::test]
+async fn no_call_is_sent_for_a_caller_whose_replies_pile_up_even_if_it_was_queued_before() {
+    let rig = Rig::start(|settings| {
+        one_at_a_time(settings);
+        settings.max_held_bytes = 1 << 20;
+    })
+    .await;
+    let read = |who| Box::pin(rig.call(who, "read", json!({"route": "api.list"})));
+    let (mut running, mut queued) = (read("eve"), read("eve"));
+    assert!((&mut running).now_or_never().is_none() && (&mut queued).now_or_never().is_none());
+
+    let mut unread = rig.toolbox.unread_reply(Some(&Principal::new("eve")));
+    unread.set_bytes(2 << 20);
+    assert_eq!(code(&running.await), "ok");
+    tokio::select! {
+        _ = &mut queued => panic!("her replies are not read"),
+        other = read("ann") => assert_eq!(code(&other), "ok"),
+    }
+    assert_eq!(rig.sent().len(), 2);
+    drop(unread);
+    assert_eq!(code(&queued.await), "ok");
+}
