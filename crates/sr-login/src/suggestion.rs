@@ -1,5 +1,8 @@
 //! The login that a contract declares.
 
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
 use serde::Serialize;
 use sr_model::{AuthRequirement, AuthScheme, Effect, ToolSpec, Url};
 
@@ -48,14 +51,26 @@ impl Suggestion {
         });
         let mut cover = |is_read: bool| {
             let before = scopes.len();
-            for endpoint in tool.endpoints().filter(|it| (it.effect == Effect::ReadOnly) == is_read)
-            {
+            let wanted =
+                || tool.endpoints().filter(|it| (it.effect == Effect::ReadOnly) == is_read);
+            // Among scopes that would each do, one that many endpoints take saves asking for others.
+            let mut takers = HashMap::<String, usize>::new();
+            for endpoint in wanted() {
+                for scope in endpoint.auth.iter().flatten().filter(is_its).flat_map(|it| &it.scopes)
+                {
+                    *takers.entry(scope.clone()).or_default() += 1;
+                }
+            }
+            for endpoint in wanted() {
                 let choices = endpoint.auth.iter().flatten().filter(is_its);
                 let missing = choices.map(|choice| {
                     let missing = choice.scopes.iter().filter(|scope| !scopes.contains(*scope));
                     missing.filter(|scope| !scope.contains("${")).cloned().collect::<Vec<_>>()
                 });
-                let least = missing.min_by_key(|it| (it.len(), !it.iter().all(|it| reads(it))));
+                let least = missing.min_by_key(|it| {
+                    let takers: usize = it.iter().filter_map(|scope| takers.get(scope)).sum();
+                    (it.len(), !it.iter().all(|it| reads(it)), Reverse(takers))
+                });
                 scopes = distinct_scopes(scopes.iter().chain(&least.unwrap_or_default()));
             }
             scopes.iter().skip(before).cloned().collect()
