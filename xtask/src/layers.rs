@@ -48,8 +48,16 @@ const DEMO: &str = "sr-demo";
 const DOWNSTREAM: &str = "sr-openrpc-downstream";
 
 const IO: &[&str] = &["tokio", "hyper", "rustls"];
-const ADAPTERS: &[&str] =
-    &["sr-openapi", "sr-openrpc", "sr-graphql", "sr-mcp", "sr-optimade", "sr-docs", "sr-plugin"];
+const ADAPTERS: &[&str] = &[
+    "sr-openapi",
+    "sr-openrpc",
+    "sr-graphql",
+    "sr-discovery",
+    "sr-mcp",
+    "sr-optimade",
+    "sr-docs",
+    "sr-plugin",
+];
 
 /// What must not be anywhere in a crate's tree, when the crate is built with these features.
 struct Ban {
@@ -75,7 +83,7 @@ const BANS: &[Ban] = &[
         never: IO,
     },
     Ban {
-        crates: &["sr-openapi", "sr-openrpc", "sr-graphql", "sr-mcp"],
+        crates: &["sr-openapi", "sr-openrpc", "sr-graphql", "sr-discovery", "sr-mcp"],
         features: "--no-default-features",
         never: IO,
     },

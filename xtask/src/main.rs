@@ -58,6 +58,9 @@ enum Task {
         /// Run these peers only.
         #[arg(value_name = "PEER", value_parser = PossibleValuesParser::new(interop::names()))]
         only: Vec<String>,
+        /// Take all of a peer's documents, where a sample is the default.
+        #[arg(long)]
+        exhaustive: bool,
     },
     /// Measure a release build beside its peers, on loopback. Needs Linux.
     ///
@@ -89,7 +92,7 @@ fn run(task: Task) -> Result<()> {
         Task::Semver { record: true } => semver::record(&Workspace::find()?),
         Task::Fit { folders } => fit::run(&folders),
         Task::Install => install::everything(&Workspace::find()?),
-        Task::Interop { only } => interop::run(&Workspace::find()?, &only),
+        Task::Interop { only, exhaustive } => interop::run(&Workspace::find()?, &only, exhaustive),
         Task::Bench(bench) => bench.run(&Workspace::find()?),
         Task::Soak { calls } => soak::run(&Workspace::find()?, calls as usize),
         Task::ConformanceClient { url } => interop::act_as_conformance_client(&url),

@@ -22,6 +22,8 @@ impl AnyProtocol {
         let all = all.with(sr_optimade::Optimade::default);
         #[cfg(feature = "graphql")]
         let all = all.with(sr_graphql::GraphQl::default);
+        #[cfg(feature = "discovery")]
+        let all = all.with(sr_discovery::Discovery::default);
         #[cfg(feature = "mcp")]
         let all = all.with(sr_mcp::Mcp::default);
         all

@@ -15,6 +15,8 @@ pub(super) struct Lab<'a> {
     pub(super) root: &'a Path,
     pub(super) binary: &'a Path,
     pub(super) programs: Programs,
+    /// Whether a peer takes all its documents, however long that takes.
+    pub(super) is_exhaustive: bool,
     failed: Cell<bool>,
 }
 
@@ -23,9 +25,17 @@ impl<'a> Lab<'a> {
         peer: &'static str,
         workspace: &'a Workspace,
         binary: &'a Path,
+        is_exhaustive: bool,
     ) -> Result<Self> {
         let programs = Programs::of(workspace)?;
-        Ok(Self { peer, root: workspace.root(), binary, programs, failed: Cell::new(false) })
+        Ok(Self {
+            peer,
+            root: workspace.root(),
+            binary,
+            programs,
+            is_exhaustive,
+            failed: Cell::new(false),
+        })
     }
 
     /// The binary under test, with this configuration.

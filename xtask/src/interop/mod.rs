@@ -4,6 +4,7 @@
 
 mod cli;
 mod conformance;
+mod discovery;
 mod fastmcp;
 mod gitea;
 mod jobs;
@@ -48,6 +49,7 @@ const PEERS: &[Peer] = &[
     Peer { name: "json-rpc", needs: &[Pip], run: json_rpc::run },
     Peer { name: "strawberry", needs: &[Pip], run: strawberry::run },
     Peer { name: "optimade", needs: &[Pip], run: optimade::run },
+    Peer { name: "discovery", needs: &[Pip], run: discovery::run },
     Peer { name: "plugins", needs: &[], run: plugins::run },
     Peer { name: "report", needs: &[], run: report::run },
     Peer { name: "conformance-client", needs: &[Npm], run: conformance::client::run },
@@ -61,12 +63,12 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> {
     PEERS.iter().map(|peer| peer.name)
 }
 
-pub(crate) fn run(workspace: &Workspace, only: &[String]) -> Result<()> {
+pub(crate) fn run(workspace: &Workspace, only: &[String], exhaustive: bool) -> Result<()> {
     let binary = workspace.binary("dev")?;
     let chosen = |peer: &&Peer| only.is_empty() || only.iter().any(|name| name == peer.name);
     let mut failed = Vec::new();
     for peer in PEERS.iter().filter(chosen) {
-        let lab = Lab::new(peer.name, workspace, &binary)?;
+        let lab = Lab::new(peer.name, workspace, &binary, exhaustive)?;
         for manager in peer.needs {
             lab.programs.install(*manager)?;
         }
