@@ -26,7 +26,7 @@ pub(crate) fn problem(cx: Option<&Context>, problem: &Problem) -> Response {
     let content = html! {
         div.lone {
             h1 { (problem.title) }
-            p { (text(&sentence(&problem.detail))) }
+            p { (sentence(&problem.detail)) }
             p { a.button href="/console/" { "Back to the console" } }
         }
     };
@@ -61,11 +61,19 @@ pub(crate) fn notice(words: &str) -> Markup {
     html! { @if !words.is_empty() { p.notice role="status" { (words) } } }
 }
 
-/// A message in the style of errors, as a sentence.
-pub(crate) fn sentence(message: &str) -> String {
-    let mut rest = message.chars();
-    let first = rest.next().into_iter().flat_map(char::to_uppercase);
-    first.chain(rest).chain((!message.ends_with('.')).then_some('.')).collect()
+/// A message in the style of errors, as a sentence. What it has in backticks is shown as code.
+pub(crate) fn sentence(message: &str) -> Markup {
+    let mut message = format!("{}.", message.trim_end_matches('.'));
+    let starts_with_word =
+        message.split(' ').next().is_some_and(|it| it.chars().all(char::is_alphabetic));
+    if let Some(first) = message.get_mut(..1).filter(|_| starts_with_word) {
+        first.make_ascii_uppercase();
+    }
+    html! {
+        @for (index, piece) in message.split('`').enumerate() {
+            @if index % 2 == 1 { code { (text(piece)) } } @else { (text(piece)) }
+        }
+    }
 }
 
 /// As in `1 call` and `2 calls`.

@@ -40,6 +40,17 @@ pub(crate) struct Visit {
     pub(crate) form: Fields,
 }
 
+impl Visit {
+    /// The origin of the console's pages. On loopback, the gateway has checked `Host`.
+    pub(crate) fn origin(&self) -> String {
+        let host = self.head.headers.get(header::HOST).and_then(|host| host.to_str().ok());
+        match self.console.is_local() {
+            true => format!("http://{}", host.unwrap_or_default()),
+            false => self.console.links.origin().to_owned(),
+        }
+    }
+}
+
 /// The fields of a query or a form.
 #[derive(Clone, Default)]
 pub(crate) struct Fields(Vec<(String, String)>);

@@ -44,8 +44,8 @@ fn row(event: &Event, end_ms: f64, run_ms: f64) -> Markup {
     let width = (100.0 * (end_ms - start_ms) / run_ms).max(LEAST_WIDTH);
     let left = (100.0 * start_ms / run_ms).min(100.0 - width);
     html! {
-        tr {
-            td { (event.kind.name().replace('_', "\u{a0}")) }
+        tr.event {
+            td { (event.kind.name().replace('_', " ")) }
             td { @if let Some(route) = &event.route { code { (text(route)) } } }
             td { (text(&summary(&event.kind))) }
             td.lane {

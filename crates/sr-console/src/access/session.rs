@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use http::HeaderValue;
-use http::header::{HOST, ORIGIN};
+use http::header::ORIGIN;
 use serde::{Deserialize, Serialize};
 use sr_model::Result;
 use sr_runtime::Principal;
@@ -11,8 +11,7 @@ use sr_runtime::Principal;
 use super::cookies::Cookie;
 use super::{is_same_secret, random_token};
 use crate::console::Parts;
-use crate::web::{Problem, Response};
-use crate::web::{Visit, see_other};
+use crate::web::{Problem, Response, Visit, see_other};
 
 /// The field of every form that holds the session's [`form_token`](Session::form_token).
 pub(crate) const FORM_TOKEN: &str = "csrf";
@@ -83,16 +82,5 @@ impl Session {
 
     fn sign_out_key(&self) -> String {
         format!("signed-out-{}", blake3::hash(self.form_token.as_bytes()))
-    }
-}
-
-impl Visit {
-    /// The origin of the console's pages. On loopback, the gateway has checked `Host`.
-    pub(crate) fn origin(&self) -> String {
-        let host = self.head.headers.get(HOST).and_then(|host| host.to_str().ok());
-        match self.console.is_local() {
-            true => format!("http://{}", host.unwrap_or_default()),
-            false => self.console.links.origin().to_owned(),
-        }
     }
 }

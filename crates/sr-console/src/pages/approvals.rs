@@ -107,7 +107,7 @@ async fn cards(
 fn nothing_waits(cx: &Context) -> Markup {
     let advice = match cx.console().rights.is_approver(cx.person()) {
         true => {
-            html! { "A call appears here as soon as an " code { "ask" } " rule parks it. There is no need to reload." }
+            html! { "A call appears here as soon as an " code { "ask" } " rule parks it." }
         }
         false => html! {
             "Your own calls appear here while they wait. To answer those of others, you must be among "

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use sr_model::{Effect, RequestPreview};
 use sr_ports::stores::ParkedCall;
-use sr_report::html::{badge, exact, moment, text};
+use sr_report::html::{badge, exact, moment};
 
 use super::Context;
 use crate::access::rights::{Standing, batch_of};
@@ -56,7 +56,7 @@ impl Render for Card<'_> {
                 }
                 p {
                     "For " strong { (names.by_subject(call.subject.as_deref())) } ". "
-                    @if let Some(reason) = &call.reason { span.quiet { (text(&sentence(reason))) } }
+                    @if let Some(reason) = &call.reason { span.quiet { (sentence(reason)) } }
                 }
                 @if is_shown { (self.requests()) }
                 @match standing {

@@ -84,7 +84,7 @@ fn card(cx: &Context, login: &Login, status: &Result<Option<Status>>) -> Markup 
                     @match status {
                         Ok(Some(status)) => (connected(status)),
                         Ok(None) => "Calls to it fail until you connect an account.",
-                        Err(error) => (text(&sentence(error.message()))),
+                        Err(error) => (sentence(error.message())),
                     }
                     @if needs_command { " To connect, run " code { "schemarouter login " (source) } "." }
                 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures::future::join_all;
 use maud::{Markup, html};
 use sr_model::Error;
-use sr_report::html::{badge, drift, empty, text};
+use sr_report::html::{badge, drift, empty};
 use sr_runtime::Router;
 
 use super::Context;
@@ -62,7 +62,7 @@ fn card(router: &Router, name: &str, visible: Option<usize>) -> Markup {
     let change = router.drift().into_iter().find(|it| it.tool == name);
     let (state, meaning) = match (&tool, &failure, &unread, &change) {
         (None, Some(_), ..) => {
-            ("failed", "Its calls fail until it can be imported. It is tried again and again.")
+            ("failed", "Its calls fail until it can be imported. The gateway keeps trying.")
         }
         (None, None, ..) => ("importing", ""),
         (_, _, Some(_), _) => {
@@ -93,5 +93,5 @@ fn card(router: &Router, name: &str, visible: Option<usize>) -> Markup {
 }
 
 fn reason(error: &Error) -> Markup {
-    html! { p { code { (error.code()) } " " (text(&sentence(&explained(error)))) } }
+    html! { p { (sentence(&explained(error))) " " small { code { (error.code()) } } } }
 }

@@ -51,7 +51,7 @@ async fn only_the_answer_to_this_very_sign_in_begins_a_session() {
         (answer(json!({"exp": 1})), "expired"),
         (answer(json!({"forged": true})), "signature"),
         (answer(json!({"challenge": "another browser's"})), "invalid_grant"),
-        (answer(json!({})).replace("state=", "state=x"), "`state`"),
+        (answer(json!({})).replace("state=", "state=x"), "another login's state"),
         (answer(json!({})) + "&iss=https://other.example", "comes from"),
     ];
     for (path, said) in wrong {
