@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use tempfile::NamedTempFile;
 
 /// How long a peer may take to start, or to finish one step.
-const PATIENCE: Duration = Duration::from_secs(120);
+const STEP_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Root runs servers that refuse to run as root as this user.
 const NOBODY: u32 = 65534;
@@ -81,8 +81,8 @@ impl Process {
         let reason = loop {
             match ready(&mut self.child) {
                 Ok(Some(value)) => return Ok(value),
-                Ok(None) if start.elapsed() < PATIENCE => sleep(Duration::from_millis(1)),
-                Ok(None) => break format!("it took more than {PATIENCE:?}"),
+                Ok(None) if start.elapsed() < STEP_TIMEOUT => sleep(Duration::from_millis(1)),
+                Ok(None) => break format!("it took more than {STEP_TIMEOUT:?}"),
                 Err(error) => break error.to_string(),
             }
         };

@@ -18,7 +18,7 @@ use crate::{decode::Decoder, invalid_config};
 
 const MAX_BYTES: u64 = 64 << 10;
 /// Long enough for a person to unlock a password manager.
-const PATIENCE: Duration = Duration::from_secs(60);
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// The values of one reading of a configuration. Each secret is read when it is first used, once.
 pub(crate) struct Values<'a, F> {
@@ -83,11 +83,16 @@ impl<'a, F: Fn(&str) -> Option<String>> Values<'a, F> {
         let origin =
             serde_json::from_value(entry).map_err(|_| invalid_config("it is malformed"))?;
         let bytes = match origin {
-            Origin { file: Some(file), .. } => File::open(self.folder.join(file))
-                .and_then(bounded)
-                .map_err(|cause| invalid_config(format!("its file cannot be read: {cause}"))),
-            Origin { command, .. } => output(&command.unwrap_or_default(), self.folder)
-                .map_err(|cause| invalid_config(format!("its command failed: {cause}"))),
+            Origin { file: Some(file), .. } => {
+                File::open(self.folder.join(file)).and_then(bounded).map_err(|cause| {
+                    invalid_config(format!("its file cannot be read: {cause}")).with_source(cause)
+                })
+            }
+            Origin { command, .. } => {
+                output(&command.unwrap_or_default(), self.folder).map_err(|cause| {
+                    invalid_config(format!("its command failed: {cause}")).with_source(cause)
+                })
+            }
         };
         let text = String::from_utf8(bytes?).map_err(|_| invalid_config("it is not UTF-8 text"))?;
         match text.trim_start_matches('\u{feff}').trim() {
@@ -113,12 +118,12 @@ fn output(words: &[String], folder: &Path) -> io::Result<Vec<u8>> {
     let is_path = program.contains(std::path::is_separator);
     let mut command = Command::new(if is_path { folder.join(program) } else { program.into() });
     command.args(arguments).current_dir(folder).stdin(Stdio::null()).stdout(Stdio::piped());
-    let (mut child, deadline) = (command.spawn()?, Instant::now() + PATIENCE);
+    let (mut child, deadline) = (command.spawn()?, Instant::now() + COMMAND_TIMEOUT);
     let (stdout, (sender, receiver)) = (child.stdout.take(), mpsc::channel());
     thread::spawn(move || stdout.map(|stdout| sender.send(bounded(stdout))));
-    let late = || io::Error::other(format!("it did not end within {PATIENCE:?}"));
+    let late = || io::Error::other(format!("it did not end within {COMMAND_TIMEOUT:?}"));
     let mut finish = || {
-        let bytes = receiver.recv_timeout(PATIENCE).map_err(|_| late())??;
+        let bytes = receiver.recv_timeout(COMMAND_TIMEOUT).map_err(|_| late())??;
         loop {
             match child.try_wait()? {
                 Some(status) if status.success() => return Ok(bytes),

@@ -8,7 +8,8 @@ use sr_resolve::Document;
 use crate::invalid_config;
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
-    fs::read(path).map_err(|e| invalid_config(format!("cannot read {}: {e}", path.display())))
+    fs::read(path)
+        .map_err(|e| invalid_config(format!("cannot read {}: {e}", path.display())).with_source(e))
 }
 
 /// Parses JSON or YAML. Errors carry no excerpt, since a nearby line may hold a credential.
@@ -19,14 +20,14 @@ pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<Document> {
 
 /// Writes a file whole or not at all, through a symlink and with the permissions that it had.
 pub(crate) fn write(path: &Path, text: &str) -> Result<()> {
-    replace(path, text).map_err(|cause| unwritable(path, &cause))
+    replace(path, text).map_err(|cause| unwritable(path, cause))
 }
 
 /// Waits until no other process is changing a file in the folder of `path`, and keeps the others
 /// waiting until the result is dropped. Where folders cannot be locked, nobody waits.
 pub(crate) fn take_turn(path: &Path) -> Result<Option<fs::File>> {
     let folder = Path::new(".").join(folder_of(path));
-    fs::create_dir_all(&folder).map_err(|cause| unwritable(path, &cause))?;
+    fs::create_dir_all(&folder).map_err(|cause| unwritable(path, cause))?;
     Ok(fs::File::open(folder).ok().filter(|folder| folder.lock().is_ok()))
 }
 
@@ -47,8 +48,9 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     Ok(())
 }
 
-fn unwritable(path: &Path, cause: &io::Error) -> Error {
+fn unwritable(path: &Path, cause: io::Error) -> Error {
     Error::new(ErrorCode::StorageFailed, format!("cannot write {}: {cause}", path.display()))
+        .with_source(cause)
 }
 
 pub(crate) fn folder_of(path: &Path) -> &Path {

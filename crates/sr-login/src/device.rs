@@ -4,7 +4,7 @@ use oauth2::{DeviceAuthorizationUrl, Scope, StandardDeviceAuthorizationResponse}
 use sr_model::Result;
 
 use crate::endpoint::{TokenEndpoint, malformed};
-use crate::loopback::PATIENCE;
+use crate::loopback::LOGIN_TIMEOUT;
 use crate::metadata::follow;
 use crate::record::OAuthClient;
 use crate::{Attempt, LoggedIn, invalid_config};
@@ -60,9 +60,9 @@ impl DeviceFlow {
         if let Some(resource) = &endpoint.resource {
             request = request.add_extra_param("resource", resource);
         }
-        let patience = Some(PATIENCE.min(codes.expires_in()));
-        let pause = |interval: std::time::Duration| tokio::time::sleep(interval.min(PATIENCE));
-        let reply = request.request_async(&endpoint.http, pause, patience).await;
+        let timeout = Some(LOGIN_TIMEOUT.min(codes.expires_in()));
+        let pause = |interval: std::time::Duration| tokio::time::sleep(interval.min(LOGIN_TIMEOUT));
+        let reply = request.request_async(&endpoint.http, pause, timeout).await;
         attempt.save(&client, endpoint.granted(reply, codes.device_code().secret())?).await
     }
 }

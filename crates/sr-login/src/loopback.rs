@@ -19,7 +19,7 @@ use tokio::time::timeout;
 use crate::{CodeFlow, LoggedIn, invalid_config};
 
 /// How long a person has to log in.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(15 * 60);
+pub(crate) const LOGIN_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 const DEFAULT_URL: &str = "http://127.0.0.1/callback";
 const MAX_CONNECTIONS: usize = 64;
 /// Browsers open connections that they never use. This covers a token request too.
@@ -74,7 +74,7 @@ impl Loopback {
     /// turned away, and the wait goes on.
     pub async fn finish(self, flow: CodeFlow) -> Result<LoggedIn> {
         let mut connections = JoinSet::new();
-        let visit = timeout(PATIENCE, self.answer_to(&flow, &mut connections)).await;
+        let visit = timeout(LOGIN_TIMEOUT, self.answer_to(&flow, &mut connections)).await;
         let visit = visit.map_err(|_| {
             Error::new(ErrorCode::LoginRequired, "no browser came back within 15 minutes")
                 .with_help("if the browser is on another machine, use `--device`")

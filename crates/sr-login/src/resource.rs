@@ -68,9 +68,9 @@ impl Resource {
 
     /// Whether the metadata at `place` can be read, and no longer lists `issuer`.
     pub(crate) async fn has_dropped(client: &Client, place: &str, issuer: &str) -> bool {
-        const PATIENCE: Duration = Duration::from_secs(5);
+        const TIMEOUT: Duration = Duration::from_secs(5);
         let Ok(place) = Url::parse(place) else { return false };
-        let found = metadata::get::<Self>(client, &place, PATIENCE).await;
+        let found = metadata::get::<Self>(client, &place, TIMEOUT).await;
         found.ok().flatten().is_some_and(|found| !found.lists(issuer))
     }
 

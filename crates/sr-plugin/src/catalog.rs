@@ -91,8 +91,8 @@ impl Catalog {
     }
 
     fn duplicates(&self) -> impl Iterator<Item = Error> {
-        self.manifests.chunk_by(|a, b| a.name == b.name).filter_map(|namesakes| {
-            let [first, second, ..] = namesakes else { return None };
+        self.manifests.chunk_by(|a, b| a.name == b.name).filter_map(|same_name| {
+            let [first, second, ..] = same_name else { return None };
             let (name, first, second) = (&first.name, first.path.display(), second.path.display());
             let message = format!("two plugins are named `{name}`: {first} and {second}");
             Some(invalid_config(message).with_help("remove or rename one; until then none loads"))

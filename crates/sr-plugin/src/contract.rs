@@ -98,7 +98,7 @@ impl Compiler {
     fn endpoint(&mut self, described: &Value, pointer: &str) -> Result<EndpointSpec, String> {
         let described = Described::deserialize(described).map_err(|cause| cause.to_string())?;
         let mut endpoint = EndpointSpec::new(described.name, Effect::Unclassified);
-        // Neither namesake is kept: a rule written for one must not let the other run.
+        // Neither of two with one name is kept: a rule written for one must not let the other run.
         if self.claims.get(&endpoint.name).is_some_and(|&count| count > 1) {
             return Err(format!("several are named `{}`", endpoint.name));
         }

@@ -88,7 +88,9 @@ impl Manifest {
 
 fn load(path: &Path) -> Result<Document> {
     let name = path.display().to_string();
-    let unreadable = |cause| invalid_config(format!("cannot read {name}: {cause}"));
+    let unreadable = |cause: std::io::Error| {
+        invalid_config(format!("cannot read {name}: {cause}")).with_source(cause)
+    };
     if path.metadata().map_err(unreadable)?.len() > MAX_BYTES {
         return Err(invalid_config(format!("{name}: a manifest has at most {MAX_BYTES} bytes")));
     }

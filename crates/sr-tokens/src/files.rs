@@ -16,7 +16,7 @@ use crate::{Key, Keyring, Saved, Storing, TokenStore, Turn, keyring, storage_fai
 
 const LOCK_POLL: Duration = Duration::from_millis(20);
 /// Longer than the requests that are made during a turn.
-const LOCK_PATIENCE: Duration = Duration::from_secs(90);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(90);
 
 /// Logins in a folder that only its owner can read. Nothing is touched until it is used.
 #[derive(Clone)]
@@ -63,7 +63,7 @@ impl FileStore {
         let path = self.path(key)?;
         let bytes = match fs::read(&path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
-            read => read.map_err(|cause| failed("read", &path, &cause))?,
+            read => read.map_err(|cause| failed("read", &path, cause))?,
         };
         let file: Value = serde_json::from_slice(&bytes).unwrap_or_default();
         if file.get("version").and_then(Value::as_u64) > Some(VERSION) {
@@ -109,7 +109,7 @@ impl FileStore {
             saved.place = format!("{}, encrypted with a key in the keyring", path.display());
         }
         let envelope = Envelope::seal(key, login, cipher.as_ref())?;
-        replace(&path, &envelope).map_err(|cause| failed("write", &path, &cause))?;
+        replace(&path, &envelope).map_err(|cause| failed("write", &path, cause))?;
         Ok(saved)
     }
 
@@ -117,7 +117,7 @@ impl FileStore {
         let (path, entry) = (self.path(key)?, self.entry(key));
         match fs::remove_file(&path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(false),
-            removed => removed.map_err(|cause| failed("remove", &path, &cause))?,
+            removed => removed.map_err(|cause| failed("remove", &path, cause))?,
         }
         if let Some((keyring, entry)) = self.keyring.as_ref().zip(entry) {
             let _opens_nothing_now = keyring.delete(&entry);
@@ -166,14 +166,14 @@ impl TokenStore for FileStore {
         Box::pin(async {
             let (path, start) = (self.path(key)?.with_extension("lock"), Instant::now());
             let file = private_folder(&path).and_then(|_| File::create(&path));
-            let file = file.map_err(|cause| failed("write", &path, &cause))?;
+            let file = file.map_err(|cause| failed("write", &path, cause))?;
             loop {
                 match file.try_lock() {
                     Ok(()) => return Ok(Box::new(file) as Turn),
-                    Err(TryLockError::WouldBlock) if start.elapsed() < LOCK_PATIENCE => {
+                    Err(TryLockError::WouldBlock) if start.elapsed() < LOCK_TIMEOUT => {
                         tokio::time::sleep(LOCK_POLL).await;
                     }
-                    Err(cause) => return Err(failed("lock", &path, &cause.into())),
+                    Err(cause) => return Err(failed("lock", &path, cause.into())),
                 }
             }
         })
@@ -203,8 +203,8 @@ fn private_folder(file: &Path) -> io::Result<&Path> {
     builder.recursive(true).create(folder).map(|()| folder)
 }
 
-fn failed(verb: &str, path: &Path, cause: &io::Error) -> Error {
-    storage_failed(format!("cannot {verb} {}: {cause}", path.display()))
+fn failed(verb: &str, path: &Path, cause: io::Error) -> Error {
+    storage_failed(format!("cannot {verb} {}: {cause}", path.display())).with_source(cause)
 }
 
 fn log_in_again(key: &Key) -> String {

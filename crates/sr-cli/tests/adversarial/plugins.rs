@@ -42,7 +42,7 @@ fn a_plugin_is_listed_without_trust_and_runs_only_with_it() {
 }
 
 #[test]
-fn a_plugin_does_not_run_unlisted_beside_a_namesake_or_under_rules_it_cannot_keep() {
+fn a_plugin_does_not_run_unlisted_with_a_duplicate_name_or_under_rules_it_cannot_keep() {
     let twice = using(json!({"plugin": "echo"}), &["echo"]);
     install(&twice, "plugins/impostor");
     assert_eq!(twice.json("plugins", 1)["problems"][0]["code"], "invalid_config");

@@ -107,8 +107,9 @@ impl TrustStore {
 
     /// Relative paths in a file start from its folder, so a symlink to it is another file.
     fn record_path(&self, file: &ConfigFile) -> Result<PathBuf> {
-        let path = std::path::absolute(file.path())
-            .map_err(|e| invalid_config(format!("cannot locate {}: {e}", file.path().display())))?;
+        let path = std::path::absolute(file.path()).map_err(|e| {
+            invalid_config(format!("cannot locate {}: {e}", file.path().display())).with_source(e)
+        })?;
         let place =
             Fingerprint::of("configuration path", &json!(path.as_os_str().as_encoded_bytes()));
         Ok(self.folder.join(place.to_string()))

@@ -66,7 +66,9 @@ fn open(cx: &Context, path: &Path) -> Result<(String, Bytes)> {
     let (limit, mut bytes) = (cx.limits().max_document_bytes, Vec::new());
     File::open(path)
         .and_then(|file| file.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes))
-        .map_err(|why| Error::new(ErrorCode::InvalidConfig, format!("cannot read it: {why}")))?;
+        .map_err(|why| {
+            Error::new(ErrorCode::InvalidConfig, format!("cannot read it: {why}")).with_source(why)
+        })?;
     if bytes.len() > limit {
         return Err(too_many_bytes(cx));
     }
