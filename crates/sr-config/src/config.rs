@@ -25,6 +25,7 @@ use crate::{
     decode::{Decoder, enable_if_bare},
     import::ReadyMade,
     invalid_config, logins, storage,
+    supervisor::RestartKeys,
 };
 
 /// Everything that a configuration says. Credentials in it do not show in `Debug`.
@@ -91,6 +92,8 @@ pub struct Config {
     #[serde(skip)]
     pub lock: Option<Lock>,
     #[serde(skip)]
+    pub(crate) restart_keys: RestartKeys,
+    #[serde(skip)]
     pub(crate) records: OnceLock<Result<Records>>,
 }
 
@@ -133,10 +136,12 @@ impl Config {
         enable_if_bare(&mut sections, "store");
         // A section whose entries are all commented out is null.
         sections.retain(|_, section| !section.is_null());
+        let restart_keys = RestartKeys::of(&sections);
         let database = Database::take(decoder, &mut sections, storage::folder_of(path))?;
         let sets_elicitation = crate::console::sets_elicitation(&sections);
         let mut config: Self = decoder.decode("", sections.into())?;
         config.database = database;
+        config.restart_keys = restart_keys;
         config.protocols = Some(file.protocols.clone());
         config.lock = Some(Lock::read(&path.with_file_name(Lock::NAME))?);
         config.search.start_from(storage::folder_of(path));
@@ -230,6 +235,8 @@ impl Config {
     pub fn gateway(&self, router: Router) -> Result<Gateway> {
         let records = self.records()?;
         let gateway = Gateway::builder(router).settings(self.gateway_settings()?);
+        let checks = records.health_checks().into_iter();
+        let gateway = checks.fold(gateway, |so_far, (name, it)| so_far.health_check(name, it));
         let gateway = gateway.approvals(records.approvals());
         match records.counters().zip(records.results()) {
             Some((counters, results)) => gateway.counters(counters).results(results).build(),

@@ -94,8 +94,11 @@ impl Serve {
                 never = supervisor.maintain() => return never,
             }
             let _eager_release = EagerRelease::begin();
-            let reload =
-                async { supervisor.reload(self.config(app).await?, |it| app.router(it)).await };
+            let reload = async {
+                let config = self.config(app).await;
+                let config = config.inspect_err(|_| supervisor.gateway().count_failed_reload())?;
+                supervisor.reload(config, |it| app.router(it)).await
+            };
             match reload.await {
                 Ok(()) => tracing::info!("configuration reloaded"),
                 Err(cause) => tracing::warn!(%cause, "the running configuration stays"),

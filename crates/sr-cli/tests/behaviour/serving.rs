@@ -75,6 +75,14 @@ fn sighup_reloads_a_sound_configuration_and_sigterm_ends_the_gateway() {
         assert!(log.any(|line| line.unwrap().contains(logged)));
         assert_eq!(host.add_note()["ok"], is_allowed);
     }
+    let mut traced = configuration(&shop, json!([{"allow": "*"}]));
+    traced["gateway"] = json!({"log": "debug", "max_sessions": 5});
+    project.write("schemarouter.yaml", traced.to_string());
+    host.signal("HUP");
+    let lines = log.by_ref().map(Result::unwrap).take_while(|line| !line.contains("reloaded"));
+    let warnings: Vec<_> = lines.filter(|line| line.contains("needs a restart")).collect();
+    assert!(matches!(&warnings[..], [only] if only.contains("gateway.log")), "{warnings:?}");
+
     let mut mistyped = configuration(&shop, json!([]));
     mistyped["sources"]["shop"]["hide"] = json!(["ssnn"]);
     project.write("schemarouter.yaml", mistyped.to_string());

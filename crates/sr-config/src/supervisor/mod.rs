@@ -1,6 +1,7 @@
 //! Keeps a gateway's sources imported, through reloads and changes of the lock.
 
 mod reload;
+mod restart;
 mod sources;
 mod upkeep;
 
@@ -10,6 +11,7 @@ use schemarouter::Router;
 use sr_gateway::Gateway;
 use sr_model::{ErrorCode, Result};
 
+pub(crate) use self::restart::RestartKeys;
 use self::sources::Sources;
 use crate::Config;
 
@@ -33,6 +35,7 @@ const HEAD_START: Duration = Duration::from_secs(5);
 pub struct Supervisor {
     gateway: Gateway,
     sources: Sources,
+    started_with: RestartKeys,
 }
 
 impl Supervisor {
@@ -40,11 +43,12 @@ impl Supervisor {
     /// It needs a Tokio runtime. Dropping it ends the imports that are under way.
     pub fn start(config: Config, router: Router) -> Result<Self> {
         let gateway = config.gateway(router.clone())?;
+        let started_with = config.restart_keys.clone();
         let mut sources = Sources::new(config, router);
         for name in sources.names() {
             sources.import(&name, sources.locked(&name));
         }
-        Ok(Self { gateway, sources })
+        Ok(Self { gateway, sources, started_with })
     }
 
     /// The gateway, which stays the same through reloads.

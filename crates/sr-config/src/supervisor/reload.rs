@@ -17,10 +17,24 @@ impl Supervisor {
     /// A source whose settings and local files are unchanged is kept as it is, with its connections,
     /// child process and tokens. The others are imported; after two seconds the reload goes ahead
     /// without the slow ones. No change that waits to be accepted is put into force.
+    /// A changed key that needs a restart draws a warning.
     ///
     /// # Errors
     /// `invalid_config`, also for a source that worked until now, and then nothing changes.
     pub async fn reload(
+        &mut self,
+        config: Config,
+        build: impl FnOnce(&Config) -> Result<Router>,
+    ) -> Result<()> {
+        let ignored = self.started_with.changed_in(&config.restart_keys);
+        self.replace(config, build).await.inspect_err(|_| self.gateway.count_failed_reload())?;
+        for key in ignored {
+            tracing::warn!(key, "this key has changed, and needs a restart to take effect");
+        }
+        Ok(())
+    }
+
+    async fn replace(
         &mut self,
         mut config: Config,
         build: impl FnOnce(&Config) -> Result<Router>,
