@@ -17,6 +17,7 @@ mod plugins;
 mod postgres;
 mod prism;
 mod reference_servers;
+mod replicas;
 mod report;
 mod sdk_clients;
 mod strawberry;
@@ -56,6 +57,7 @@ const PEERS: &[Peer] = &[
     Peer { name: "conformance-server", needs: &[Npm, Pip], run: conformance::server::run },
     Peer { name: "sdk-clients", needs: &[Conda, Npm, Pip], run: sdk_clients::run },
     Peer { name: "valkey", needs: &[Conda], run: valkey::run },
+    Peer { name: "nginx", needs: &[Conda], run: valkey::restarts::run },
     Peer { name: "postgres", needs: &[Conda, Npm], run: postgres::run },
 ];
 

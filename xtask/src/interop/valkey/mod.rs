@@ -1,6 +1,7 @@
 //! Two replicas of the gateway that share one Valkey.
 
 pub(super) mod http;
+pub(super) mod restarts;
 mod server;
 
 use std::thread;

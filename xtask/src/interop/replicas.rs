@@ -1,0 +1,82 @@
+//! Replicas of the gateway that can be restarted, and the nginx in front of them.
+
+use std::fs;
+use std::io::{Read, Write};
+use std::net::{Ipv4Addr, TcpStream};
+use std::thread::sleep;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use rustix::process::{Pid, Signal, kill_process};
+use tempfile::TempDir;
+
+use super::cli::Cli;
+use super::lab::Lab;
+use crate::process::Process;
+
+const NGINX_CONF: &str = include_str!("../../peers/replicas.conf");
+
+pub(super) struct Nginx {
+    _process: Process,
+    _folder: TempDir,
+}
+
+impl Nginx {
+    pub(super) fn start(lab: &Lab, port: u16, [first, second]: &[Replica; 2]) -> Result<Self> {
+        let ports = [("PORT", port), ("FIRST", first.port), ("SECOND", second.port)];
+        let fill = |conf: String, (name, port): (&str, u16)| conf.replace(name, &port.to_string());
+        let (mut nginx, folder) = (lab.programs.command("nginx")?, tempfile::tempdir()?);
+        fs::write(
+            folder.path().join("nginx.conf"),
+            ports.into_iter().fold(NGINX_CONF.into(), fill),
+        )?;
+        nginx.arg("-p").arg(folder.path()).args(["-c", "nginx.conf", "-e", "stderr"]);
+        Ok(Self { _process: Process::serve(&mut nginx, port)?, _folder: folder })
+    }
+}
+
+pub(super) struct Replica {
+    pub(super) port: u16,
+    pub(super) process: Process,
+}
+
+impl Replica {
+    /// Returns once it is ready.
+    pub(super) fn start(cli: &Cli, port: u16) -> Result<Self> {
+        let arguments = ["serve", "--http", &port.to_string()];
+        let replica = Self { port, process: Process::serve(cli.command().args(arguments), port)? };
+        replica.wait_for("/readyz", r#"{"ok":true}"#).map(|()| replica)
+    }
+
+    /// Stops it as a service manager does, and starts another on its port.
+    pub(super) fn restart(&mut self, cli: &Cli) -> Result<()> {
+        self.signal(Signal::TERM)?;
+        self.wait_for("/readyz", "stopping")?;
+        let status = self.process.wait()?;
+        ensure!(status.success(), "it ended with {status}:\n{}", self.process.log());
+        Self::start(cli, self.port).map(|successor| *self = successor)
+    }
+
+    pub(super) fn signal(&self, signal: Signal) -> Result<()> {
+        let id = Pid::from_raw(self.process.id().try_into()?).context("it has no id")?;
+        Ok(kill_process(id, signal)?)
+    }
+
+    /// Asks for `path` until the reply, with its head, has `text`.
+    pub(super) fn wait_for(&self, path: &str, text: &str) -> Result<()> {
+        let mut reply = String::new();
+        for _ in 0..600 {
+            let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port))?;
+            stream.set_read_timeout(Some(Duration::from_secs(60)))?;
+            stream
+                .write_all(format!("GET {path} HTTP/1.0\r\nhost: localhost\r\n\r\n").as_bytes())?;
+            reply.clear();
+            stream.read_to_string(&mut reply)?;
+            if reply.contains(text) {
+                return Ok(());
+            }
+            sleep(Duration::from_millis(50));
+        }
+        bail!("{path} never said {text}:\n{reply}\n{}", self.process.log())
+    }
+}
