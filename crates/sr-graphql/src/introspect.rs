@@ -9,8 +9,8 @@ use sr_transport::{HeaderValue, Request, Response, header::ACCEPT};
 use crate::codec::ACCEPTED;
 use crate::reply::Envelope;
 
-const GIVE_A_FILE: &str = "if introspection is disabled, give the schema as the source's `file` \
-                           (SDL or an introspection result), and this URL as its `base_url`";
+const GIVE_A_FILE: &str = "give the schema (SDL or an introspection result) as the source's `file`, \
+                           and this URL as its `base_url`";
 const GIVE_CREDENTIALS: &str = "introspection is sent with the source's `auth` and `trusted_headers`; \
                                 if no credential may introspect, give the schema as a `file`";
 
@@ -36,7 +36,10 @@ pub(crate) async fn fetch(cx: &Context, url: &Url) -> Result<Bytes> {
         }
         refusal = match (status, envelope) {
             (200 | 400 | 422, Some(envelope)) => {
-                let message = format!("introspection was refused: {}", envelope.errors.summary());
+                let said = envelope.errors.summary();
+                let message = format!(
+                    "introspection was refused, so the schema must come from a `file`: {said}"
+                );
                 Error::new(ErrorCode::InvalidDocument, message).with_help(GIVE_A_FILE)
             }
             (400 | 422, None) => failed(&reply).with_help(GIVE_A_FILE),

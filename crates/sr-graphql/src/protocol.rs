@@ -8,7 +8,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use sr_http::{Context, Protocol, SourceSettings};
 use sr_model::wire::Bytes;
-use sr_model::{Compiled, Effect, Endpoint, Error, ErrorCode, Limits, Result, ToolSpec, Url};
+use sr_model::{
+    Compiled, Effect, Endpoint, Error, ErrorCode, Finding, Limits, Result, ToolSpec, Url,
+};
 use sr_ports::{Binding, BoxFuture, CacheValidators, Import};
 use sr_resolve::Document;
 
@@ -101,13 +103,16 @@ impl Protocol for GraphQl {
     }
 
     fn bind(&self, cx: &Context, tool: &ToolSpec) -> Result<Binding> {
+        let codec = Operations { has_destination: has_destination(cx.settings()) };
         match service(cx.settings()) {
-            Some(url) => cx.bind_http_at(tool, Operations { has_destination: true }, url),
-            None => {
-                cx.bind_http(tool, Operations { has_destination: cx.settings().base_url.is_some() })
-            }
+            Some(url) => cx.bind_http_at(tool, codec, url),
+            None => cx.bind_http(tool, codec),
         }
     }
+}
+
+fn has_destination(settings: &SourceSettings) -> bool {
+    settings.base_url.is_some() || service(settings).is_some()
 }
 
 /// The source's URL, unless that names a document. Shopify's service is at `graphql.json`.
@@ -138,7 +143,12 @@ async fn compile(
         }
         schema.compile(&name, &limits)
     });
-    compiled.await
+    let mut compiled = compiled.await?;
+    if !has_destination(cx.settings()) {
+        let message = "a schema names no server; calls need `base_url` or `--base-url`";
+        compiled.findings.push(Finding::new(sr_http::codes::UNAPPROVED_SERVER, "", message));
+    }
+    Ok(compiled)
 }
 
 /// The file is part of the configuration, and has the limits of a local one.

@@ -12,6 +12,7 @@ use sr_model::{
 };
 use sr_validate::{Deadline, Engine, JsonText, Options, Piece, summarize, within};
 
+use crate::lookup::look_up;
 use crate::{Fields, Hidden, Selection, ValidCall, ValidationSettings, id, input, pins};
 
 /// How many keys the id of a field that is asked for may have.
@@ -82,7 +83,7 @@ impl Completer<'_> {
             let own = given.and_then(|all| all.get(id)?.as_object());
             let overlaps = |it: &String| id::is_within(id, it) || id::is_within(it, id);
             let completed = match selected.is_empty() || selected.iter().any(overlaps) {
-                true => self.field(&fields.argument_schemas(id)?, own.cloned().unwrap_or_default()),
+                true => self.field(&fields, id, own.cloned().unwrap_or_default()),
                 false => Err(invalid("the field is not selected")),
             };
             let place = || format!("`{}` for `{}`", parameter.name, id.escape_debug());
@@ -93,11 +94,14 @@ impl Completer<'_> {
     }
 
     /// An id can name a field of several types. Each takes those of the arguments that it declares.
-    fn field(&self, schemas: &[&Value], own: Map<String, Value>) -> Result<Map<String, Value>> {
-        let takes = |name: &String| {
-            schemas.iter().flat_map(|it| declared(it)).any(|(declared, _)| declared == name)
-        };
-        if let Some(name) = own.keys().find(|name| !takes(name)) {
+    fn field(
+        &self,
+        fields: &Fields<'_>,
+        id: &str,
+        own: Map<String, Value>,
+    ) -> Result<Map<String, Value>> {
+        let schemas = self.meant(fields, id, &own)?;
+        if let Some(name) = own.keys().find(|name| !takes(&schemas, name)) {
             return Err(invalid(format!("there is no argument {:?}", shorten(name, 80))));
         }
         let mut all = own.clone();
@@ -120,6 +124,32 @@ impl Completer<'_> {
             all.append(&mut taken);
         }
         Ok(all)
+    }
+
+    /// The arguments of the field `id` in the types that it is asked of. A type that requires more
+    /// than is given is passed over, if the others will do.
+    fn meant<'f>(
+        &self,
+        fields: &'f Fields<'_>,
+        id: &str,
+        own: &Map<String, Value>,
+    ) -> Result<Vec<&'f Value>> {
+        let all = fields.argument_schemas(id)?;
+        let is_set = |name: &str| {
+            own.contains_key(name) || self.pins.keys().any(|pin| names::same(pin, name))
+        };
+        let is_met = |schema: &&Value| {
+            let required = schema.get("required").and_then(Value::as_array).into_iter().flatten();
+            required.filter_map(Value::as_str).all(is_set)
+        };
+        let met: Vec<_> = all.iter().copied().filter(is_met).collect();
+        let some_take_none = || {
+            let found = look_up(fields.record().0, id, false);
+            found.is_some_and(|it| it.schemas.iter().any(|it| Schema::arguments(it).is_none()))
+        };
+        let will_do =
+            own.keys().all(|name| takes(&met, name)) && (!met.is_empty() || some_take_none());
+        Ok(if will_do { met } else { all })
     }
 
     /// The pin's value, if it can be sent. No message says anything of it.
@@ -152,6 +182,10 @@ impl Completer<'_> {
         report.violations.append(&mut report.unenforced);
         Ok((!report.violations.is_empty()).then(|| summarize(&report.violations).join("; ")))
     }
+}
+
+fn takes(schemas: &[&Value], name: &str) -> bool {
+    schemas.iter().flat_map(|it| declared(it)).any(|(declared, _)| declared == name)
 }
 
 /// The ids of the fields that lead to `id`, and that id.

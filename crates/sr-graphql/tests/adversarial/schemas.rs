@@ -111,6 +111,10 @@ async fn credentials_go_only_where_calls_go() {
     other.on("GET /schema.graphql", Reply::text("type Query { id: ID }"));
     let router = router(keyed(other.url("/schema.graphql"))).await;
     assert_eq!(
+        router.inspect(None).unwrap().tools[0].findings[0].code.as_str(),
+        "unapproved_server"
+    );
+    assert_eq!(
         router.call(call("id", json!({}), &[])).await.unwrap_err().code(),
         ErrorCode::Unbound
     );

@@ -43,7 +43,8 @@ async fn every_listed_field_gives_a_valid_query() {
     {
         let fields = router.view(None).route(&format!("s.{name}")).unwrap().fields().list(150);
         let mut ids: Vec<_> = fields.iter().map(|field| field.id.as_str()).collect();
-        ids.retain(|id| !id.contains("orders"));
+        // These two require arguments.
+        ids.retain(|id| !id.contains("orders") && !id.ends_with("total"));
         assert!(ids.len() > 5);
         for selected in ids.chunks(1).chain([&ids[..], &[]]) {
             query(&router, call(name, arguments.clone(), selected));
@@ -68,6 +69,16 @@ async fn namesakes_of_different_types_come_back_under_their_name() {
     let output = router.call(find).await.unwrap();
     assert_eq!(output.data, json!([{"name": 7}, {"name": null}, {}]));
     assert_eq!(output.warnings, ["`name` failed: \"it broke\""]);
+}
+
+#[tokio::test]
+async fn a_namesake_that_requires_arguments_is_asked_for_only_with_them() {
+    let router = router(Service::start().source()).await;
+    let total = |given| {
+        query(&router, call("find", json!({"text": "a", "field_arguments": given}), &["total"]))
+    };
+    assert!(total(json!({})).ends_with("{ __typename ... on Order { total } } }"));
+    assert!(total(json!({"total": {"year": 2020}})).contains("... on Firm { total(year: $year) }"));
 }
 
 #[tokio::test]

@@ -123,6 +123,8 @@ async fn disabled_introspection_asks_for_a_file() {
         let source = Source::url("s", service.mock.url("/graphql"));
         let error = Router::builder().build().unwrap().add(source).await.unwrap_err();
         assert!(error.help().unwrap().contains("`file`"), "{error:?}");
+        // `check` shows no help.
+        assert!(status == 403 || error.message().contains("`file`"), "{error:?}");
     }
 }
 
