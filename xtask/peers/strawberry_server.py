@@ -45,7 +45,7 @@ class Author:
     def address(self) -> str:
         raise ValueError("A hidden field was asked for")
 
-    @relay.connection(relay.ListConnection[Book])
+    @relay.connection(relay.ListConnection[Book])  # type: ignore[untyped-decorator]
     def books(self, genre: Genre | None = None) -> Iterable[Book]:
         return [book for book in BOOKS if genre in (None, book.genre)]
 
@@ -66,11 +66,11 @@ AUTHOR = Author(id=strawberry.ID("1"), name="Ada")
 
 @strawberry.type
 class Query:
-    @strawberry.field(description="Find an author by id or by name.")
+    @strawberry.field(description="Find an author by id or by name.")  # type: ignore[untyped-decorator]
     def author(self, by: AuthorKey) -> Author:
         return AUTHOR
 
-    @relay.connection(relay.ListConnection[Book])
+    @relay.connection(relay.ListConnection[Book])  # type: ignore[untyped-decorator]
     def books(self) -> Iterable[Book]:
         return BOOKS
 
