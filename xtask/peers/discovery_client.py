@@ -65,6 +65,9 @@ class Sampler:
                     given[key] = value
                 elif parameter.get("required"):
                     return None
+        if "mediaUpload" in method:
+            # The client cannot repeat a parameter in the URL of an upload.
+            given = {key: it[:1] if isinstance(it, list) else it for key, it in given.items()}
         theirs = {discovery.key2param(key): value for key, value in given.items()}
         body, members, is_flat = self.body(method)
         uses = Counter([*declared, *members, *({"fields"} - set(declared))])
