@@ -58,7 +58,7 @@ pub struct SignInSettings {
     pub subject_claim: Option<String>,
     /// The claim that gives the roles.
     pub roles_claim: Option<String>,
-    /// A further authority or a client certificate for the provider.
+    /// An extra CA certificate to trust, or a client certificate for the provider.
     pub tls: Option<TlsSettings>,
 }
 

@@ -37,7 +37,7 @@ pub struct WebhookSettings {
     pub url: Url,
     /// The key of their signatures: `whsec_` and base64, or else the bytes of the text.
     pub secret: Secret,
-    /// A further authority or a client certificate.
+    /// An extra CA certificate to trust, or a client certificate.
     #[serde(default)]
     pub tls: TlsSettings,
 }

@@ -70,8 +70,8 @@ fn fill(
 }
 
 fn add_field_arguments(endpoint: &mut EndpointSpec) {
-    for namesake in endpoint.parameters.iter_mut().filter(|it| it.name == FIELD_ARGUMENTS) {
-        namesake.name = format!("argument-{FIELD_ARGUMENTS}");
+    for clashing in endpoint.parameters.iter_mut().filter(|it| it.name == FIELD_ARGUMENTS) {
+        clashing.name = format!("argument-{FIELD_ARGUMENTS}");
     }
     let schema = json!({"type": "object", "additionalProperties": {"type": "object"}});
     let mut parameter = ParameterSpec::new(FIELD_ARGUMENTS, Location::FieldArguments, schema);

@@ -53,7 +53,7 @@ async fn every_listed_field_gives_a_valid_query() {
 }
 
 #[tokio::test]
-async fn namesakes_of_different_types_come_back_under_their_name() {
+async fn same_named_fields_of_different_types_come_back_under_their_name() {
     let service = Service::start();
     let router = router(service.source()).await;
     let find = call("find", json!({"text": "a"}), &["name"]);
