@@ -14,7 +14,7 @@ use crate::process::{Process, free_port};
 pub(super) struct Cli {
     binary: PathBuf,
     folder: TempDir,
-    token: String,
+    variables: Vec<(String, String)>,
 }
 
 /// How flags and settings refer to the token that a [`Cli`] has in its environment.
@@ -33,14 +33,26 @@ pub(super) struct Endpoint {
 
 impl Cli {
     pub(super) fn new(binary: &Path, configuration: &Value) -> Result<Self> {
+        Self::with_text(binary, &configuration.to_string())
+    }
+
+    pub(super) fn with_text(binary: &Path, configuration: &str) -> Result<Self> {
         let folder = tempfile::tempdir()?;
-        fs::write(folder.path().join(CONFIGURATION), configuration.to_string())?;
-        Ok(Self { binary: binary.to_owned(), folder, token: String::new() })
+        fs::write(folder.path().join(CONFIGURATION), configuration)?;
+        Ok(Self { binary: binary.to_owned(), folder, variables: Vec::new() })
+    }
+
+    /// Sets these in the environment of its commands.
+    pub(super) fn with_variables(mut self, variables: &[(&str, &str)]) -> Self {
+        self.variables.extend(variables.iter().map(|&(name, value)| (name.into(), value.into())));
+        self
     }
 
     /// The binary with the configuration that `add` writes from these arguments.
     pub(super) fn added(binary: &Path, arguments: &[&str], token: &str) -> Result<Self> {
-        let cli = Self { binary: binary.into(), folder: tempfile::tempdir()?, token: token.into() };
+        let cli =
+            Self { binary: binary.into(), folder: tempfile::tempdir()?, variables: Vec::new() };
+        let cli = cli.with_variables(&[("INTEROP_TOKEN", token)]);
         cli.json(&[&["add"], arguments].concat())?;
         Ok(cli)
     }
@@ -49,7 +61,7 @@ impl Cli {
     pub(super) fn with_policy(&self, policy: Value) -> Result<Self> {
         let (folder, text) = (tempfile::tempdir()?, self.configuration()?);
         fs::write(folder.path().join(CONFIGURATION), format!("{text}\npolicy: {policy}\n"))?;
-        Ok(Self { binary: self.binary.clone(), folder, token: self.token.clone() })
+        Ok(Self { binary: self.binary.clone(), folder, variables: self.variables.clone() })
     }
 
     pub(super) fn configuration(&self) -> Result<String> {
@@ -64,7 +76,7 @@ impl Cli {
             // Logins stay in the scratch folder, away from the developer's own and their keyring.
             .env("HOME", self.folder.path())
             .env("SCHEMAROUTER_KEYRING", "off")
-            .env("INTEROP_TOKEN", &self.token)
+            .envs(self.variables.iter().cloned())
             .env("XDG_DATA_HOME", self.folder.path())
             .arg("--config")
             .arg(self.folder.path().join(CONFIGURATION));

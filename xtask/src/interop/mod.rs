@@ -12,6 +12,7 @@ mod json_rpc;
 mod kubernetes;
 mod lab;
 mod login;
+mod manual;
 mod optimade;
 mod plugins;
 mod postgres;
@@ -22,6 +23,7 @@ mod report;
 mod sdk_clients;
 mod strawberry;
 mod sweep;
+mod team;
 mod valkey;
 
 use anyhow::{Result, ensure};
@@ -59,6 +61,7 @@ const PEERS: &[Peer] = &[
     Peer { name: "valkey", needs: &[Conda], run: valkey::run },
     Peer { name: "nginx", needs: &[Conda], run: valkey::restarts::run },
     Peer { name: "postgres", needs: &[Conda, Npm], run: postgres::run },
+    Peer { name: "team", needs: &[Conda, Npm], run: team::run },
 ];
 
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {

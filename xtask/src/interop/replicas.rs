@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{Read, Write};
 use std::net::{Ipv4Addr, TcpStream};
+use std::path::PathBuf;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -12,26 +13,57 @@ use tempfile::TempDir;
 
 use super::cli::Cli;
 use super::lab::Lab;
+use super::manual;
 use crate::process::Process;
 
-const NGINX_CONF: &str = include_str!("../../peers/replicas.conf");
-
+/// Runs the site that `docs/team.md` gives.
 pub(super) struct Nginx {
     _process: Process,
-    _folder: TempDir,
+    folder: TempDir,
 }
 
 impl Nginx {
-    pub(super) fn start(lab: &Lab, port: u16, [first, second]: &[Replica; 2]) -> Result<Self> {
-        let ports = [("PORT", port), ("FIRST", first.port), ("SECOND", second.port)];
-        let fill = |conf: String, (name, port): (&str, u16)| conf.replace(name, &port.to_string());
-        let (mut nginx, folder) = (lab.programs.command("nginx")?, tempfile::tempdir()?);
-        fs::write(
-            folder.path().join("nginx.conf"),
-            ports.into_iter().fold(NGINX_CONF.into(), fill),
+    pub(super) fn start(lab: &Lab, port: u16, replicas: &[Replica; 2]) -> Result<Self> {
+        Self::listening(lab, port, "", replicas)
+    }
+
+    pub(super) fn start_with_tls(lab: &Lab, port: u16, replicas: &[Replica; 2]) -> Result<Self> {
+        Self::listening(lab, port, " ssl", replicas)
+    }
+
+    pub(super) fn certificate(&self) -> PathBuf {
+        self.folder.path().join("cert.pem")
+    }
+
+    fn listening(
+        lab: &Lab,
+        port: u16,
+        flags: &str,
+        [first, second]: &[Replica; 2],
+    ) -> Result<Self> {
+        let local = |port| format!("127.0.0.1:{port}");
+        let site = manual::block(
+            "nginx",
+            &[
+                ("replica-1.example:8080", &local(first.port)),
+                ("replica-2.example:8080", &local(second.port)),
+                ("443 ssl", &(local(port) + flags)),
+                ("gateway.example", "127.0.0.1"),
+                ("/etc/ssl/gateway/", ""),
+            ],
         )?;
+        let (mut nginx, folder) = (lab.programs.command("nginx")?, tempfile::tempdir()?);
+        let identity = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()])?;
+        for (name, text) in [
+            ("nginx.conf", include_str!("../../peers/replicas.conf")),
+            ("site.conf", &site),
+            ("cert.pem", &identity.cert.pem()),
+            ("key.pem", &identity.signing_key.serialize_pem()),
+        ] {
+            fs::write(folder.path().join(name), text)?;
+        }
         nginx.arg("-p").arg(folder.path()).args(["-c", "nginx.conf", "-e", "stderr"]);
-        Ok(Self { _process: Process::serve(&mut nginx, port)?, _folder: folder })
+        Ok(Self { _process: Process::serve(&mut nginx, port)?, folder })
     }
 }
 

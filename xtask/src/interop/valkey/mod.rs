@@ -2,7 +2,7 @@
 
 pub(super) mod http;
 pub(super) mod restarts;
-mod server;
+pub(super) mod server;
 
 use std::thread;
 use std::time::Duration;

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use crate::interop::lab::Lab;
 use crate::process::Process;
 
-pub(super) struct Valkey {
+pub(in crate::interop) struct Valkey {
     port: u16,
     _process: Process,
     /// A replica writes what it gets from its primary here.
@@ -19,7 +19,7 @@ pub(super) struct Valkey {
 }
 
 impl Valkey {
-    pub(super) fn start(lab: &Lab, port: u16) -> Result<Self> {
+    pub(in crate::interop) fn start(lab: &Lab, port: u16) -> Result<Self> {
         let (mut valkey, folder) = (lab.programs.command("valkey-server")?, tempfile::tempdir()?);
         valkey.args(["--bind", "127.0.0.1", "--save", "", "--port", &port.to_string()]);
         valkey.args(["--repl-diskless-sync-delay", "0", "--dir"]).arg(folder.path());
