@@ -69,4 +69,8 @@ impl Codec for OpenApi {
     ) -> Result<Reply> {
         Ok(crate::decode::reply(call.endpoint(), response))
     }
+
+    fn passes_json_on(&self) -> bool {
+        true
+    }
 }

@@ -39,6 +39,12 @@ pub trait Codec: Send + Sync + 'static {
         self.decode(call, request, response).map(Reply::from)
     }
 
+    /// Whether it leaves a body that is labelled as JSON in UTF-8 unread. It is then given no
+    /// header but `Content-Type` with such a body, and no thread of its own for a large one.
+    fn passes_json_on(&self) -> bool {
+        false
+    }
+
     /// Corrects the `error` of a reply that is not 2xx, if its body says more than its status.
     fn explain_failure(&self, error: Error, _response: &WireResponse) -> Error {
         error

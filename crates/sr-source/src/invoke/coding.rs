@@ -5,7 +5,7 @@ use std::sync::Arc;
 use sr_model::wire::{WireRequest, WireResponse};
 use sr_model::{Error, ErrorCode, Outcome, Result};
 use sr_schema::{Reply, Selection, ValidCall, is_within};
-use sr_transport::Response;
+use sr_transport::{Response, header::CONTENT_TYPE};
 
 use super::destination::Destination;
 use super::guard;
@@ -55,8 +55,10 @@ impl<C: Codec> Coder<C> {
     ) -> Result<Reply> {
         // A codec may read the request again.
         let sent_bytes = request.body.as_ref().map_or(0, |body| body.len());
-        let response = to_wire(reply);
-        let decoded = if sent_bytes.max(response.body.len()) <= SMALL_BYTES {
+        let passed = self.codec.passes_json_on().then(|| as_json(reply)).flatten();
+        let is_quick = passed.is_some() || sent_bytes.max(reply.body().len()) <= SMALL_BYTES;
+        let response = passed.unwrap_or_else(|| to_wire(reply));
+        let decoded = if is_quick {
             self.codec.decode_with(call, selection, &request, response)
         } else {
             let (coder, call, selection) = (Arc::clone(self), call.share(), selection.clone());
@@ -85,6 +87,17 @@ async fn on_thread<T: Send + 'static>(
 ) -> Result<T> {
     let cut_short = |_| Err(Error::new(ErrorCode::Cancelled, "the codec was cut short"));
     tokio::task::spawn_blocking(work).await.unwrap_or_else(cut_short)
+}
+
+/// A reply without its other headers, if it has one of the usual labels of JSON in UTF-8.
+fn as_json(reply: &Response) -> Option<WireResponse> {
+    const LABELS: [&str; 3] =
+        ["application/json", "application/json; charset=utf-8", "application/json;charset=utf-8"];
+    let label = reply.header(CONTENT_TYPE)?;
+    LABELS.iter().any(|usual| usual.eq_ignore_ascii_case(label)).then(|| {
+        let headers = vec![(CONTENT_TYPE.as_str().to_owned(), label.to_owned())];
+        WireResponse::new(reply.status().as_u16(), headers, reply.body().clone())
+    })
 }
 
 /// Cookies are credentials, so not even a codec sees them.
