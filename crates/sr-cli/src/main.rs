@@ -18,7 +18,7 @@ use schemarouter::{ErrorCode, Result};
 
 use crate::{commands::Command, console::Console, setup::App};
 
-/// Search and call OpenAPI, OpenRPC, GraphQL, MCP and OPTIMADE services behind a local policy
+/// Search and call APIs behind a local policy: OpenAPI, GraphQL, MCP and more
 #[derive(Parser)]
 #[command(name = "schemarouter", version, max_term_width = 100)]
 #[command(after_help = "Examples:
