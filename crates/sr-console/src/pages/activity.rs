@@ -3,7 +3,7 @@
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use maud::{Markup, html};
-use sr_ports::stores::{RecordQuery, RecordStore};
+use sr_ports::stores::{Cursor, RecordQuery, RecordStore};
 use sr_report::html::{badge, empty, moment, table, text};
 use sr_runtime::{AuditRecord, ErrorCode, Verdict};
 
@@ -28,18 +28,16 @@ pub(crate) async fn list(cx: &Context) -> Result<Response, Problem> {
             html! { "Add " code { "store: {}" } " to the configuration, and restart the gateway." };
         return Ok(cx.page("Activity", &html! { (heading) (empty("No activity is kept", advice)) }));
     };
-    let mut page = records.audit(&query(cx, &**records).await?).await?;
-    page.items.retain(|record| may_show(cx, record.refusal));
+    let (items, next) = page(cx, &**records, query(cx, &**records).await?).await?;
     let filters = FILTERS.map(|name| (name, cx.visit.query.get(name)));
     let is_filtered = filters.iter().any(|(_, value)| !value.is_empty());
-    let older = page
-        .next
-        .map(|next| link(PATH, filters.into_iter().chain([("before", &*next.to_string())])));
-    let decisions = decisions(cx, &page.items).await;
+    let older =
+        next.map(|next| link(PATH, filters.into_iter().chain([("before", &*next.to_string())])));
+    let decisions = decisions(cx, &items).await;
     let content = html! {
         (heading)
         (form(cx, is_filtered))
-        @if !page.items.is_empty() {
+        @if !items.is_empty() {
             (decisions)
         } @else if is_filtered {
             (empty("No call matches", html! { "A route must be given whole, or end in " code { "*" } "." }))
@@ -52,6 +50,39 @@ pub(crate) async fn list(cx: &Context) -> Result<Response, Problem> {
         }
     };
     Ok(cx.page("Activity", &content))
+}
+
+/// A page of what the person may see, and where the next begins. A short page, or a link to one
+/// that is empty, would tell them that a route which they had guessed at exists.
+async fn page(
+    cx: &Context,
+    records: &dyn RecordStore,
+    mut query: RecordQuery,
+) -> Result<(Vec<AuditRecord>, Option<Cursor>), Problem> {
+    if cx.is_auditor() {
+        let page = records.audit(&query).await?;
+        return Ok((page.items, page.next));
+    }
+    query.limit = 4 * PAGE_RECORDS;
+    // `to_last` finds the records up to the last one that is shown.
+    let (mut shown, mut to_last) = (Vec::new(), query.clone());
+    loop {
+        let batch = records.audit(&query).await?;
+        for (record, count) in batch.items.into_iter().zip(1..) {
+            if !may_show(cx, record.refusal) {
+                continue;
+            }
+            if shown.len() == PAGE_RECORDS as usize {
+                return Ok((shown, records.audit(&to_last).await?.next));
+            }
+            shown.push(record);
+            (to_last.before, to_last.limit) = (query.before, count);
+        }
+        if batch.next.is_none() {
+            return Ok((shown, None));
+        }
+        query.before = batch.next;
+    }
 }
 
 async fn query(cx: &Context, records: &dyn RecordStore) -> Result<RecordQuery, Problem> {

@@ -55,3 +55,26 @@ async fn a_concealed_source_is_on_no_page() {
     }
     site.sign_in("analyst").await.get("/console/connections").await.shows(&["shop"]);
 }
+
+#[tokio::test]
+async fn the_pages_of_activity_do_not_count_calls_of_a_concealed_route() {
+    let access = json!([{"allow": "shop.getOrder", "subjects": ["intern"]}]);
+    let site = Site::start(json!({"access": access})).await;
+    for _ in 0..52 {
+        assert_eq!(site.call("intern", "read", &order("get")).await["ok"], true);
+        for _ in 0..4 {
+            let refusal = site.call("intern", "write", &order("delete")).await;
+            assert_eq!(refusal["error"]["code"], "unknown_route");
+        }
+    }
+    let mut intern = site.sign_in("intern").await;
+    let concealed = intern.get("/console/activity?route=shop.deleteOrder").await;
+    let absent = intern.get("/console/activity?route=shop.neverExisted").await;
+    assert_eq!(concealed.words(), absent.words());
+
+    let first = intern.get("/console/activity?route=shop.*").await;
+    let older = first.after(r#"<p class="pages"><a href=""#).replace("&amp;", "&");
+    let second = intern.get(&older).await;
+    second.lacks(&["Older"]);
+    assert_eq!([first, second].map(|page| page.text.matches("/console/runs/").count()), [50, 2]);
+}
