@@ -58,6 +58,10 @@ impl TokenSource for LoginTokens {
         Box::pin(self.usable(request))
     }
 
+    fn check<'a>(&'a self, request: TokenRequest<'a>) -> Obtaining<'a, ()> {
+        Box::pin(async move { self.usable(request).await.map(drop) })
+    }
+
     fn refused<'a>(
         &'a self,
         request: TokenRequest<'a>,

@@ -124,6 +124,17 @@ pub trait Invoker: Send + Sync {
         Ok(())
     }
 
+    /// Fails as a call would if the login that it needs is missing or has ended.
+    ///
+    /// The router runs it only before it asks for an approval, which such a call would waste.
+    fn check_credentials<'a>(
+        &'a self,
+        _endpoint: &'a Endpoint,
+        _principal: Option<&'a Principal>,
+    ) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async { Ok(()) })
+    }
+
     /// What [`Invoker::invoke`] would send.
     fn preview(&self, call: &ValidCall) -> Result<RequestPreview> {
         Ok(RequestPreview::new("call", call.endpoint().route(), call.arguments().clone().into()))

@@ -71,6 +71,15 @@ impl Run {
         pipeline::check(self, call).await
     }
 
+    /// Finds out whether a [checked](Self::check) call has the login that it needs, before anybody
+    /// is asked to approve it. A refusal is audited.
+    ///
+    /// # Errors
+    /// `login_required`, or why the login cannot be read or refreshed.
+    pub async fn check_credentials(&self, call: &ApprovalRequest) -> Result<()> {
+        pipeline::check_credentials(self, call).await
+    }
+
     /// Audits that a [checked](Self::check) call is not made, because of its approver's `answer`.
     pub async fn record_refusal(&self, call: &ApprovalRequest, answer: &Approval, error: &Error) {
         pipeline::record_refusal(self, call, answer, error).await;

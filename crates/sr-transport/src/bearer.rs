@@ -14,7 +14,7 @@ use tokio::time::{Instant, timeout_at};
 
 use crate::failure::timed_out;
 use crate::headers::sensitive;
-use crate::{Client, Masker, Request, Secret};
+use crate::{Client, Credentials, Masker, Request, Secret};
 
 /// The answer of a [`TokenSource`].
 pub type Obtaining<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + Send + 'a>>;
@@ -23,6 +23,11 @@ pub type Obtaining<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + Send + 'a>>
 pub trait TokenSource: Send + Sync {
     /// A token for one request. After an error, that request is not sent.
     fn token<'a>(&'a self, request: TokenRequest<'a>) -> Obtaining<'a, Token>;
+
+    /// Fails as [`token`](Self::token) would, if it takes a person to mend that. No request follows.
+    fn check<'a>(&'a self, _request: TokenRequest<'a>) -> Obtaining<'a, ()> {
+        Box::pin(async { Ok(()) })
+    }
 
     /// Learns that the upstream answered `token` with a 401 or a 403.
     ///
@@ -93,6 +98,22 @@ impl PartialEq for Token {
 }
 
 impl Client {
+    /// [Checks](TokenSource::check) that `credentials` can give a request to `origin` its token.
+    ///
+    /// # Errors
+    /// Those of their token source, or `timeout`.
+    pub async fn check_token(
+        &self,
+        credentials: &Credentials,
+        origin: &Origin,
+        timeout: Duration,
+    ) -> Result<()> {
+        let Some(source) = credentials.token_source() else { return Ok(()) };
+        let wanted = TokenRequest { client: self, origin, masker: &credentials.masker, timeout };
+        let late = |_| timed_out(origin, timeout, Outcome::NotSent).context("awaiting a token");
+        tokio::time::timeout(timeout, source.check(wanted)).await.map_err(late)?
+    }
+
     pub(crate) async fn authenticated(
         &self,
         request: &Request<'_>,

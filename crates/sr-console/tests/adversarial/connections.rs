@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::support::{ORIGIN, Site, field, order};
+use crate::support::{ORIGIN, Site, field, note, order};
 
 async fn assert_unconnected(site: &Site, people: [&str; 2]) {
     for person in people {
@@ -48,4 +48,32 @@ async fn a_consent_counts_only_in_the_session_that_asked_for_it() {
     assert_eq!(intern.get(&back).await.status, 303);
     assert_unconnected(&site, ["analyst", ""]).await;
     intern.get("/console/connections").await.shows(&["Connected as intern"]).lacks(&["token-of"]);
+}
+
+#[tokio::test]
+async fn a_write_without_an_account_troubles_nobody_and_spends_no_approval() {
+    for input in [note("alone"), json!({"calls": [order("get"), note("in a batch")]})] {
+        let site = Site::start(json!({"login": true})).await;
+        let (mut analyst, mut operator) =
+            (site.sign_in("analyst").await, site.sign_in("operator").await);
+        let assert_gets_link = async || {
+            let error = site.call("analyst", "write", &input).await["error"].take();
+            assert!(error["code"] == "login_required" && error["outcome"] == "not_sent", "{error}");
+            assert!(error["connect_url"].is_string() && site.sent().is_empty(), "{error}");
+        };
+        assert_gets_link().await;
+        assert!(site.replicas[0].0.toolbox().approvals().list().await.unwrap().is_empty());
+        operator.get("/console/activity").await.shows(&["Stopped with login_required"]);
+
+        let back = site.consent(&mut analyst, "analyst").await;
+        analyst.get(&back).await;
+        operator.answer("grant", &[&site.park("analyst", &input).await]).await;
+        let page = analyst.get("/console/connections").await;
+        analyst.submit(&page, "/console/disconnect/shop", &[("for", page.value("for"))]).await;
+        assert_gets_link().await;
+
+        let back = site.consent(&mut analyst, "analyst").await;
+        analyst.get(&back).await;
+        assert_eq!(site.call("analyst", "write", &input).await["ok"], true);
+    }
 }

@@ -69,6 +69,17 @@ impl Invoker for McpInvoker {
         self.cx.caller_credentials(principal).map(drop)
     }
 
+    fn check_credentials<'a>(
+        &'a self,
+        _: &'a Endpoint,
+        principal: Option<&'a Principal>,
+    ) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            let Some(url) = &self.url else { return Ok(()) };
+            self.cx.check_credentials(principal, url.origin()).await
+        })
+    }
+
     fn preview(&self, call: &ValidCall) -> Result<RequestPreview> {
         let endpoint = call.endpoint();
         let input = arguments::encode(endpoint, call.arguments());

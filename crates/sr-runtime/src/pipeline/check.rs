@@ -28,6 +28,22 @@ pub(crate) async fn check(run: &Run, call: Call) -> Result<ApprovalRequest> {
     result
 }
 
+pub(crate) async fn check_credentials(run: &Run, call: &ApprovalRequest) -> Result<()> {
+    let (registry, principal) = (run.router.snapshot(), run.terms.principal.as_ref());
+    // A route that has gone since is refused when it is called.
+    let Ok(target) = &registry.visible(call.route(), principal) else { return Ok(()) };
+    let journal = Journal::new(run, run.next_call(), Some(call.endpoint()));
+    journal.decided(call.decision().clone(), None);
+    let hidden = target.hidden(principal);
+    let active = ActiveCall { run, registry: &registry, target, hidden, journal: &journal };
+    let result = active.check_credentials().await;
+    match &result {
+        Ok(()) => journal.passed(),
+        Err(error) => journal.failed(error).await,
+    }
+    result
+}
+
 pub(crate) async fn record_refusal(
     run: &Run,
     call: &ApprovalRequest,

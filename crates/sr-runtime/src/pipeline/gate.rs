@@ -29,6 +29,7 @@ impl ActiveCall<'_> {
         let selection = self.target.select(permit.call(), &self.hidden)?;
         let asks = permit.needs_approval();
         let approved = if asks {
+            Box::pin(self.check_credentials()).await?;
             let answer = Box::pin(self.ask(permit, &selection)).await;
             self.journal.asked(answer.as_ref().err().map(Error::code));
             let approved = answer?;
@@ -76,6 +77,13 @@ impl ActiveCall<'_> {
             registry.visible(&call.route, principal.as_ref())?.judge(call, principal.as_ref(), by)
         })
         .await
+    }
+
+    /// A call that lacks its login troubles nobody, and leaves an answer that it has unspent.
+    pub(super) async fn check_credentials(&self) -> Result<()> {
+        let invoker = self.target.invoker();
+        self.until_deadline(invoker.check_credentials(&self.target.endpoint, self.principal()))
+            .await?
     }
 
     async fn ask(&self, permit: Permit, selection: &Selection) -> Result<Approved> {

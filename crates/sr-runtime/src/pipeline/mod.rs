@@ -24,7 +24,7 @@ use sr_policy::{Principal, Verdict};
 use sr_ports::BoxFuture;
 use sr_schema::{Answer, Data, Hidden, ValidCall};
 
-pub(crate) use self::check::{check, record_refusal};
+pub(crate) use self::check::{check, check_credentials, record_refusal};
 use self::journal::Journal;
 use crate::builder::Settings;
 use crate::registry::Registry;

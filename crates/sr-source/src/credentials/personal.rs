@@ -5,7 +5,7 @@ use std::fmt;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use sr_model::{Error, ErrorCode, Result};
+use sr_model::{Error, ErrorCode, Origin, Result};
 use sr_policy::Principal;
 use sr_transport::{
     Credentials, HeaderMap, Masker, Obtaining, StatusCode, Token, TokenRequest, TokenSource,
@@ -26,6 +26,20 @@ impl Context {
         principal: Option<&Principal>,
     ) -> Result<Cow<'_, Credentials>> {
         self.keyring().for_caller(principal)
+    }
+
+    /// For [`Invoker::check_credentials`](sr_ports::Invoker::check_credentials), where calls go to `origin`.
+    ///
+    /// # Errors
+    /// `login_required` if the caller's login is missing or has ended, or why it cannot be read.
+    pub async fn check_credentials(
+        &self,
+        principal: Option<&Principal>,
+        origin: &Origin,
+    ) -> Result<()> {
+        let credentials = self.caller_credentials(principal)?;
+        let checked = self.client().check_token(&credentials, origin, self.timeout()).await;
+        checked.map_err(|error| credentials.masker().error(error))
     }
 }
 

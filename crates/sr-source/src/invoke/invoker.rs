@@ -160,6 +160,16 @@ impl<C: Codec> Invoker for HttpInvoker<C> {
         self.cx.caller_credentials(principal).map(drop)
     }
 
+    fn check_credentials<'a>(
+        &'a self,
+        endpoint: &'a Endpoint,
+        principal: Option<&'a Principal>,
+    ) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            self.cx.check_credentials(principal, self.destination(endpoint)?.origin()).await
+        })
+    }
+
     fn preview(&self, call: &ValidCall) -> Result<RequestPreview> {
         let selection = Selection::new(call.endpoint(), call.fields(), &Hidden::default())?;
         self.preview_with(call, &selection)

@@ -2,6 +2,7 @@
 
 mod staged;
 
+use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 use sr_model::{Call, Error, ErrorCode, Fingerprint, Outcome, Result};
@@ -58,6 +59,7 @@ async fn judge_and_send(
 
     let question = Question::batch(requests);
     if let Some(cause) = question.cause() {
+        check_credentials(&run, question.calls()).await?;
         let approvals = StoredApprovals::new(&context);
         let (approval, refusal) = match approvals.decide(&question).await {
             Ok(approval) => (approval.clone(), refusal(&question, approval)),
@@ -77,6 +79,17 @@ async fn judge_and_send(
         staged.claim(&context).await?;
     }
     send(&context, &run, calls).await.map(Step::Done)
+}
+
+/// Any call that lacks its login would stop the batch, also one that needs no approval itself.
+async fn check_credentials(run: &Run, calls: &[ApprovalRequest]) -> Result<()> {
+    let mut routes = HashSet::new();
+    for (index, call) in calls.iter().enumerate() {
+        if routes.insert(call.route()) {
+            run.check_credentials(call).await.map_err(|error| numbered(error, index))?;
+        }
+    }
+    Ok(())
 }
 
 /// Each call is judged again when its turn comes. One that has changed since, or only now needs
