@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use serde_json::{Map, Value};
 use sr_model::{Endpoint, Location, ParameterSpec, names};
-use sr_schema::Presence;
+use sr_schema::{Presence, presence_at_any_depth};
 
 use crate::Condition;
 use crate::path::{self, Readings};
@@ -85,7 +85,7 @@ impl ArgumentTest {
                 let repeated = body
                     .and_then(|(body, it)| reading(body).in_any_spelling(it, &self.steps, false));
                 let answer = answer.min(repeated.unwrap_or(Truth::Yes));
-                Some(self.in_field_arguments(given, purpose).fold(answer, Truth::min))
+                Some(self.in_variables(given, purpose).fold(answer, Truth::min))
             })),
             Purpose::Restrict if self.is_hidden(given) => Truth::Unknown,
             Purpose::Restrict => {
@@ -96,26 +96,32 @@ impl ArgumentTest {
                         reading(parameter).in_any_spelling(value, steps, is_named)
                     })
                 });
-                purpose.fold(own.chain(self.in_field_arguments(given, purpose)))
+                purpose.fold(own.chain(self.in_variables(given, purpose)))
             }
         }
     }
 
-    /// The answers for the arguments of output fields, and for their members. A rule about a name
-    /// holds for it whichever field takes it.
-    fn in_field_arguments<'a>(
+    /// The answers for the members of variables and the arguments of output fields. A rule about
+    /// a name holds for it whichever field or input object takes it.
+    fn in_variables<'a>(
         &'a self,
         given: &'a Given<'a>,
         purpose: Purpose,
     ) -> impl Iterator<Item = Truth> {
-        let by_field = given.endpoint.field_arguments().and_then(|parameter| {
-            Some((parameter, given.arguments.get(&parameter.name)?.as_object()?))
-        });
-        by_field.into_iter().flat_map(move |(parameter, by_field)| {
+        given.endpoint.parameters.iter().filter_map(move |parameter| {
             let reading = Reading::new(&self.condition, purpose, parameter, given);
-            let members = by_field.values().filter_map(Value::as_object).flat_map(Map::values);
-            let holders = by_field.values().chain(members);
-            holders.filter_map(move |it| reading.in_any_spelling(it, &self.steps, false))
+            let value = || given.arguments.get(&parameter.name);
+            match parameter.location {
+                Location::Variable => reading.below(&parameter.wire_name, value()?, &self.steps),
+                Location::FieldArguments => {
+                    let rest = names::enter(&self.steps, &parameter.name);
+                    let steps = rest.filter(|it| !it.is_empty()).unwrap_or(&self.steps);
+                    let by_field = value()?.as_object()?.iter();
+                    let answers = by_field.filter_map(|(id, it)| reading.below(id, it, steps));
+                    answers.reduce(|left, right| purpose.combine(left, right))
+                }
+                _ => None,
+            }
         })
     }
 
@@ -124,6 +130,7 @@ impl ArgumentTest {
         let within = |endpoint: Endpoint| {
             let look =
                 |parameter, steps: &[String]| sr_schema::presence(&endpoint, parameter, steps);
+            let variables = endpoint.parameters.iter().filter(|p| p.location == Location::Variable);
             match purpose {
                 Purpose::Grant => self
                     .named(&endpoint)
@@ -131,6 +138,7 @@ impl ArgumentTest {
                     .max(),
                 Purpose::Restrict => (endpoint.parameters.iter())
                     .flat_map(|p| self.ways_into(p).map(move |(steps, _)| look(p, steps)))
+                    .chain(variables.map(|p| presence_at_any_depth(&endpoint, p, &self.steps)))
                     .chain(endpoint.field_arguments().map(|_| Presence::Possible))
                     .max(),
             }

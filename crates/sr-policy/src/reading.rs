@@ -76,6 +76,33 @@ impl<'a> Reading<'a> {
         }
     }
 
+    /// Tests what `steps` name inside the member `key`, which may be the first of them. Other
+    /// objects may lie before each step, as `and` does in `filter: {and: [{tenant: …}]}`.
+    pub(crate) fn below(&self, key: &str, value: &Value, steps: &[String]) -> Option<Truth> {
+        let rest = names::enter(steps, key).filter(|rest| !rest.is_empty());
+        let answers = rest.into_iter().chain([steps]).filter_map(|it| self.at_any_depth(value, it));
+        answers.reduce(|left, right| self.purpose.combine(left, right))
+    }
+
+    fn at_any_depth(&self, value: &Value, steps: &[String]) -> Option<Truth> {
+        let combine = |left, right| self.purpose.combine(left, right);
+        match value {
+            Value::Object(members) => {
+                let here = self.in_any_spelling(value, steps, false);
+                if here == Some(Truth::Unknown) {
+                    return here;
+                }
+                let inner = members.iter().filter_map(|(key, it)| self.below(key, it, steps));
+                inner.chain(here).reduce(combine)
+            }
+            Value::Array(items) if !self.given.effort.spend(items.len()) => Some(Truth::Unknown),
+            Value::Array(items) => {
+                items.iter().filter_map(|it| self.at_any_depth(it, steps)).reduce(combine)
+            }
+            Value::Null | Value::Bool(_) | Value::Number(_) | Value::String(_) => None,
+        }
+    }
+
     /// A name may itself hold dots, so every reading of the path counts.
     fn inside(&self, parent: &Value, path: &str) -> Truth {
         match parent {

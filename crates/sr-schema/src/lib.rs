@@ -63,7 +63,7 @@ pub use file_arguments::{FileReference, SentFile, file_argument};
 pub use hidden::Hidden;
 pub use paging::{Page, Paging, Sequel};
 pub use pins::{check_pin_reach, pin_covers, pin_for};
-pub use presence::{Presence, body_hides, presence};
+pub use presence::{Presence, body_hides, presence, presence_at_any_depth};
 pub use reply::{Blob, Body, NextPage, Reply, is_within};
 pub use selection::Selection;
 pub use settings::ResponseMode;

@@ -1,11 +1,9 @@
 //! Which parameters a pin fixes, and how its name is kept from the caller everywhere else.
 
-use std::slice;
-
 use serde_json::{Map, Value};
 use sr_model::{Endpoint, Error, ErrorCode, Location, ParameterSpec, Result, names};
 
-use crate::presence::{Presence, body_hides, presence, presence_in_bodies};
+use crate::presence::{Presence, body_hides, presence_at_any_depth, presence_in_bodies};
 
 /// Whether a pin called `name` fixes `parameter`.
 ///
@@ -38,8 +36,7 @@ pub fn check_pin_reach<'a>(
     for pin in pins.clone().filter(|pin| !is_applied(pin)) {
         let (route, steps) = (endpoint.route(), [pin.clone()]);
         let mut holders = open_holders(endpoint, pins.clone());
-        let message = match holders.find(|it| presence(endpoint, it, &steps) == Presence::Declared)
-        {
+        let message = match holders.find(|it| declares(endpoint, it, pin)) {
             Some(ParameterSpec { name, .. }) => {
                 format!("`{route}` takes `{pin}` inside `{name}`, where its pin cannot set it")
             }
@@ -68,7 +65,7 @@ pub(crate) fn check_members(
         let Some(value) = arguments.get(&holder.name) else { continue };
         let is_body = holder.location == Location::Body;
         let hides = |pin: &str| is_body && body_hides(endpoint, value, &names::steps(pin));
-        if let Some(pin) = pins.keys().find(|pin| sets(value, pin) || hides(pin)) {
+        if let Some(pin) = pins.keys().find(|pin| sets(holder, value, pin) || hides(pin)) {
             let message = format!("`{}` could set `{pin}`, which is pinned", holder.name);
             let help = match value.is_string() {
                 true => "text cannot be checked; send the body as JSON or as a form",
@@ -90,12 +87,12 @@ pub(crate) fn check_field_members(
     for pin in pins.keys() {
         let is_applied = parameters.iter().any(|it| pin_covers(pin, it));
         for holder @ ParameterSpec { name, .. } in parameters {
-            if arguments.get(name).is_some_and(|value| sets(value, pin)) {
+            if arguments.get(name).is_some_and(|value| sets(holder, value, pin)) {
                 let message = format!("`{name}` could set `{pin}`, which is pinned");
                 return Err(Error::new(ErrorCode::InvalidArguments, message));
             }
             let is_open = !is_applied && pin_for(holder, pins).is_none();
-            if is_open && presence(endpoint, holder, slice::from_ref(pin)) == Presence::Declared {
+            if is_open && declares(endpoint, holder, pin) {
                 let message = format!("`{pin}` is inside `{name}`, where its pin cannot set it");
                 return Err(Error::new(ErrorCode::Unsupported, message));
             }
@@ -113,7 +110,23 @@ fn open_holders<'e, 'p>(
     holders.filter(move |parameter| !pins.clone().any(|pin| pin_covers(pin, parameter)))
 }
 
-fn sets(value: &Value, name: &str) -> bool {
-    let records = value.as_array().into_iter().flatten().chain([value]);
-    records.filter_map(Value::as_object).flat_map(Map::keys).any(|key| names::sets(key, name))
+/// Whether the schema of `holder` has a member called `name`.
+pub(crate) fn declares(endpoint: &Endpoint, holder: &ParameterSpec, name: &str) -> bool {
+    presence_at_any_depth(endpoint, holder, &[name.to_owned()]) == Presence::Declared
+}
+
+/// Whether the `value` of `holder` has a member called `name`. In a variable, any depth counts.
+fn sets(holder: &ParameterSpec, value: &Value, name: &str) -> bool {
+    let mut pending: Vec<_> = value.as_array().map_or(vec![value], |it| it.iter().collect());
+    while let Some(value) = pending.pop() {
+        let members = value.as_object();
+        if members.into_iter().flat_map(Map::keys).any(|key| names::sets(key, name)) {
+            return true;
+        }
+        if holder.location == Location::Variable {
+            pending.extend(members.into_iter().flat_map(Map::values));
+            pending.extend(value.as_array().into_iter().flatten());
+        }
+    }
+    false
 }

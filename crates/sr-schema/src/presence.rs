@@ -1,12 +1,17 @@
 //! Whether a guarded name can be inside an argument, and whether a guard could see it there.
 
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 use sr_model::{Endpoint, Location, ParameterSpec, names, wire};
 
-use crate::place::Place;
+use crate::place::{Place, address};
 
 /// A schema can be a list of itself, so only this many levels are looked at.
 const DEEPEST_LIST: usize = 4;
+/// Filters can lead through all the types of a schema, so only the nearest members are followed.
+const MOST_NESTED_MEMBERS: usize = 2_000;
 
 /// How far a schema knows a member.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -28,6 +33,34 @@ pub fn presence(endpoint: &Endpoint, parameter: &ParameterSpec, steps: &[String]
         return Presence::Absent;
     }
     presence_at(&Place::new(endpoint.definitions(), [&*parameter.schema]), steps)
+}
+
+/// [`presence`], where the steps may also start in any input object that a
+/// [variable](Location::Variable) holds.
+pub fn presence_at_any_depth(
+    endpoint: &Endpoint,
+    parameter: &ParameterSpec,
+    steps: &[String],
+) -> Presence {
+    let mut best = presence(endpoint, parameter, steps);
+    if parameter.location != Location::Variable {
+        return best;
+    }
+    let (definitions, mut seen) = (endpoint.definitions(), FxHashSet::default());
+    let mut pending = VecDeque::from([&*parameter.schema]);
+    for _ in 0..MOST_NESTED_MEMBERS {
+        let Some(schema) = pending.pop_front().filter(|_| best != Presence::Declared) else {
+            break;
+        };
+        let item = std::iter::successors(Some(schema), |it| it.get("items")).last();
+        let named = item.and_then(|it| definitions.target(it)).map(|it| &**it);
+        if let Some(named) = named.filter(|it| seen.insert(address(it))) {
+            best = best.max(presence_at(&Place::new(definitions, [named]), steps));
+            let members = named.get("properties").and_then(Value::as_object);
+            pending.extend(members.into_iter().flat_map(serde_json::Map::values));
+        }
+    }
+    best
 }
 
 fn presence_at(place: &Place<'_>, steps: &[String]) -> Presence {

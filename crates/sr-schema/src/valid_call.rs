@@ -6,7 +6,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
-use sr_model::{Endpoint, Location, RequestPreview, names};
+use sr_model::{Endpoint, Location, ParameterSpec, RequestPreview, names};
 
 use crate::SentFile;
 use crate::field_arguments::ByField;
@@ -92,6 +92,14 @@ impl ValidCall {
     /// be asked for without it.
     pub fn pins_field_argument(&self, name: &str) -> bool {
         self.pin_names.iter().any(|pin| names::same(pin, name))
+    }
+
+    /// Whether an argument of a field, which has this `schema`, holds a pinned name inside it.
+    pub fn pins_member_of(&self, schema: &Value) -> bool {
+        self.pin_names.iter().any(|pin| {
+            let holder = ParameterSpec::new("", Location::Variable, schema.clone());
+            crate::pins::declares(&self.endpoint, &holder, pin)
+        })
     }
 
     /// The file values that the caller gave.

@@ -20,6 +20,8 @@ use crate::keys::SAVED;
 /// Bounds on an operation once its fragments are written out. A fragment is a level too.
 const DEEPEST: usize = 24;
 const MOST_SELECTIONS: usize = 2_000;
+/// As many input fields are followed as when a pin is looked for in the argument of a root field.
+const MOST_NESTED_MEMBERS: usize = 2_000;
 
 /// Why an operation cannot be used, and where.
 pub(super) type Fault = (String, Option<SourceSpan>);
@@ -120,12 +122,8 @@ impl Mirror<'_, '_> {
         let mut passes = BTreeMap::<_, Vec<_>>::new();
         for declared in &field.definition.arguments {
             passes.entry(declared.name.as_str()).or_default();
-            let given = field.specified_argument_by_name(&declared.name);
-            // The members of a variable are checked as those of any argument.
-            let input = self.types.schema.get_input_object(declared.ty.inner_named_type());
-            let input = input.filter(|_| given.is_none_or(|it| it.as_variable().is_none()));
-            for member in input.into_iter().flat_map(|it| it.fields.keys()) {
-                passes.entry(member.as_str()).or_default();
+            for member in self.members_at_any_depth(declared.ty.inner_named_type()) {
+                passes.entry(member).or_default();
             }
         }
         for (name, value) in given_values(&field.arguments) {
@@ -133,6 +131,22 @@ impl Mirror<'_, '_> {
             passes.entry(name.as_str()).or_default().push(variable);
         }
         json!(passes)
+    }
+
+    /// The fields of an input type and of those inside it, the nearest first.
+    fn members_at_any_depth(&self, ty: &Name) -> Vec<&str> {
+        let schema = self.types.schema;
+        let fields = |ty: &Name| schema.get_input_object(ty).into_iter().flat_map(|it| &it.fields);
+        let (mut found, mut seen) = (Vec::from_iter(fields(ty)), BTreeSet::from([ty]));
+        for next in 0..MOST_NESTED_MEMBERS {
+            let Some(&(_, member)) = found.get(next) else { break };
+            let inner = member.ty.inner_named_type();
+            if seen.insert(inner) {
+                found.extend(fields(inner));
+            }
+        }
+        self.meter.spend(found.len());
+        found.into_iter().map(|(name, _)| name.as_str()).collect()
     }
 }
 

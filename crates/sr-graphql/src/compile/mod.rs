@@ -1,5 +1,6 @@
 //! A schema to a contract: root fields and saved operations are endpoints, and types definitions.
 
+mod groups;
 mod inputs;
 mod mirror;
 mod report;

@@ -11,9 +11,10 @@ use apollo_compiler::{Name, Node, Schema};
 use serde_json::{Map, Value, json};
 use sr_model::Definitions;
 
+use super::groups;
 use super::report::Report;
 use crate::codes;
-use crate::keys::{ID_FORMAT, TYPENAME};
+use crate::keys::{GROUP, ID_FORMAT, TYPENAME};
 
 pub(super) type Keywords = Map<String, Value>;
 pub(super) type FieldMap = IndexMap<Name, Component<FieldDefinition>>;
@@ -88,9 +89,12 @@ impl<'a> Types<'a> {
     /// The types that have been used, and all that those use.
     pub(super) fn definitions(&mut self) -> Definitions {
         let (schema, mut definitions) = (self.schema, Definitions::default());
+        let groups = groups::find(self);
         while let Some(name) = self.used.get_index(definitions.len()).cloned() {
             let definition = schema.types.get(&name).map(|it| self.definition(it));
-            definitions.insert(name.as_str(), Value::from(definition.unwrap_or_default()));
+            let mut definition = definition.unwrap_or_default();
+            definition.extend(groups.contains(&name).then(|| (GROUP.to_owned(), true.into())));
+            definitions.insert(name.as_str(), Value::from(definition));
         }
         definitions
     }

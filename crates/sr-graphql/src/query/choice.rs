@@ -45,9 +45,14 @@ impl<'a> Chooser<'a> {
         most: usize,
     ) -> Vec<(&'a str, bool)> {
         let is_usable = |name: &str, field: &Value| self.may_ask(&format!("{at}{name}"), field);
+        // Only a field that is named has been checked for pinned names inside its arguments.
+        let is_default = |name: &str, field: &Value| {
+            is_usable(name, field)
+                && !types::arguments(field).any(|(_, it, _)| self.call.pins_member_of(it))
+        };
         let level = wants.default.filter(|_| most > 0);
         let chosen =
-            level.map(|level| defaults::choose(ty, self.definitions, level, most, is_usable));
+            level.map(|level| defaults::choose(ty, self.definitions, level, most, is_default));
         let named = wants.named.iter().filter_map(|id| ty.fields.get_key_value(step(id)?));
         let named = named.filter(|(name, field)| *name != TYPENAME && is_usable(name, field));
         let all = chosen.into_iter().flatten().map(|name| (name, true));

@@ -28,14 +28,6 @@ pub(super) fn most_scalars(alternatives: usize) -> usize {
     }
 }
 
-/// Whether the fields of a mutation's type are mutations themselves, as in `users { deleteAll }`.
-/// Such a field must run only when it is named.
-pub(super) fn groups_mutations(ty: &str, takes_arguments: bool) -> bool {
-    // Graphene calls the result of a mutation `CreateUserMutation`.
-    ["Mutations", "Operations", "Ops"].iter().any(|end| ty.ends_with(end))
-        || (ty.ends_with("Mutation") && !takes_arguments)
-}
-
 /// Some scalars of `ty`, and the fields that hold its records if it is a wrapper. It lies inside
 /// `level` wrappers. The choice does not depend on the order of fields, which a lock does not keep.
 pub(super) fn choose<'a>(

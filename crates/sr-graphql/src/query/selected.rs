@@ -91,9 +91,7 @@ impl<'a> Writer<'a> {
         let (lists, is_mutation) =
             (types::lists(field).count() - 1, is_mutation(self.call.endpoint()));
         wants.is_listed |= lists > 0;
-        wants
-            .default
-            .take_if(|_| is_mutation && defaults::groups_mutations(ty.name, !declares.is_empty()));
+        wants.default.take_if(|_| is_mutation && ty.groups_mutations(self.definitions));
 
         let is_given = |name| given.and_then(|all| all.get(name)).is_some_and(|it| !it.is_null());
         let direction = if is_given("last") && !is_given("first") { &BACKWARDS } else { &FORWARDS };

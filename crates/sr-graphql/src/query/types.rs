@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 use sr_model::{Definitions, Result, Schema};
 
 use super::{checked, damaged};
-use crate::keys::ID_FORMAT;
+use crate::keys::{GROUP, ID_FORMAT};
 
 /// An object type, an interface or a union.
 #[derive(Clone, Copy)]
@@ -27,6 +27,11 @@ impl<'a> Composite<'a> {
     pub(super) fn members(&self, definitions: &'a Definitions) -> Vec<Self> {
         let branches = self.definition.get("anyOf").and_then(Value::as_array).into_iter().flatten();
         branches.filter_map(|branch| Self::of(branch, definitions)).collect()
+    }
+
+    /// Whether its fields, or those of one of its object types, may be mutations themselves.
+    pub(super) fn groups_mutations(&self, definitions: &'a Definitions) -> bool {
+        self.members(definitions).iter().chain([self]).any(|it| it.definition.get(GROUP).is_some())
     }
 
     pub(super) fn has(&self, field: &str) -> bool {

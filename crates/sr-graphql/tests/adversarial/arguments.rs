@@ -150,16 +150,6 @@ async fn an_approval_covers_the_fields_the_hidden_ones_and_the_pins_of_fields() 
 }
 
 #[tokio::test]
-async fn a_group_of_mutations_runs_only_those_that_are_named() {
-    let router = router(Service::start().source()).await;
-    assert_eq!(query(&router, call("admin", json!({}), &[])), "mutation { admin { __typename } }");
-    assert_eq!(
-        query(&router, call("admin", json!({}), &["purge"])),
-        "mutation { admin { purge } }"
-    );
-}
-
-#[tokio::test]
 async fn depth_and_size_are_bounded() {
     let service = Service::start();
     let deep = "friend.".repeat(16) + "id";

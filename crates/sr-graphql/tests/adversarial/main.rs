@@ -2,7 +2,9 @@
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod arguments;
+mod groups;
 mod hiding;
+mod nesting;
 mod outcomes;
 mod schemas;
 #[path = "../support/mod.rs"]
