@@ -15,6 +15,7 @@ use crate::contract::{Contract, shape};
 use crate::entry::Entry;
 use crate::source::Source;
 use crate::sources::{check_name, settle};
+use crate::threads::on_thread;
 
 /// A change that waits to be accepted.
 #[derive(Clone, Debug, Serialize)]
@@ -173,7 +174,7 @@ impl Router {
         let entry = registry.entry(source.name())?;
         let cached = entry.cached.as_ref().filter(|it| it.source == source.adapter.identity());
         match source.adapter.import(cached).await? {
-            Import::Fresh(imported) => self.consider(entry, imported, level),
+            Import::Fresh(imported) => self.consider(entry, imported, level).await,
             Import::Unchanged => Ok(match &entry.pending {
                 Some(pending) => Refreshed::Pending(pending.drift.clone()),
                 None => Refreshed::Unchanged,
@@ -181,7 +182,12 @@ impl Router {
         }
     }
 
-    fn consider(&self, entry: &Entry, imported: Imported, level: AutoApply) -> Result<Refreshed> {
+    async fn consider(
+        &self,
+        entry: &Entry,
+        imported: Imported,
+        level: AutoApply,
+    ) -> Result<Refreshed> {
         check_name(&entry.source, &imported.tool)?;
         let Contract { imported: old, amendments, .. } = &*entry.contract;
         let is_same = old.same_contract(&imported.tool);
@@ -196,7 +202,10 @@ impl Router {
             self.commit(Entry { cached, pending: None, standing, ..entry.clone() })?;
             return Ok(Refreshed::Unchanged);
         }
-        let candidate = Candidate::new(old, imported, &entry.source, amendments);
+        let Entry { contract, source, .. } = entry.clone();
+        let compare =
+            move || Ok(Candidate::new(&contract.imported, imported, &source, &contract.amendments));
+        let candidate = on_thread(compare).await?;
         let applied = candidate
             .applies_by_itself(level)
             .then(|| self.successor(entry, &candidate.imported, amendments.clone()));

@@ -57,6 +57,7 @@ mod siblings;
 mod source;
 mod sources;
 mod target;
+mod threads;
 mod trace;
 mod view;
 mod watch;

@@ -8,12 +8,15 @@ use arc_swap::ArcSwap;
 use futures::future::join_all;
 use sr_model::{Call, Error, Result, ToolSpec};
 use sr_policy::{Audit, AuditStatus, Policy, Principal};
-use tokio::sync::watch;
+use tokio::sync::{Semaphore, watch};
 
 use crate::builder::Settings;
 use crate::registry::Registry;
 use crate::{Describe, Description, DryRun, Explanation, Hits, Output, RouterBuilder, RunBuilder};
 use crate::{Search, View};
+
+/// More searches at once would only take the processor, and the threads, from calls.
+const MOST_LOOKUPS: usize = 4;
 
 /// Holds tools, finds their endpoints, and calls them behind a policy.
 ///
@@ -28,6 +31,8 @@ pub(crate) struct Shared {
     writer: Mutex<()>,
     changes: watch::Sender<u64>,
     pub(crate) failed_refreshes: AtomicU64,
+    /// The places of [`View::on_thread`].
+    pub(crate) lookups: Arc<Semaphore>,
 }
 
 impl Router {
@@ -45,6 +50,7 @@ impl Router {
             writer: Mutex::new(()),
             changes,
             failed_refreshes: AtomicU64::new(0),
+            lookups: Arc::new(Semaphore::new(MOST_LOOKUPS)),
         }))
     }
 

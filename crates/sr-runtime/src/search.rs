@@ -88,12 +88,18 @@ impl View {
     /// Those of the embedder. For a `source` of which the caller may see nothing, `unknown_route`
     /// or the error of its import.
     pub async fn search(&self, search: Search<'_>) -> Result<Hits> {
-        if let Some(source) = search.source {
-            self.endpoints_of(source, search.permitted_only)?;
-        }
-        let Some(semantic) = &self.router.0.settings.semantic else {
-            return Ok(self.search_words(search));
-        };
+        let Search { limit, effect, permitted_only, .. } = search;
+        let (text, source) = (search.text.to_owned(), search.source.map(str::to_owned));
+        // The first search reads every contract. With an embedder, this one is made only for that.
+        let by_words = self.on_thread(move |view| {
+            let source = source.as_deref();
+            if let Some(source) = source {
+                view.endpoints_of(source, permitted_only)?;
+            }
+            Ok(view.search_words(Search { text: &text, limit, source, effect, permitted_only }))
+        });
+        let by_words = by_words.await?;
+        let Some(semantic) = &self.router.0.settings.semantic else { return Ok(by_words) };
         let filter = |endpoint: &Endpoint| self.searched(endpoint, search);
         let query = self.query(search, &filter);
         Ok(self.answer(semantic.search(self.registry.index(), &query).await?, search.limit))

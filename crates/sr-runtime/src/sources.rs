@@ -12,6 +12,7 @@ use crate::drift::Candidate;
 use crate::entry::{Entry, check_binding};
 use crate::registry::{Failed, Registry};
 use crate::source::Source;
+use crate::threads::on_thread;
 use crate::{Baseline, Local, Router};
 
 impl Router {
@@ -99,7 +100,19 @@ impl Router {
         baseline: Option<&Baseline>,
     ) -> Result<Entry> {
         ToolSpec::check_name(source.name())?;
-        let imported = match (import_whole(source).await, baseline) {
+        let imported = import_whole(source).await;
+        let (router, source, baseline) = (self.clone(), Arc::clone(source), baseline.cloned());
+        on_thread(move || router.first_entry(&source, imported, baseline.as_ref())).await
+    }
+
+    /// Holds an import to its baseline and applies its options, which is slow for a large one.
+    fn first_entry(
+        &self,
+        source: &Arc<Source>,
+        imported: Result<Imported>,
+        baseline: Option<&Baseline>,
+    ) -> Result<Entry> {
+        let imported = match (imported, baseline) {
             (Ok(imported), _) => imported,
             (Err(cause), Some(baseline)) => return self.unread_entry(source, baseline, cause),
             (Err(cause), None) => return Err(cause),

@@ -76,6 +76,24 @@ impl View {
         self.preview(&target, call).map_err(|error| slips.explain(error))
     }
 
+    /// Does work that grows with the catalogue, such as [`View::describe`], on a thread where it
+    /// holds up no call. A router does four such jobs at once, and further ones wait.
+    ///
+    /// # Errors
+    /// Those of `work`; `cancelled` if the runtime is shutting down.
+    pub async fn on_thread<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let place = Arc::clone(&self.router.0.lookups).acquire_owned().await;
+        let view = self.clone();
+        crate::threads::on_thread(move || {
+            let _kept_even_if_the_caller_leaves = place;
+            work(&view)
+        })
+        .await
+    }
+
     fn preview(&self, target: &Target<'_>, call: Call) -> Result<DryRun> {
         let ruling = target.judge(call, self.principal(), &Deadline::default())?;
         let policy = ruling.decision().clone();

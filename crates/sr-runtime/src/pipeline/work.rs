@@ -2,11 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use sr_model::{Error, ErrorCode, Result};
+use sr_model::{ErrorCode, Result};
 use sr_ports::BoxFuture;
 use sr_schema::Deadline;
 
 use super::ActiveCall;
+pub(super) use crate::threads::on_thread;
 
 /// A value up to this size is tried where it is: handing it to a thread would cost more.
 pub(super) const SMALL_BYTES: usize = 32 << 10;
@@ -19,17 +20,6 @@ const LONGEST: Duration = Duration::from_secs(30);
 pub(super) fn inline<T>(work: impl FnOnce(&Deadline) -> Result<T>) -> Option<Result<T>> {
     let done = work(&Deadline::new(Some(Instant::now() + INLINE_TIME)));
     Some(done).filter(|done| !matches!(done, Err(error) if error.code() == ErrorCode::Timeout))
-}
-
-/// Runs `work` on a thread that may block. Without a Tokio runtime there is no worker to spare.
-pub(super) async fn on_thread<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    let Ok(runtime) = tokio::runtime::Handle::try_current() else { return work() };
-    runtime.spawn_blocking(work).await.unwrap_or_else(|stopped| match stopped.try_into_panic() {
-        Ok(panic) => std::panic::resume_unwind(panic),
-        Err(_) => Err(Error::new(ErrorCode::Cancelled, "the runtime is shutting down")),
-    })
 }
 
 impl ActiveCall<'_> {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use sr_model::Result;
-use sr_runtime::{Browse, Describe};
+use sr_runtime::{Browse, Describe, View};
 
 use super::{integer, local_tool, string};
 use crate::dispatch::Context;
@@ -26,7 +26,12 @@ pub(super) fn definition() -> Definition {
     local_tool(NAME, about, properties, "route")
 }
 
-pub(super) fn run(context: &Context, mut input: Input) -> Result<Reply> {
+pub(super) async fn run(context: &Context, input: Input) -> Result<Reply> {
+    let most_bytes = context.toolbox.0.settings.max_result_bytes;
+    context.view().on_thread(move |view| answer(view, input, most_bytes)).await
+}
+
+fn answer(view: &View, mut input: Input, most_bytes: usize) -> Result<Reply> {
     let route = input.required_text("route")?;
     let (argument, fields_under) = (input.text("argument")?, input.text("fields_under")?);
     let max_bytes = input.count("max_bytes")?.unwrap_or(Describe::DEFAULT_MAX_BYTES);
@@ -34,17 +39,15 @@ pub(super) fn run(context: &Context, mut input: Input) -> Result<Reply> {
     let (group, page) =
         (input.text("group")?.filter(|name| !name.is_empty()), input.count("page")?);
     input.finish(NAME)?;
-    let max_bytes = max_bytes.min(context.toolbox.0.settings.max_result_bytes);
+    let max_bytes = max_bytes.min(most_bytes);
     if !route.contains('.') {
         let request = Browse::new(&route).group(group.as_deref()).page(page.unwrap_or(1).max(1));
-        return Ok(Reply::success(
-            &context.view().browse(request.max_bytes(max_bytes).permitted_only())?,
-        ));
+        return Ok(Reply::success(&view.browse(request.max_bytes(max_bytes).permitted_only())?));
     }
     let request = Describe::new(&route)
         .argument(argument.as_deref())
         .fields_under(fields_under.as_deref())
         .content_type(content_type.as_deref())
         .max_bytes(max_bytes);
-    Ok(Reply::success(&context.view().describe(request)?))
+    Ok(Reply::success(&view.describe(request)?))
 }

@@ -45,7 +45,7 @@ impl Tool {
     pub(crate) async fn run(self, context: Context, input: Input) -> Result<Step> {
         match self {
             Self::Search => Box::pin(search::run(&context, input)).await.map(Step::Done),
-            Self::Describe => describe::run(&context, input).map(Step::Done),
+            Self::Describe => Box::pin(describe::run(&context, input)).await.map(Step::Done),
             Self::Read => read::run(context, input).await,
             Self::Write => Box::pin(write::run(context, input)).await,
             Self::Script => Box::pin(script::run(&context, input)).await.map(Step::Done),

@@ -110,3 +110,25 @@ async fn no_call_is_sent_for_a_caller_whose_replies_pile_up_even_if_it_was_queue
     drop(unread);
     assert_eq!(code(&queued.await), "ok");
 }
+
+#[test]
+fn searching_and_describing_wait_for_a_thread_while_calls_go_on() {
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    runtime.max_blocking_threads(1).enable_all().build().unwrap().block_on(async {
+        let rig = Rig::start(|_| ()).await;
+        let (release, released) = std::sync::mpsc::channel::<()>();
+        let _only_thread = tokio::task::spawn_blocking(move || released.recv());
+        let lookups = [
+            ("search", json!({"query": "list items"})),
+            ("describe", json!({"route": "api.list"})),
+            ("describe", json!({"route": "api"})),
+        ];
+        let lookups = lookups.iter().cycle().take(9);
+        let mut lookups: Vec<_> =
+            lookups.map(|(tool, input)| Box::pin(rig.call("eve", tool, input))).collect();
+        assert!(lookups.iter_mut().all(|lookup| lookup.now_or_never().is_none()));
+        assert_eq!(code(&rig.call("ann", "read", json!({"route": "api.list"})).await), "ok");
+        drop(release);
+        assert!(join_all(lookups).await.iter().all(|answer| code(answer) == "ok"));
+    });
+}

@@ -71,7 +71,7 @@ impl<'a> Functions<'a> {
             Function::Read => Box::pin(self.read(input)).await,
             Function::Stage => Box::pin(self.stage(input, request.number, size)).await,
             Function::Search => Ok(search::run(context, input).await?.json().to_owned()),
-            Function::Describe => Ok(describe::run(context, input)?.json().to_owned()),
+            Function::Describe => Ok(describe::run(context, input).await?.json().to_owned()),
             Function::GetFile => Box::pin(self.get_file(input)).await,
             Function::PutFile => Box::pin(self.put_file(input)).await,
         }
