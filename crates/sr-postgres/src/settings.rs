@@ -58,7 +58,10 @@ impl PostgresSettings {
             return Err(invalid_url("names no host"));
         }
         if !url.contains("sslmode=") {
-            let is_plain = !self.tls.is_set() && config.get_hosts().iter().all(is_local);
+            // A `hostaddr` is dialled in the place of its host.
+            let is_plain = !self.tls.is_set()
+                && config.get_hosts().iter().all(is_local)
+                && config.get_hostaddrs().iter().all(IpAddr::is_loopback);
             config.ssl_mode(if is_plain { SslMode::Disable } else { SslMode::Require });
         }
         if config.get_connect_timeout().is_none() {
@@ -99,6 +102,7 @@ mod tests {
             ("localhost/db", SslMode::Disable),
             ("[::1],127.0.0.1/db", SslMode::Disable),
             ("127.0.0.1,db.example/db", SslMode::Require),
+            ("localhost/db?hostaddr=192.0.2.1", SslMode::Require),
             ("db.example/db?sslmode=disable", SslMode::Disable),
             ("localhost/db?sslmode=verify-full", SslMode::Require),
         ] {
