@@ -1,5 +1,7 @@
 //! The dependency rules of the workspace. Dev-dependencies are exempt: a test may use any crate.
 
+use std::process::Command;
+
 use anyhow::{Result, ensure};
 use cargo_metadata::{DependencyKind, Package};
 
@@ -115,6 +117,7 @@ pub(crate) fn check(workspace: &Workspace) -> Result<()> {
     let mut violations = Vec::new();
     for package in workspace.members() {
         violations.extend(wrong_edges(workspace, package));
+        violations.extend(tests_that_never_run(package)?);
         for ban in BANS.iter().filter(|ban| ban.crates.contains(&package.name.as_str())) {
             violations.extend(banned_in_tree(workspace, &package.name, ban)?);
         }
@@ -122,6 +125,18 @@ pub(crate) fn check(workspace: &Workspace) -> Result<()> {
     ensure!(violations.is_empty(), "the layers are broken:\n{}", violations.join("\n"));
     println!("layers: {} crates keep to their floors", workspace.members().len());
     Ok(())
+}
+
+/// A library without unit tests says `test = false`, which spares compiling it twice.
+fn tests_that_never_run(package: &Package) -> Result<Option<String>> {
+    let untested = package.targets.iter().find(|target| target.is_lib() && !target.test);
+    let Some(sources) = untested.and_then(|library| library.src_path.parent()) else {
+        return Ok(None);
+    };
+    let mut search = Command::new("grep");
+    search.args(["-rqF", "cfg(test)"]).arg(sources);
+    let advice = "has unit tests: take `test = false` out of its manifest";
+    Ok(search.status()?.success().then(|| format!("{} {advice}", package.name)))
 }
 
 fn wrong_edges(workspace: &Workspace, package: &Package) -> Vec<String> {
