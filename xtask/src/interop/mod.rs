@@ -26,11 +26,15 @@ mod sweep;
 mod team;
 mod valkey;
 
-use anyhow::{Result, ensure};
+use std::sync::Mutex;
+use std::{iter, thread};
+
+use anyhow::{Result, anyhow, ensure};
 
 pub(crate) use self::conformance::client::act as act_as_conformance_client;
 use self::lab::Lab;
 use crate::install::Manager::{self, Conda, Npm, Pip};
+use crate::install::Programs;
 use crate::workspace::{BINARY_VARIABLE, Workspace};
 
 struct Peer {
@@ -71,19 +75,28 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> {
 pub(crate) fn run(workspace: &Workspace, only: &[String], exhaustive: bool) -> Result<()> {
     let binary = workspace.binary("dev")?;
     let chosen = |peer: &&Peer| only.is_empty() || only.iter().any(|name| name == peer.name);
-    let mut failed = Vec::new();
-    for peer in PEERS.iter().filter(chosen) {
-        let lab = Lab::new(peer.name, workspace, &binary, exhaustive)?;
-        for manager in peer.needs {
-            lab.programs.install(*manager)?;
-        }
-        if let Err(error) = (peer.run)(&lab) {
-            lab.check("set-up", || Err(error));
-        }
-        if !lab.passed() {
-            failed.push(peer.name);
-        }
+    let programs = Programs::of(workspace)?;
+    for manager in PEERS.iter().filter(chosen).flat_map(|peer| peer.needs) {
+        programs.install(*manager)?;
     }
+    // A peer spends much of its time waiting, so two run at once.
+    let waiting = Mutex::new(PEERS.iter().filter(chosen));
+    let take_turns = || -> Result<Vec<_>> {
+        let mut failed = Vec::new();
+        for peer in iter::from_fn(|| waiting.lock().ok()?.next()) {
+            let lab = Lab::new(peer.name, workspace, &binary, exhaustive)?;
+            if let Err(error) = (peer.run)(&lab) {
+                lab.check("set-up", || Err(error));
+            }
+            failed.extend((!lab.passed()).then_some(peer.name));
+        }
+        Ok(failed)
+    };
+    let (first, second) = thread::scope(|scope| {
+        let second = scope.spawn(take_turns);
+        (take_turns(), second.join())
+    });
+    let failed = [first?, second.map_err(|_| anyhow!("a peer's checks panicked"))??].concat();
     ensure!(failed.is_empty(), "checks failed against: {}", failed.join(", "));
     Ok(())
 }
