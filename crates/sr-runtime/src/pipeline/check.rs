@@ -64,7 +64,7 @@ impl ActiveCall<'_> {
         self.journal.decided(decision.clone(), None);
         let permit = ruling.permit()?;
         let selection = self.target.select(permit.call(), &self.hidden)?;
-        let preview = self.target.invoker().preview_with(permit.call(), &selection)?;
+        let preview = self.preview(permit.call(), &selection).await?;
 
         // Only a permit makes a request. This approver keeps it, and never says yes.
         let kept = OnceLock::new();

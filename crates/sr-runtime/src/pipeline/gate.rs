@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use sr_model::{Call, Effect, Error, ErrorCode, Result};
+use sr_model::{Call, Effect, Error, ErrorCode, RequestPreview, Result};
 use sr_policy::{Approval, ApprovalRequest, Approved, Approver, Authorized, Basis, Decision};
 use sr_policy::{Permit, Ruling};
 use sr_ports::BoxFuture;
-use sr_schema::{Deadline, Selection, is_within};
+use sr_schema::{Deadline, Selection, ValidCall, is_within};
 
 use super::work::{SMALL_BYTES, inline};
 use super::{ActiveCall, Journal};
@@ -86,9 +86,23 @@ impl ActiveCall<'_> {
             .await?
     }
 
+    /// The request that an approver is shown.
+    pub(super) async fn preview(
+        &self,
+        call: &ValidCall,
+        selection: &Selection,
+    ) -> Result<RequestPreview> {
+        let invoker = self.target.entry.binding.invoker();
+        if is_within(call.arguments().values(), SMALL_BYTES) {
+            return invoker.preview_with(call, selection);
+        }
+        let (invoker, call, selection) = (Arc::clone(invoker), call.share(), selection.clone());
+        self.offload(move |_| invoker.preview_with(&call, &selection)).await
+    }
+
     async fn ask(&self, permit: Permit, selection: &Selection) -> Result<Approved> {
         // First, so that a call that cannot be encoded troubles nobody.
-        let preview = self.target.invoker().preview_with(permit.call(), selection)?;
+        let preview = self.preview(permit.call(), selection).await?;
         let own = self.run.terms.approver.as_deref();
         let Some(approver) = own.or(self.settings().approver.as_deref()) else {
             return permit.unasked();

@@ -55,6 +55,8 @@ async fn judge_and_send(
     let mut requests = Vec::new();
     for (index, call) in calls.iter().enumerate() {
         requests.push(run.check(call.clone()).await.map_err(|error| numbered(error, index))?);
+        // A small call is judged without a wait, and a batch has hundreds.
+        tokio::task::yield_now().await;
     }
 
     let question = Question::batch(requests);

@@ -132,3 +132,11 @@ fn searching_and_describing_wait_for_a_thread_while_calls_go_on() {
         assert!(join_all(lookups).await.iter().all(|answer| code(answer) == "ok"));
     });
 }
+
+#[tokio::test]
+async fn a_large_call_is_parked_with_its_exact_request() {
+    let (rig, text) = (Rig::start(|_| ()).await, "x".repeat(100_000));
+    rig.assert_refused(&rig.call("ann", "write", writing("pay", &text)).await, "approval_required");
+    let parked = rig.toolbox.approvals().list().await.unwrap();
+    assert!(json!(parked[0].request).to_string().contains(&text));
+}
