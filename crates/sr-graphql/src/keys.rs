@@ -7,8 +7,6 @@ pub(crate) const DECLARATION: &str = "declaration";
 /// In the schemas of a saved operation: the `text` of that part of it, the `variables` that the
 /// text uses, and what it `passes` for each argument and input field.
 pub(crate) const SAVED: &str = "x-graphql";
-/// In the definition of a type whose fields may be mutations themselves.
-pub(crate) const GROUP: &str = "x-graphql-group";
 /// The `format` that tells an `ID` from a `String`.
 pub(crate) const ID_FORMAT: &str = "id";
 /// The field that says which type an object has.

@@ -23,6 +23,10 @@ impl Schema {
     /// own: `{"name": "email", "types": ["User"]}`.
     pub const ORIGIN: &str = "x-origin";
 
+    /// The keyword that marks an object whose fields may do something when they are selected, as a
+    /// group of GraphQL mutations does.
+    pub const ACTIONS: &str = "x-actions";
+
     /// A schema that is only a reference to a definition.
     pub fn reference(name: &str) -> Self {
         json!({"$ref": format!("{}{name}", Self::REF_PREFIX)}).into()

@@ -47,6 +47,8 @@ impl<'a> Pair<'a> {
 pub(super) struct Schemas<'a> {
     pub(super) old: &'a Definitions,
     pub(super) new: &'a Definitions,
+    /// The definitions that hold actions, and that the old contract did not have.
+    new_actions: Vec<&'a str>,
     compared: HashMap<PairKey, Compared<'a>>,
     /// The pairs and notes that all endpoints so far have gone through.
     steps: usize,
@@ -61,7 +63,9 @@ pub(super) struct Compared<'a> {
 
 impl<'a> Schemas<'a> {
     pub(super) fn new(old: &'a Definitions, new: &'a Definitions) -> Self {
-        Self { old, new, compared: HashMap::new(), steps: 0 }
+        let added = new.iter().filter(|(name, it)| holds_actions(it) && old.get(name).is_none());
+        let new_actions = added.map(|(name, _)| name).collect();
+        Self { old, new, new_actions, compared: HashMap::new(), steps: 0 }
     }
 
     /// The differences in one endpoint's own `pairs` and in all that they reach.
@@ -101,6 +105,15 @@ impl<'a> Schemas<'a> {
         notes
     }
 
+    /// Whether a new `schema` reaches actions that the old contract did not have.
+    pub(super) fn brings_actions(&self, schema: &Value) -> bool {
+        if self.new_actions.is_empty() {
+            return false;
+        }
+        let reached = self.new.reachable([schema]);
+        self.new_actions.iter().any(|name| reached.get(name).is_some())
+    }
+
     /// Whether a new `schema` holds or reaches text that the old contract did not have.
     pub(super) fn brings_text(&self, schema: &Value) -> bool {
         let has_text = |schema: &Value| {
@@ -115,4 +128,8 @@ impl<'a> Schemas<'a> {
         let mut added = reached.iter().filter(|(name, definition)| is_new(name, definition));
         has_text(schema) || added.any(|(name, it)| prose::is_prose(name) || has_text(it))
     }
+}
+
+pub(super) fn holds_actions(schema: &Value) -> bool {
+    schema.get(Schema::ACTIONS).is_some()
 }

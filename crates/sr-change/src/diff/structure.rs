@@ -15,7 +15,7 @@ use super::{
     paired, paired_members,
     prose::is_prose,
     same,
-    schema::{ANYTHING, Compared, Pair, Schemas},
+    schema::{ANYTHING, Compared, Pair, Schemas, holds_actions},
 };
 
 /// Goes through pairs and their subschemas, without recursion and without following references.
@@ -161,6 +161,9 @@ impl<'s, 'a> Walk<'s, 'a> {
             let is_demanded = flipped.swap_remove(name) == Some(true);
             match (sides.1, pair.direction) {
                 (None, _) => self.note(Severity::Breaking, path(name), "removed"),
+                (Some(new), _) if holds_actions(pair.new) || self.schemas.brings_actions(new) => {
+                    self.note(Severity::Security, path(name), "added, and may act when selected");
+                }
                 (Some(_), Direction::Either) => self.note(Severity::Breaking, path(name), "added"),
                 (Some(_), Direction::Input) if is_demanded => {
                     self.note(Severity::Breaking, path(name), "added as required");

@@ -14,7 +14,7 @@ use sr_model::Definitions;
 use super::groups;
 use super::report::Report;
 use crate::codes;
-use crate::keys::{GROUP, ID_FORMAT, TYPENAME};
+use crate::keys::{ID_FORMAT, TYPENAME};
 
 pub(super) type Keywords = Map<String, Value>;
 pub(super) type FieldMap = IndexMap<Name, Component<FieldDefinition>>;
@@ -93,7 +93,9 @@ impl<'a> Types<'a> {
         while let Some(name) = self.used.get_index(definitions.len()).cloned() {
             let definition = schema.types.get(&name).map(|it| self.definition(it));
             let mut definition = definition.unwrap_or_default();
-            definition.extend(groups.contains(&name).then(|| (GROUP.to_owned(), true.into())));
+            if groups.contains(&name) {
+                definition.insert(sr_model::Schema::ACTIONS.to_owned(), true.into());
+            }
             definitions.insert(name.as_str(), Value::from(definition));
         }
         definitions

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 use sr_model::{Definitions, Result, Schema};
 
 use super::{checked, damaged};
-use crate::keys::{GROUP, ID_FORMAT};
+use crate::keys::ID_FORMAT;
 
 /// An object type, an interface or a union.
 #[derive(Clone, Copy)]
@@ -31,7 +31,10 @@ impl<'a> Composite<'a> {
 
     /// Whether its fields, or those of one of its object types, may be mutations themselves.
     pub(super) fn groups_mutations(&self, definitions: &'a Definitions) -> bool {
-        self.members(definitions).iter().chain([self]).any(|it| it.definition.get(GROUP).is_some())
+        self.members(definitions)
+            .iter()
+            .chain([self])
+            .any(|it| it.definition.get(Schema::ACTIONS).is_some())
     }
 
     pub(super) fn has(&self, field: &str) -> bool {

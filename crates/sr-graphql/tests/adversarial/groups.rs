@@ -1,7 +1,9 @@
 //! A mutation inside a group runs only when it is named.
 
 use serde_json::{Value, json};
-use sr_graphql::Source;
+use sr_change::{Diff, Severity};
+use sr_graphql::{SchemaDocument, Source};
+use sr_model::Limits;
 
 use crate::support::{Service, call, query, router};
 
@@ -56,4 +58,21 @@ async fn what_is_plainly_data_keeps_its_default() {
     ] {
         assert!(asks_for_x(mutation, types, &[]).await, "{mutation} {types}");
     }
+}
+
+#[test]
+fn a_new_mutation_in_a_group_waits_to_be_accepted() {
+    let tool = |grouped: &str, reported: &str| {
+        let text = format!(
+            "type Query {{ q: Int }} type Mutation {{ admin: AdminOps  save(id: ID): SavePayload }}
+             type AdminOps {{ purge: Int {grouped} }} type SavePayload {{ ok: Int {reported} }}
+             type UserOps {{ ban: Int }}"
+        );
+        let document = SchemaDocument::parse("s.graphql", text.as_bytes(), &Limits::STRICT);
+        document.unwrap().compile("s", &Limits::STRICT).unwrap().tool
+    };
+    let severity = |new| Diff::between(&tool("", ""), &new).severity();
+    assert_eq!(severity(tool("wipe: Int", "")), Some(Severity::Security));
+    assert_eq!(severity(tool("", "users: [UserOps]")), Some(Severity::Security));
+    assert_eq!(severity(tool("", "count: Int")), Some(Severity::Compatible));
 }
