@@ -91,6 +91,11 @@ impl ConfigFile {
             for (key, value) in SHOWN_KEYS.iter().filter_map(|key| Some((key, source.get(key)?))) {
                 show(format!("{key}: {}", shown(key, value)));
             }
+            // A protocol's own files, such as saved operations, add to what can be called.
+            let settings = source.as_object().into_iter().flatten();
+            for (key, path) in settings.filter(|(key, _)| key.ends_with("_file")) {
+                show(format!("{}: {path}", key.escape_debug()));
+            }
             for key in LOGIN_URLS {
                 source.pointer(key).into_iter().for_each(|url| show(format!("logs in at {url}")));
             }

@@ -70,3 +70,9 @@ fn the_version_1_record_gives_trust_to_its_own_settings_alone() {
     store.check(&file("/dev/stdin", "sources: {a: {command: [server]}}")).unwrap();
     store.check(&file("/dev/stdin", "sources: {a: {command: [other]}}")).unwrap_err();
 }
+
+#[test]
+fn the_review_names_a_file_of_saved_operations() {
+    let file = file("a.yaml", "sources: {a: {file: s.graphql, operations_file: saved.graphql}}");
+    assert!(file.review().contains(&r#"source `a` operations_file: "saved.graphql""#.to_owned()));
+}
