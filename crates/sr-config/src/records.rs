@@ -112,3 +112,13 @@ impl Records {
         }
     }
 }
+
+impl Config {
+    /// Goes on recording as `running` does, whatever its own `store` says.
+    pub(crate) fn with_records_of(mut self, running: &Self) -> Result<Self> {
+        self.records = Ok(running.records()?).into();
+        self.store.clone_from(&running.store);
+        let in_use = running.folder().join(running.store.clone().unwrap_or_default().path);
+        Ok(self.protecting(vec![in_use]))
+    }
+}

@@ -26,21 +26,19 @@ impl Supervisor {
         config: Config,
         build: impl FnOnce(&Config) -> Result<Router>,
     ) -> Result<()> {
-        let ignored = self.started_with.changed_in(&config.restart_keys);
-        self.replace(config, build).await.inspect_err(|_| self.gateway.count_failed_reload())?;
-        for key in ignored {
+        for key in self.started_with.changed_in(&config.restart_keys) {
             tracing::warn!(key, "this key has changed, and needs a restart to take effect");
         }
-        Ok(())
+        self.replace(config, build).await.inspect_err(|_| self.gateway.count_failed_reload())
     }
 
     async fn replace(
         &mut self,
-        mut config: Config,
+        config: Config,
         build: impl FnOnce(&Config) -> Result<Router>,
     ) -> Result<()> {
         let old = &self.sources;
-        config.records = Ok(old.config.records()?).into();
+        let config = config.with_records_of(&old.config)?;
         let router = build(&config)?;
         let mut new = Sources::new(config, router);
         let (kept, changed): (Vec<_>, Vec<_>) =

@@ -4,6 +4,7 @@ use schemarouter::{Call, ErrorCode, Router};
 use serde_json::{Value, json};
 use sr_config::Supervisor;
 use sr_demo::{Mock, Reply};
+use sr_ports::stores::RecordQuery;
 
 use crate::site::{Site, document, open};
 
@@ -113,4 +114,42 @@ async fn adding_a_console_takes_the_shared_login_from_callers_at_once() {
     let error = run.call(Call::new("s.me")).await.unwrap_err();
     assert!(error.code() == ErrorCode::LoginRequired && error.detail("connect_url").is_some());
     assert!(site.server.requests_to("/api/*").is_empty());
+}
+
+#[tokio::test]
+async fn a_reload_neither_ends_the_audit_nor_frees_its_file() {
+    let site = Site::serving(document(&["me"], &[], &[]));
+    let mut settings = site.source(json!({}));
+    settings["store"] = json!({"path": "audit.db"});
+    let mut supervisor = start(&site, &settings).await;
+
+    let mut settings = site.source(json!({}));
+    settings["local_files"] = json!({"read": ["."]});
+    let mut handed = None;
+    let build = |config: &sr_config::Config| {
+        handed = Some((config.records()?, config.gateway.local_files.clone()));
+        config.router()?.build()
+    };
+    supervisor.reload(site.config(&settings), build).await.unwrap();
+    supervisor.gateway().router().call(Call::new("s.me")).await.unwrap();
+
+    let (records, files) = handed.unwrap();
+    records.flush().await.unwrap();
+    let page = records.record_store().unwrap().audit(&RecordQuery::latest(9)).await.unwrap();
+    assert_eq!(page.items.len(), 1);
+    let read = |name| files.read(site.path(name).to_str().unwrap()).map(drop).map_err(|e| e.code());
+    std::fs::write(site.path("note.txt"), "text").unwrap();
+    assert_eq!((read("note.txt"), read("audit.db")), (Ok(()), Err(ErrorCode::PolicyDenied)));
+}
+
+#[tokio::test]
+async fn a_reload_cannot_promise_a_strict_audit_that_only_a_restart_gives() {
+    let site = Site::serving(document(&["me"], &[], &[]));
+    let mut settings = site.source(json!({}));
+    let mut supervisor = start(&site, &settings).await;
+    settings["store"] = json!({"path": "audit.db"});
+    settings["audit"] = "strict".into();
+    let reloaded = supervisor.reload(site.config(&settings), |it| it.router()?.build()).await;
+    assert_eq!(reloaded.unwrap_err().code(), ErrorCode::InvalidConfig);
+    assert!(!site.path("schemarouter.db").exists());
 }
