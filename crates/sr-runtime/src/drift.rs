@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use serde::Serialize;
 use sr_change::{Amendment, Diff, Severity};
 use sr_model::{Error, ErrorCode, Fingerprint, Result, ToolSpec};
+use sr_policy::Policy;
 use sr_ports::options::AutoApply;
 use sr_ports::{Import, Imported};
 
@@ -108,7 +109,7 @@ impl Router {
     /// `stale_contract` unless `candidate` is the change that waits now; `invalid_config` when
     /// the source's options do not fit it.
     pub async fn accept(&self, name: &str, candidate: Fingerprint) -> Result<ToolSpec> {
-        self.revise(name, |entry| {
+        self.revise(name, move |entry, policy| {
             // The shorter fingerprint names a change too, unless the change leaves it alone.
             let is_new = candidate != entry.contract.imported.fingerprint();
             let pending = entry.pending.as_ref().filter(|it| {
@@ -116,11 +117,12 @@ impl Router {
                     || (is_new && it.imported.tool.fingerprint() == candidate)
             });
             let pending = pending.ok_or_else(|| {
+                let name = entry.source.name();
                 let message = format!("{candidate} is not the change that waits for `{name}`");
                 Error::new(ErrorCode::StaleContract, message)
                     .with_help("`schemarouter diff` shows what waits now")
             })?;
-            self.successor(entry, &pending.imported, entry.contract.amendments.clone())
+            successor(entry, &pending.imported, policy)
         })
         .await
     }
@@ -131,11 +133,11 @@ impl Router {
     /// # Errors
     /// `invalid_config` with every violation, in which case nothing changes.
     pub async fn amend(&self, name: &str, amendment: Amendment) -> Result<ToolSpec> {
-        self.revise(name, |entry| {
+        self.revise(name, move |entry, policy| {
             let Contract { imported, findings, amendments, .. } = &*entry.contract;
             let amendments: Vec<_> = amendments.iter().cloned().chain([amendment]).collect();
             let contract = Contract::new(imported, findings, entry.options(), amendments)?;
-            let amended = Entry::new(&entry.source, contract, self.snapshot().policy())?;
+            let amended = Entry::new(&entry.source, contract, policy)?;
             Ok(Entry { contract: amended.contract, binding: amended.binding, ..entry.clone() })
         })
         .await
@@ -189,12 +191,12 @@ impl Router {
         level: AutoApply,
     ) -> Result<Refreshed> {
         check_name(&entry.source, &imported.tool)?;
-        let Contract { imported: old, amendments, .. } = &*entry.contract;
-        let is_same = old.same_contract(&imported.tool);
+        let is_same = entry.contract.imported.same_contract(&imported.tool);
         if let Standing::Unread { holds_changes, .. } = entry.standing
             && (is_same || !holds_changes)
         {
-            self.commit(self.successor(entry, &imported, amendments.clone())?)?;
+            let next = self.built(entry, move |entry, policy| successor(entry, &imported, policy));
+            self.commit(next.await?)?;
             return Ok(Refreshed::Recovered);
         }
         if is_same {
@@ -206,41 +208,44 @@ impl Router {
         let compare =
             move || Ok(Candidate::new(&contract.imported, imported, &source, &contract.amendments));
         let candidate = on_thread(compare).await?;
-        let applied = candidate
-            .applies_by_itself(level)
-            .then(|| self.successor(entry, &candidate.imported, amendments.clone()));
-        if let Some(Ok(successor)) = applied {
-            return self.commit(successor).map(|_| Refreshed::Applied(candidate.drift.diff));
+        let mut misfit = None;
+        if candidate.applies_by_itself(level) {
+            let new = candidate.imported.clone();
+            match self.built(entry, move |entry, policy| successor(entry, &new, policy)).await {
+                Ok(next) => {
+                    return self.commit(next).map(|_| Refreshed::Applied(candidate.drift.diff));
+                }
+                Err(error) => misfit = Some(error),
+            }
         }
         // One that the options do not fit waits too, so that what it redefines is suspended.
         let mut drift = candidate.drift.clone();
         let holding = entry.clone().holding(candidate);
         drift.suspended = holding.suspended().to_vec();
         self.commit(holding)?;
-        applied.transpose().map(|_| Refreshed::Pending(drift))
+        misfit.map_or(Ok(Refreshed::Pending(drift)), Err)
     }
 
-    fn successor(
+    /// The next state of a tool, made on a thread: a large contract takes long to build.
+    async fn built(
         &self,
         entry: &Entry,
-        new: &Imported,
-        amendments: Vec<Amendment>,
+        change: impl FnOnce(&Entry, &Policy) -> Result<Entry> + Send + 'static,
     ) -> Result<Entry> {
-        let contract = Contract::new(&new.tool, &new.findings, entry.options(), amendments)?;
-        let successor = Entry::new(&entry.source, contract, self.snapshot().policy())?;
-        Ok(Entry { cached: new.validators.clone(), ..successor })
+        let (entry, registry) = (entry.clone(), self.snapshot());
+        on_thread(move || change(&entry, registry.policy())).await
     }
 
     async fn revise(
         &self,
         name: &str,
-        change: impl FnOnce(&Entry) -> Result<Entry>,
+        change: impl FnOnce(&Entry, &Policy) -> Result<Entry> + Send + 'static,
     ) -> Result<ToolSpec> {
         let source = self.source(name)?;
         let _alone = source.changing.lock().await;
         let registry = self.snapshot();
         registry.check_holder(&source)?;
-        self.commit(change(registry.entry(name)?)?)
+        self.commit(self.built(registry.entry(name)?, change).await?)
     }
 
     /// Publishes a new state of a tool, unless another source has taken its name meanwhile.
@@ -249,4 +254,11 @@ impl Router {
         self.update(|registry| registry.check_holder(&entry.source).map(|()| registry.put(entry)))?;
         Ok(tool)
     }
+}
+
+fn successor(entry: &Entry, new: &Imported, policy: &Policy) -> Result<Entry> {
+    let amendments = entry.contract.amendments.clone();
+    let contract = Contract::new(&new.tool, &new.findings, entry.options(), amendments)?;
+    let successor = Entry::new(&entry.source, contract, policy)?;
+    Ok(Entry { cached: new.validators.clone(), ..successor })
 }
