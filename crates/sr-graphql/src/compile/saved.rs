@@ -4,8 +4,8 @@ use apollo_compiler::ast::{self, Definition, DirectiveList, OperationDefinition}
 use apollo_compiler::collections::{HashMap, HashSet};
 use apollo_compiler::diagnostic::ToCliReport;
 use apollo_compiler::parser::SourceSpan;
-use apollo_compiler::validation::Valid;
-use apollo_compiler::{Name, Node};
+use apollo_compiler::validation::{Valid, WithErrors};
+use apollo_compiler::{ExecutableDocument, Name, Node};
 use serde_json::Value;
 use sr_model::{Blocker, EndpointSpec, OutputSpec, text::shorten};
 use sr_resolve::Meter;
@@ -84,10 +84,9 @@ fn fill(
     meter: &Meter,
 ) -> Result<(), Fault> {
     let schema = Valid::assume_valid_ref(types.schema);
-    let document = alone.to_executable_validate(schema).map_err(|failure| {
-        let first = failure.errors.iter().next();
-        first.map(|it| (it.error.to_string(), it.error.location())).unwrap_or_default()
-    })?;
+    // In two steps, since an unknown field is dropped and would be reported as an empty selection.
+    let built = alone.to_executable(schema).map_err(first_fault)?;
+    let document = built.validate(schema).map_err(first_fault)?;
     for operation in document.operations.iter() {
         for variable in &operation.variables {
             let as_input = ast::InputValueDefinition {
@@ -106,6 +105,11 @@ fn fill(
         endpoint.outputs.push(OutputSpec::new(Value::from(result)));
     }
     Ok(())
+}
+
+fn first_fault(failure: WithErrors<ExecutableDocument>) -> Fault {
+    let first = failure.errors.iter().next();
+    first.map(|it| (it.error.to_string(), it.error.location())).unwrap_or_default()
 }
 
 /// The `#` lines that stand right above an operation.

@@ -54,3 +54,10 @@ async fn an_operation_that_does_not_fit_costs_only_itself() {
     let invalid = findings.iter().filter(|it| it.code.as_str() == "invalid_operation");
     assert_eq!(invalid.map(|it| it.line).collect::<Vec<_>>(), [Some(9), Some(10)]);
 }
+
+#[tokio::test]
+async fn a_mistyped_field_is_named_even_where_it_is_the_only_one() {
+    let router = router(Service::start().source_with("query Q { user(id: 1) { nme } }")).await;
+    let error = router.dry_run(call("Q", json!({}), &[])).unwrap_err();
+    assert!(error.code() == ErrorCode::Unsupported && error.message().contains("`nme`"), "{error}");
+}
