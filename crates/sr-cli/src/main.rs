@@ -8,6 +8,7 @@ mod embedding;
 mod memory;
 mod options;
 mod prompt;
+mod runtime;
 mod service;
 mod setup;
 
@@ -50,27 +51,13 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command, app: &App) -> Result<ExitCode> {
-    let runtime = runtime().map_err(|e| setup::local_failure("start", &e))?;
-    let status = runtime.block_on(async {
+    let status = runtime::run(async {
         let status = command.run(app).await;
         app.shutdown().await;
         sr_login::finish_refreshes().await;
         status
     });
-    // A question that nobody answered still holds a thread.
-    runtime.shutdown_background();
-    status
-}
-
-/// Half of the cores serve connections, and leave the others to imports and large values, which
-/// have threads of their own. Workers that wake each other for small calls only add to their cost.
-fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
-    let mut builder = tokio::runtime::Builder::new_multi_thread();
-    if std::env::var_os("TOKIO_WORKER_THREADS").is_none() {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        builder.worker_threads(cores.div_ceil(2));
-    }
-    builder.enable_all().build()
+    status.map_err(|cause| setup::local_failure("start", &cause))?
 }
 
 fn exit_for_usage(error: &clap::Error) -> ! {

@@ -13,6 +13,14 @@ fn the_demo_calls_three_protocols_writes_a_batch_and_is_refused_a_write() {
 }
 
 #[test]
+fn the_demo_also_runs_on_several_workers() {
+    let project = Project::new();
+    let ran = project.command("demo").env("TOKIO_WORKER_THREADS", "3").output().unwrap();
+    let shown = String::from_utf8_lossy(&ran.stdout);
+    assert!(ran.status.success() && shown.contains("policy_denied"), "{ran:?}");
+}
+
+#[test]
 fn wrong_usage_exits_with_2_and_json_stays_json() {
     let project = Project::new();
     for line in
