@@ -51,7 +51,7 @@ pub(crate) fn response(reply: &Reply, id: &RequestId, states_type: bool) -> Vec<
         out.extend(br#""resultType":"complete","#);
     }
     out.extend(br#""content":[{"type":"text","text":"#);
-    write_json(&mut out, &json);
+    write_quoted(&mut out, json);
     out.push(b'}');
     for attachment in reply.attachments() {
         out.push(b',');
@@ -94,7 +94,46 @@ fn write_blob(out: &mut Vec<u8>, media_type: &str, bytes: &[u8]) {
     out.extend(end.as_bytes());
 }
 
+/// Writes JSON text as a JSON string. Such text has a quote every few bytes, and serde_json stops
+/// to copy at each of them, which would be an eighth of the instructions of a call.
+fn write_quoted(out: &mut Vec<u8>, json: &str) {
+    if json.bytes().min().is_some_and(|lowest| lowest < b' ') {
+        return write_json(out, &json);
+    }
+    out.push(b'"');
+    for piece in json.as_bytes().chunks(127) {
+        // Backslashes stay wherever a byte steps over one.
+        let (mut escaped, mut end) = ([b'\\'; 256], 0_u8);
+        for &byte in piece {
+            end += u8::from(matches!(byte, b'"' | b'\\'));
+            escaped.get_mut(usize::from(end)).into_iter().for_each(|place| *place = byte);
+            end += 1;
+        }
+        out.extend_from_slice(escaped.split_at(end.into()).0);
+    }
+    out.push(b'"');
+}
+
 /// Everything that is written here has string keys, so this cannot fail.
 fn write_json(out: &mut Vec<u8>, value: &impl serde::Serialize) {
     let _ = serde_json::to_writer(out, value);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_quoted_as_serde_json_quotes_it() {
+        let mut random = fastrand::Rng::with_seed(7);
+        for alphabet in ["\"", "\"\\", "\"\\/a é€😀\u{7f}\u{2028}", "\"\\a\n\u{0}\u{1f}"] {
+            let alphabet: Vec<_> = alphabet.chars().collect();
+            for length in 0..400 {
+                let text: String = (0..length).filter_map(|_| random.choice(&alphabet)).collect();
+                let mut written = Vec::new();
+                write_quoted(&mut written, &text);
+                assert_eq!(written, serde_json::to_vec(&text).unwrap(), "{text:?}");
+            }
+        }
+    }
 }

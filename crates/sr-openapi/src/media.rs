@@ -30,6 +30,10 @@ pub(crate) enum Family {
 
 impl Media {
     pub(crate) fn parse(text: &str) -> Option<Self> {
+        // Most replies have this one.
+        if text == JSON {
+            return Some(Self(mime::APPLICATION_JSON));
+        }
         // RFC 9110 allows spaces around `;` and an empty parameter; the parser allows neither.
         let pieces: Vec<_> = text.split(';').map(str::trim).filter(|p| !p.is_empty()).collect();
         let media = Self(pieces.join("; ").parse().ok()?);
@@ -60,6 +64,9 @@ impl Media {
     }
 
     pub(crate) fn family(&self) -> Family {
+        if self.essence() == JSON {
+            return Family::Json;
+        }
         let (kind, subtype) = self.essence().split_once('/').unwrap_or_default();
         let syntax = subtype.rsplit('+').next().unwrap_or_default();
         match (kind, syntax.trim_start_matches("x-")) {

@@ -42,6 +42,7 @@ async fn no_path_leaves_the_base_path() {
         ("/x/{id}", ".."),
         ("/x/{id}/y", "."),
         ("/x/{id}", "%2e%2E/.%2e/admin"),
+        ("/x/{id}", "%2e%2E/admin"),
         ("/x/{id}", "..;/admin"),
         ("/x/{id}", "..\\admin"),
         ("/x/{id}", "a?admin=1"),

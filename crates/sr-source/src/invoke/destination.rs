@@ -54,7 +54,8 @@ fn check_path(path: &str) -> Result<()> {
         matches!(&*percent_decode_str(name).decode_utf8_lossy(), "." | "..")
     };
     let is_below = path.is_empty() || path.starts_with('/');
-    if is_below && !path.contains(['\\', '?', '#']) && !path.split('/').any(is_dots) {
+    let has_dots = path.contains(['.', '%']) && path.split('/').any(is_dots);
+    if is_below && !path.contains(['\\', '?', '#']) && !has_dots {
         return Ok(());
     }
     let path = text::shorten(path, MAX_PATH_CHARS);
