@@ -21,6 +21,7 @@ pub struct RoutePolicy {
     rules: Matches,
     access: Matches,
     /// By a rule's position: how it fits the endpoint, then how each of its exceptions does.
+    /// Most rules fit the whole endpoint and have no exception, and are left out.
     fits: HashMap<usize, (Fit, Vec<Fit>)>,
 }
 
@@ -32,7 +33,7 @@ impl RoutePolicy {
             let fit = rule.fit(endpoint);
             let is_certain = fit == Fit::Endpoint && rule.is_unconditional();
             let counts = fit != Fit::Never && (!is_certain || certain.insert(rule.verdict));
-            if counts && !is_certain {
+            if counts && (fit != Fit::Endpoint || !rule.exceptions.is_empty()) {
                 let opposite = rule.purpose().opposite();
                 let exceptions = rule.exceptions.iter().map(|it| it.fit(endpoint, opposite));
                 fits.insert(position, (fit, exceptions.collect()));
@@ -133,10 +134,9 @@ impl RoutePolicy {
         }
         let rules = self.policy.rules.concerning(&self.rules, principal);
         let decisions = rules.filter_map(|(position, rule)| {
-            let applies = self.fits.get(&position).map_or(Truth::Yes, |(fit, exceptions)| {
-                rule.applies(*fit, exceptions, principal, arguments(rule))
-            });
-            match applies {
+            let fits = self.fits.get(&position).map(|(fit, exceptions)| (*fit, &**exceptions));
+            let (fit, exceptions) = fits.unwrap_or((Fit::Endpoint, &[]));
+            match rule.applies(fit, exceptions, principal, arguments(rule)) {
                 Truth::No => None,
                 Truth::Unknown => Some((Verdict::Deny, Basis::Unevaluable, position, rule)),
                 Truth::Yes => Some((rule.verdict, Basis::Rule, position, rule)),

@@ -6,7 +6,7 @@ use sr_model::Result;
 
 use crate::audience::Audience;
 use crate::globs::GlobIndex;
-use crate::{AccessRule, Globs, Principal, Rule};
+use crate::{AccessRule, Globs, Principal, Rule, Verdict};
 
 /// Rules by route and by subject.
 #[derive(Debug)]
@@ -14,6 +14,8 @@ pub(crate) struct Table<R> {
     pub(crate) rules: Vec<R>,
     pub(crate) globs: GlobIndex,
     by_subject: HashMap<String, Vec<usize>>,
+    /// Those that name subjects, and also hold back a caller who has none.
+    for_the_unnamed: Vec<usize>,
 }
 
 /// The positions of the rules that match one route, ascending.
@@ -28,17 +30,24 @@ pub(crate) struct Matches {
 pub(crate) trait Scoped {
     fn routes(&self) -> &Globs;
     fn audience(&self) -> &Audience;
+    /// Whether it can only grant, which it never does to a caller without a principal.
+    fn only_grants(&self) -> bool;
 }
 
 impl<R: Scoped> Table<R> {
     pub(crate) fn new(rules: Vec<R>) -> Result<Self> {
         let mut by_subject: HashMap<_, Vec<_>> = HashMap::new();
+        let mut for_the_unnamed = Vec::new();
         for (position, rule) in rules.iter().enumerate() {
+            if rule.audience().subjects.is_some() && !rule.only_grants() {
+                for_the_unnamed.push(position);
+            }
             for subject in rule.audience().subjects.iter().flatten() {
                 by_subject.entry(subject.clone()).or_default().push(position);
             }
         }
-        Ok(Self { globs: GlobIndex::new(rules.iter().map(R::routes))?, rules, by_subject })
+        let globs = GlobIndex::new(rules.iter().map(R::routes))?;
+        Ok(Self { rules, globs, by_subject, for_the_unnamed })
     }
 
     /// The rules that match `route` and that `keep` accepts.
@@ -63,7 +72,7 @@ impl<R: Scoped> Table<R> {
     ) -> impl Iterator<Item = (usize, &'a R)> + use<'a, R> {
         let named = match principal {
             Some(who) => self.by_subject.get(who.subject()),
-            None => Some(&matches.personal),
+            None => Some(&self.for_the_unnamed),
         };
         let personal =
             named.into_iter().flatten().filter(|rule| matches.personal.binary_search(rule).is_ok());
@@ -80,7 +89,8 @@ impl<R: Scoped> Table<R> {
 
 impl<R> Default for Table<R> {
     fn default() -> Self {
-        Self { rules: Vec::new(), globs: GlobIndex::default(), by_subject: HashMap::new() }
+        let (rules, globs, by_subject, for_the_unnamed) = Default::default();
+        Self { rules, globs, by_subject, for_the_unnamed }
     }
 }
 
@@ -92,6 +102,10 @@ impl Scoped for Rule {
     fn audience(&self) -> &Audience {
         &self.criteria.audience
     }
+
+    fn only_grants(&self) -> bool {
+        self.verdict == Verdict::Allow
+    }
 }
 
 impl Scoped for AccessRule {
@@ -101,5 +115,9 @@ impl Scoped for AccessRule {
 
     fn audience(&self) -> &Audience {
         &self.audience
+    }
+
+    fn only_grants(&self) -> bool {
+        false
     }
 }

@@ -167,3 +167,24 @@ fn a_call_past_a_cap_is_not_advised_to_lift_it() {
     assert_eq!((error.code(), error.help()), (ErrorCode::PolicyDenied, None));
     assert!(error.message().contains("rule 1 is only for other arguments"), "{error}");
 }
+
+#[test]
+fn rules_for_named_subjects_hold_back_a_caller_without_a_name_and_grant_it_nothing() {
+    let named = |rule: Rule| rule.subjects(["alice"]);
+    for (rules, route, code) in [
+        (vec![named(Rule::allow("*"))], "shop.add", Some(ErrorCode::PolicyDenied)),
+        (
+            vec![named(Rule::allow("*")), named(Rule::ask("*"))],
+            "shop.get",
+            Some(ErrorCode::PolicyDenied),
+        ),
+        (
+            vec![Rule::allow("*"), named(Rule::deny("shop.add"))],
+            "shop.add",
+            Some(ErrorCode::PolicyDenied),
+        ),
+        (vec![named(Rule::deny("shop.add"))], "shop.get", None),
+    ] {
+        assert_eq!(refusal(&Policy::new(rules).unwrap(), route), code, "{route}");
+    }
+}
