@@ -87,7 +87,9 @@ impl Sources {
     async fn record_applied(&mut self) {
         let Some(lock) = &self.config.lock else { return };
         let unread = self.router.unread();
-        for contract in self.router.source_contracts() {
+        // A source that is not locked is spared its fingerprint, which takes long.
+        let contracts = self.router.source_contracts().into_iter();
+        for contract in contracts.filter(|it| lock.contract(it.name()).is_some()) {
             let (source, fingerprint) = (contract.name(), contract.full_fingerprint());
             let is_settled = !self.is_importing(source)
                 && !unread.iter().any(|(name, _)| name == source)
@@ -98,9 +100,7 @@ impl Sources {
             self.upkeep.offered.insert(source.to_owned(), fingerprint);
             if lock.has(&contract) {
                 lock.note_confirmed(&self.router);
-            } else if lock.contract(source).is_some()
-                && self.router.baseline(source).is_some_and(|it| !it.is_foreign())
-            {
+            } else if self.router.baseline(source).is_some_and(|it| !it.is_foreign()) {
                 let applied = contract.clone();
                 match on_thread(lock, move |lock| lock.advance(&applied)).await {
                     Ok(()) => tracing::info!(source, "the applied change is in the lock"),
