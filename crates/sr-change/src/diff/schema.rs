@@ -47,8 +47,8 @@ impl<'a> Pair<'a> {
 pub(super) struct Schemas<'a> {
     pub(super) old: &'a Definitions,
     pub(super) new: &'a Definitions,
-    /// The definitions that hold actions, and that the old contract did not have.
-    new_actions: Vec<&'a str>,
+    /// Whether any new definition holds actions. Few contracts have such a one.
+    has_actions: bool,
     compared: HashMap<PairKey, Compared<'a>>,
     /// The pairs and notes that all endpoints so far have gone through.
     steps: usize,
@@ -63,9 +63,8 @@ pub(super) struct Compared<'a> {
 
 impl<'a> Schemas<'a> {
     pub(super) fn new(old: &'a Definitions, new: &'a Definitions) -> Self {
-        let added = new.iter().filter(|(name, it)| holds_actions(it) && old.get(name).is_none());
-        let new_actions = added.map(|(name, _)| name).collect();
-        Self { old, new, new_actions, compared: HashMap::new(), steps: 0 }
+        let has_actions = new.iter().any(|(_, it)| holds_actions(it));
+        Self { old, new, has_actions, compared: HashMap::new(), steps: 0 }
     }
 
     /// The differences in one endpoint's own `pairs` and in all that they reach.
@@ -105,13 +104,9 @@ impl<'a> Schemas<'a> {
         notes
     }
 
-    /// Whether a new `schema` reaches actions that the old contract did not have.
+    /// Whether a new `schema` reaches actions. Old ones count too: another route now leads to them.
     pub(super) fn brings_actions(&self, schema: &Value) -> bool {
-        if self.new_actions.is_empty() {
-            return false;
-        }
-        let reached = self.new.reachable([schema]);
-        self.new_actions.iter().any(|name| reached.get(name).is_some())
+        self.has_actions && self.new.reachable([schema]).iter().any(|(_, it)| holds_actions(it))
     }
 
     /// Whether a new `schema` holds or reaches text that the old contract did not have.

@@ -74,5 +74,6 @@ fn a_new_mutation_in_a_group_waits_to_be_accepted() {
     let severity = |new| Diff::between(&tool("", ""), &new).severity();
     assert_eq!(severity(tool("wipe: Int", "")), Some(Severity::Security));
     assert_eq!(severity(tool("", "users: [UserOps]")), Some(Severity::Security));
+    assert_eq!(severity(tool("", "admin: AdminOps")), Some(Severity::Security));
     assert_eq!(severity(tool("", "count: Int")), Some(Severity::Compatible));
 }
