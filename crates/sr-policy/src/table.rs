@@ -14,16 +14,16 @@ pub(crate) struct Table<R> {
     pub(crate) rules: Vec<R>,
     pub(crate) globs: GlobIndex,
     by_subject: HashMap<String, Vec<usize>>,
-    /// Those that name subjects, and also hold back a caller who has none.
-    for_the_unnamed: Vec<usize>,
 }
 
 /// The positions of the rules that match one route, ascending.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Matches {
     general: Vec<usize>,
     /// Those that name subjects.
     personal: Vec<usize>,
+    /// Of those, the ones that also hold back a caller without a principal.
+    restricting: Vec<usize>,
 }
 
 /// What both kinds of rule have.
@@ -37,27 +37,25 @@ pub(crate) trait Scoped {
 impl<R: Scoped> Table<R> {
     pub(crate) fn new(rules: Vec<R>) -> Result<Self> {
         let mut by_subject: HashMap<_, Vec<_>> = HashMap::new();
-        let mut for_the_unnamed = Vec::new();
         for (position, rule) in rules.iter().enumerate() {
-            if rule.audience().subjects.is_some() && !rule.only_grants() {
-                for_the_unnamed.push(position);
-            }
             for subject in rule.audience().subjects.iter().flatten() {
                 by_subject.entry(subject.clone()).or_default().push(position);
             }
         }
-        let globs = GlobIndex::new(rules.iter().map(R::routes))?;
-        Ok(Self { rules, globs, by_subject, for_the_unnamed })
+        Ok(Self { globs: GlobIndex::new(rules.iter().map(R::routes))?, rules, by_subject })
     }
 
     /// The rules that match `route` and that `keep` accepts.
     pub(crate) fn matches(&self, route: &str, mut keep: impl FnMut(usize, &R) -> bool) -> Matches {
-        let mut matches = Matches { general: Vec::new(), personal: Vec::new() };
+        let mut matches = Matches::default();
         for (position, rule) in
             self.at(self.globs.owners(route)).filter(|&(at, rule)| keep(at, rule))
         {
             match rule.audience().subjects {
-                Some(_) => matches.personal.push(position),
+                Some(_) => {
+                    matches.personal.push(position);
+                    matches.restricting.extend((!rule.only_grants()).then_some(position));
+                }
                 None => matches.general.push(position),
             }
         }
@@ -72,7 +70,7 @@ impl<R: Scoped> Table<R> {
     ) -> impl Iterator<Item = (usize, &'a R)> + use<'a, R> {
         let named = match principal {
             Some(who) => self.by_subject.get(who.subject()),
-            None => Some(&self.for_the_unnamed),
+            None => Some(&matches.restricting),
         };
         let personal =
             named.into_iter().flatten().filter(|rule| matches.personal.binary_search(rule).is_ok());
@@ -89,8 +87,7 @@ impl<R: Scoped> Table<R> {
 
 impl<R> Default for Table<R> {
     fn default() -> Self {
-        let (rules, globs, by_subject, for_the_unnamed) = Default::default();
-        Self { rules, globs, by_subject, for_the_unnamed }
+        Self { rules: Vec::new(), globs: GlobIndex::default(), by_subject: HashMap::new() }
     }
 }
 
