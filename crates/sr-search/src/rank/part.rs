@@ -20,7 +20,7 @@ pub(crate) struct Part {
     pub(crate) object: Option<Word>,
     /// The nouns behind prepositions: `issue` there.
     pub(crate) places: Vec<Word>,
-    /// Whether the object is one that exists already: "the repo", "issue 5".
+    /// Whether the object is one that exists already: "the repo", "order 5".
     pub(crate) is_definite: bool,
 }
 
